@@ -1,0 +1,106 @@
+// Package applyimpl is what generated builders call. Nothing else should: its
+// functions trust their arguments, which only generated signatures check.
+//
+// In every function b is a pointer to a builder, and path is the JSON names
+// that lead to one of its fields, joined by commas.
+package applyimpl
+
+import (
+	"github.com/applygen/applygen/apply/internal/builder"
+	"github.com/applygen/applygen/internal/mergeschema"
+)
+
+// SupportsGeneratedCodeV1 is mentioned by generated code, so that code which
+// needs a newer runtime fails to compile with a telling name.
+const SupportsGeneratedCodeV1 = true
+
+// State holds a builder's tombstones and nulls.
+type State = builder.State
+
+// Schema is the merge schema of one output folder.
+type Schema = mergeschema.Schema
+
+// The functions below are not inlined: thousands of methods call them, and
+// inlining would add to every importer's compile time for no gain.
+
+// Lift removes the tombstone or null of a field that was just assigned.
+//
+//go:noinline
+func Lift(state *State, name string) { state.Lift(name) }
+
+// Set stores a pointer in a field.
+//
+//go:noinline
+func Set(b any, path string, pointer any) { builder.Set(b, path, pointer) }
+
+// Add appends a slice to a list, or merges a map into a map.
+//
+//go:noinline
+func Add(b any, path string, elements any) { builder.Add(b, path, elements) }
+
+// Replace makes a list or map hold the given elements and no tombstones.
+//
+//go:noinline
+func Replace(b any, path string, elements any) { builder.Replace(b, path, elements) }
+
+// Child returns a pointer to the builder in a field, creating it if absent.
+//
+//go:noinline
+func Child(b any, path string) any { return builder.Child(b, path) }
+
+// Item returns a pointer to a keyed item's builder, creating it if absent.
+//
+//go:noinline
+func Item(b any, path string, keys ...any) any { return builder.Item(b, path, keys) }
+
+// Null makes a field null.
+//
+//go:noinline
+func Null(b any, path string) { builder.Null(b, path) }
+
+// Unset gives a field a tombstone.
+//
+//go:noinline
+func Unset(b any, path string) { builder.Unset(b, path) }
+
+// UnsetKeys gives a tombstone to the map entry for each key in a slice.
+//
+//go:noinline
+func UnsetKeys(b any, path string, keys any) { builder.UnsetKeys(b, path, keys) }
+
+// UnsetItem gives a tombstone to the item of a set or keyed list.
+//
+//go:noinline
+func UnsetItem(b any, path string, keys ...any) { builder.UnsetItem(b, path, keys) }
+
+// Get returns a string field, or nil.
+//
+//go:noinline
+func Get(b any, path string) *string { return builder.Get(b, path) }
+
+// DeepCopy returns a pointer to a copy of a builder.
+//
+//go:noinline
+func DeepCopy(b any) any { return builder.DeepCopy(b) }
+
+// From fills an empty builder from the API value that obj points to.
+//
+//go:noinline
+func From(b, obj any) { builder.From(b, obj) }
+
+// Extract fills an empty builder with what a manager has applied to an object.
+//
+//go:noinline
+func Extract(b, obj any, manager, subresource string, namespaced bool) error {
+	return builder.Extract(b, obj, manager, subresource, namespaced)
+}
+
+// Marshal implements json.Marshaler for a kind.
+//
+//go:noinline
+func Marshal(b any) ([]byte, error) { return builder.Encode(b, builder.InlineForServer) }
+
+// Unmarshal implements json.Unmarshaler for a kind.
+//
+//go:noinline
+func Unmarshal(b any, data []byte) error { return builder.DecodeReply(data, b) }

@@ -1,0 +1,211 @@
+package builder
+
+import (
+	"bytes"
+	"encoding/json"
+	"reflect"
+)
+
+// DeepCopy returns a pointer to a copy of the builder that b points to.
+func DeepCopy(b any) any {
+	v := reflect.ValueOf(b)
+	if v.IsNil() {
+		return b
+	}
+	copied := reflect.New(v.Type().Elem())
+	copyInto(copied.Elem(), v.Elem(), shapeOf(v.Type().Elem()))
+	return copied.Interface()
+}
+
+func copyInto(dst, src reflect.Value, s *shape) {
+	dst.Set(src)
+	var c copier
+	c.unshare(dst, s)
+}
+
+// copyPlan says how to turn an assigned copy of a value into a deep one.
+type copyPlan struct {
+	// flat types share nothing that can change.
+	flat bool
+	// method is the type's own DeepCopyInto.
+	method reflect.Value
+	// hidden structs have unexported fields that refer to memory.
+	hidden bool
+	// members lists the exported fields of a struct that are not flat.
+	members []*copyMember
+}
+
+type copyMember struct {
+	index int
+	shape lazyShape
+}
+
+func (s *shape) copyPlan() *copyPlan {
+	plan := s.copier.Load()
+	if plan == nil {
+		plan = newCopyPlan(s)
+		s.copier.Store(plan)
+	}
+	return plan
+}
+
+func newCopyPlan(s *shape) *copyPlan {
+	plan := &copyPlan{flat: isFlat(s.typ)}
+	if plan.flat || s.typ.Kind() != reflect.Struct {
+		return plan
+	}
+	if s.kind == kindOpaque {
+		pointer := reflect.PointerTo(s.typ)
+		// An embedded field's method has another signature.
+		if method, ok := pointer.MethodByName("DeepCopyInto"); ok && method.Type == reflect.FuncOf([]reflect.Type{pointer, pointer}, nil, false) {
+			plan.method = method.Func
+		}
+	}
+	for member := range s.typ.Fields() {
+		switch {
+		case isFlat(member.Type):
+		case member.IsExported(), member.Anonymous && member.Type.Kind() == reflect.Struct && !marshalsItself(s.typ):
+			plan.members = append(plan.members, &copyMember{index: member.Index[0], shape: lazyShape{typ: member.Type}})
+		default:
+			plan.hidden = true
+		}
+	}
+	return plan
+}
+
+func isFlat(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface:
+		return false
+	case reflect.Array:
+		return isFlat(t.Elem())
+	case reflect.Struct:
+		for member := range t.Fields() {
+			if !isFlat(member.Type) {
+				return t == reflect.TypeFor[State]()
+			}
+		}
+	}
+	return true
+}
+
+// cycleDepth is the depth from which a copier watches for cycles. Remembering
+// every reference from the start would slow down all ordinary copies.
+const cycleDepth = 100
+
+type copier struct {
+	depth  int
+	copies map[reference]reflect.Value
+}
+
+type reference struct {
+	typ     reflect.Type
+	address uintptr
+	length  int
+}
+
+// unshare replaces everything that v refers to with a copy.
+func (c *copier) unshare(v reflect.Value, s *shape) {
+	plan := s.copyPlan()
+	switch {
+	case plan.flat:
+	case v.Kind() == reflect.Struct:
+		c.unshareStruct(v, plan)
+	case v.Kind() == reflect.Array:
+		for i := range v.Len() {
+			c.unshare(v.Index(i), s.elem.get())
+		}
+	case v.IsNil():
+	case v.Kind() == reflect.Interface:
+		dynamic := addressable(v.Elem())
+		c.unshare(dynamic, shapeOf(dynamic.Type()))
+		v.Set(dynamic)
+	default:
+		c.depth++
+		c.unshareReference(v, s)
+		c.depth--
+	}
+}
+
+func (c *copier) unshareStruct(v reflect.Value, plan *copyPlan) {
+	if plan.method.IsValid() && v.CanSet() {
+		copied := reflect.New(v.Type())
+		plan.method.Call([]reflect.Value{v.Addr(), copied})
+		v.Set(copied.Elem())
+		return
+	}
+	if plan.hidden && v.CanSet() && copyThroughJSON(v) {
+		return
+	}
+	for _, member := range plan.members {
+		if value := v.Field(member.index); !isUnset(value) {
+			c.unshare(value, member.shape.get())
+		}
+	}
+}
+
+// copyThroughJSON copies a value such as a big.Int, whose content reflection
+// cannot reach. It reports whether the copy is faithful.
+func copyThroughJSON(v reflect.Value) bool {
+	copied := reflect.New(v.Type())
+	text, err := json.Marshal(v.Addr().Interface())
+	if err != nil || json.Unmarshal(text, copied.Interface()) != nil {
+		return false
+	}
+	if again, err := json.Marshal(copied.Interface()); err != nil || !bytes.Equal(again, text) {
+		return false
+	}
+	v.Set(copied.Elem())
+	return true
+}
+
+func (c *copier) unshareReference(v reflect.Value, s *shape) {
+	if c.depth > cycleDepth && c.copies == nil {
+		c.copies = map[reference]reflect.Value{}
+	}
+	var original reference
+	if c.copies != nil {
+		if original = (reference{typ: s.typ, address: v.Pointer()}); v.Kind() == reflect.Slice {
+			original.length = v.Len()
+		}
+		if copied, ok := c.copies[original]; ok {
+			v.Set(copied)
+			return
+		}
+	}
+	copied := shallowCopy(v)
+	if c.copies != nil {
+		c.copies[original] = copied
+	}
+	switch elem := s.elem.get(); {
+	case elem.copyPlan().flat:
+	case v.Kind() == reflect.Pointer:
+		c.unshare(copied.Elem(), elem)
+	case v.Kind() == reflect.Slice:
+		for i := range copied.Len() {
+			c.unshare(copied.Index(i), elem)
+		}
+	default:
+		for iterator := v.MapRange(); iterator.Next(); {
+			value := addressable(iterator.Value())
+			c.unshare(value, elem)
+			copied.SetMapIndex(iterator.Key(), value)
+		}
+	}
+	v.Set(copied)
+}
+
+func shallowCopy(v reflect.Value) (copied reflect.Value) {
+	switch v.Kind() {
+	case reflect.Pointer:
+		copied = reflect.New(v.Type().Elem())
+		copied.Elem().Set(v.Elem())
+	case reflect.Slice:
+		copied = reflect.MakeSlice(v.Type(), v.Len(), v.Len())
+		reflect.Copy(copied, v)
+	default:
+		copied = reflect.MakeMapWithSize(v.Type(), v.Len())
+		mergeEntries(copied, v)
+	}
+	return copied
+}

@@ -1,0 +1,242 @@
+package builder
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kjson "sigs.k8s.io/json"
+
+	"github.com/applygen/applygen/apply/internal/document"
+	"github.com/applygen/applygen/internal/marker"
+	"github.com/applygen/applygen/internal/mergeschema"
+)
+
+// ErrNoManagedFields says that an object's managedFields were stripped.
+var ErrNoManagedFields = errors.New("the object has no managedFields, so what a manager owns is unknown; read it from the API server, or keep managedFields in the cache")
+
+// Extract fills the empty builder b with the fields that a manager has applied
+// to the object that obj points to, and with the manager's tombstones.
+func Extract(b, obj any, manager, subresource string, namespaced bool) error {
+	root := rootSlot(b)
+	src, from := shapeOf(reflect.TypeOf(obj)).follow(reflect.ValueOf(obj))
+	if !src.IsValid() {
+		return fmt.Errorf("cannot extract from a nil %T", obj)
+	}
+	metadata := metadataOf(src, from)
+	if len(metadata.ManagedFields) == 0 && (metadata.UID != "" || metadata.ResourceVersion != "") && hasContent(root, obj) {
+		return fmt.Errorf("extracting %s %q: %w", root.topology.Kind, metadata.Name, ErrNoManagedFields)
+	}
+	x := extractor{converter: converter{keepZeroStructs: root.topology.BuiltIn}}
+	if set := x.entry(metadata, manager, subresource, root.topology); set != nil {
+		x.fields(root.value, root.shape, src, from, root.topology, set)
+	}
+	if set := x.entry(metadata, manager+marker.HolderSuffix, subresource, root.topology); set != nil {
+		x.restoreTombstones(root, set)
+	}
+	if err := x.err(); err != nil {
+		return fmt.Errorf("extracting %s %q for %q: %w", root.topology.Kind, metadata.Name, manager, err)
+	}
+	root.setKind()
+	root.field("metadata").field("name").setText(metadata.Name)
+	if namespaced || metadata.Namespace != "" {
+		root.field("metadata").field("namespace").setText(metadata.Namespace)
+	}
+	return nil
+}
+
+func metadataOf(src reflect.Value, from *shape) *metav1.ObjectMeta {
+	f := from.byName["metadata"]
+	if v, _ := f.shape.get().follow(fieldAt(src, f.Index)); v.IsValid() {
+		return v.Addr().Interface().(*metav1.ObjectMeta)
+	}
+	return &metav1.ObjectMeta{}
+}
+
+// hasContent reports whether an object has a field that somebody would own. A
+// server keeps no managedFields for an object that has none.
+func hasContent(root slot, obj any) bool {
+	copied := reflect.New(root.shape.typ).Interface()
+	From(copied, obj)
+	rest := rootSlot(copied)
+	for _, path := range [...]string{"apiVersion", "kind", "metadata,name", "metadata,namespace"} {
+		locate(copied, path).value.SetZero()
+	}
+	rest.dropServerMetadata()
+	return !rest.value.IsZero()
+}
+
+type extractor struct {
+	converter
+	// otherVersion is the entry's apiVersion, if that is not the builder's.
+	otherVersion string
+}
+
+// entry returns the field set of a manager's Apply entry, or nil.
+func (x *extractor) entry(metadata *metav1.ObjectMeta, manager, subresource string, t *mergeschema.Type) *owned {
+	for i := range metadata.ManagedFields {
+		entry := &metadata.ManagedFields[i]
+		if entry.Manager != manager || entry.Operation != metav1.ManagedFieldsOperationApply || entry.Subresource != subresource || entry.FieldsV1 == nil {
+			continue
+		}
+		if x.otherVersion = ""; entry.APIVersion != t.APIVersion {
+			x.otherVersion = entry.APIVersion
+		}
+		set, err := parseOwned(entry.FieldsV1.GetRawString())
+		if err != nil {
+			x.failf("the managedFields entry of %q: %w", manager, err)
+			return nil
+		}
+		return set
+	}
+	return nil
+}
+
+// part copies the owned part of src, and reports whether there is any.
+func (x *extractor) part(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *mergeschema.Type, set *owned) (found bool) {
+	if src, from = from.follow(src); writesNull(src, from) || !x.mayDescend() {
+		return false
+	}
+	_, target := to.follow(reflect.Value{})
+	if target.kind < kindOpaque || set.isLeaf() && !t.IsGranular() && !t.IsAssociative() {
+		x.whole(dst, to, src, from)
+		return true
+	}
+	value, _ := to.ensure(dst)
+	switch {
+	case target.kind == kindBuilder:
+		found = x.fields(value, target, src, from, t, set)
+	case target.kind == kindMap:
+		value.Set(reflect.MakeMap(target.typ))
+		x.eachEntry(value, src, func(key string, into, entry reflect.Value) bool {
+			child := set.child(stepField, key)
+			return child != nil && x.part(into, target.elem.get(), entry, from.elem.get(), t.Child(key), child)
+		})
+		found = value.Len() > 0
+	case target.typ.Kind() == reflect.Slice && target.kind == kindList && t.IsAssociative():
+		found = x.ownedItems(value, target, src, from, t, set)
+	default:
+		x.throughJSON(value, target, src, from, t, set)
+		found = true
+	}
+	if !found && !set.member {
+		dst.SetZero()
+	}
+	return found || set.member
+}
+
+func (x *extractor) fields(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *mergeschema.Type, set *owned) (found bool) {
+	for i := range set.below {
+		child := &set.below[i]
+		name := strings.TrimPrefix(child.key, stepField)
+		f, target := from.byName[name], to.byName[name]
+		x.pushField(name)
+		switch {
+		case f == nil && x.otherVersion != "":
+			x.failf("the field was applied in %s and this version lacks it; extract from that version", x.otherVersion)
+		case f == nil || target == nil:
+			// The server is newer than the Go type.
+		case isUnset(fieldAt(src, f.Index)) && child.isLeaf() && t.Child(name).IsNullable() && target.state != nil:
+			new(childMarks).addField(dst, target, &mark{Verb: verbNull})
+			found = true
+		case x.part(ensureFieldAt(dst, target.Index), target.shape.get(), fieldAt(src, f.Index), f.shape.get(), t.Child(name), child):
+			found = true
+		}
+		x.pop()
+	}
+	return found
+}
+
+func (x *extractor) ownedItems(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *mergeschema.Type, set *owned) bool {
+	dst.Set(reflect.MakeSlice(to.typ, 0, min(src.Len(), len(set.below))))
+	for i := range src.Len() {
+		item, itemShape := from.elem.get().follow(src.Index(i))
+		id, child := findItem(item, itemShape, t, set)
+		if child == nil {
+			continue
+		}
+		dst.Grow(1)
+		dst.SetLen(dst.Len() + 1)
+		into := dst.Index(dst.Len() - 1)
+		x.push(step{prefix: itemPrefix(t), text: id, index: i})
+		x.part(into, to.elem.get(), item, itemShape, t.Item(), child)
+		x.completeKeys(into, to.elem.get(), item, itemShape, t)
+		x.pop()
+	}
+	return dst.Len() > 0
+}
+
+// findItem looks up an item of an API list in a field set.
+func findItem(item reflect.Value, s *shape, list *mergeschema.Type, set *owned) (string, *owned) {
+	if !item.IsValid() {
+		return "", nil
+	}
+	if len(list.ListKeys()) == 0 || marshalsItself(s.typ) {
+		id, _ := identity(item, s, list) // an item without a name has no owner
+		return id, set.child(itemPrefix(list), id)
+	}
+	// A zero under omitempty may have been stored as it is, or be missing.
+	for _, keepZeros := range [...]bool{true, false} {
+		id, err := keyedIdentity(list, func(out []byte, key string) ([]byte, error) {
+			f := s.byName[key]
+			if f == nil {
+				return out, nil
+			}
+			if value := fieldAt(item, f.Index); value.IsValid() && (keepZeros || !omits(f, value)) {
+				return appendKey(out, value, f)
+			}
+			return out, nil
+		})
+		if child := set.child(stepKey, id); err == nil && child != nil {
+			return id, child
+		}
+	}
+	return "", nil
+}
+
+// completeKeys adds the keys that an item needs but its manager does not own.
+// A key that its default stands in for stays out, or applying would claim it.
+func (x *extractor) completeKeys(dst reflect.Value, to *shape, src reflect.Value, from *shape, list *mergeschema.Type) {
+	if to.kind != kindBuilder {
+		return
+	}
+	for _, key := range list.ListKeys() {
+		f, target, declared := from.byName[key], to.byName[key], list.Item().Child(key)
+		if f == nil || target == nil || !isUnset(fieldAt(dst, target.Index)) {
+			continue
+		}
+		value := fieldAt(src, f.Index)
+		if isUnset(value) {
+			continue
+		}
+		if text, _ := appendKey(nil, value, f); declared.OptionalKey && (omits(f, value) || string(text) == string(declared.Default)) {
+			continue
+		}
+		x.whole(ensureFieldAt(dst, target.Index), target.shape.get(), value, f.shape.get())
+	}
+}
+
+func (x *extractor) throughJSON(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *mergeschema.Type, set *owned) {
+	var value any
+	text, err := appendLeaf(nil, src, from)
+	if err == nil {
+		err = kjson.UnmarshalCaseSensitivePreserveInts(text, &value)
+	}
+	if err == nil {
+		text, err = json.Marshal(set.filter(value))
+	}
+	if err == nil {
+		var node *document.Node
+		if node, err = document.Parse(text); err == nil {
+			var d decoder
+			d.value(node, dst, to, t)
+			err = d.err()
+		}
+	}
+	if err != nil {
+		x.failf("%w", err)
+	}
+}

@@ -1,0 +1,68 @@
+package builder
+
+import (
+	"encoding"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strconv"
+
+	"github.com/applygen/applygen/apply/internal/document"
+)
+
+// appendLeaf appends the JSON of a value that has no builder inside it.
+func appendLeaf(out []byte, v reflect.Value, s *shape) ([]byte, error) {
+	switch s.kind {
+	case kindString:
+		return document.AppendString(out, v.String()), nil
+	case kindBool:
+		return strconv.AppendBool(out, v.Bool()), nil
+	case kindInt:
+		return strconv.AppendInt(out, v.Int(), 10), nil
+	case kindUint:
+		return strconv.AppendUint(out, v.Uint(), 10), nil
+	case kindBytes:
+		return append(base64.StdEncoding.AppendEncode(append(out, '"'), v.Bytes()), '"'), nil
+	default:
+		text, err := json.Marshal(addressable(v).Addr().Interface())
+		return append(out, text...), err
+	}
+}
+
+// quote turns the JSON at the end of out into a string, as ",string" asks.
+func quote(out []byte, start int) []byte {
+	return document.AppendString(out[:start], string(out[start:]))
+}
+
+// mapKeyText spells a map key by encoding/json's rules.
+func mapKeyText(key reflect.Value) (string, error) {
+	if key.Kind() == reflect.String {
+		return key.String(), nil
+	}
+	if marshaler, ok := reflect.TypeAssert[encoding.TextMarshaler](key); ok && !isUnset(key) {
+		text, err := marshaler.MarshalText()
+		return string(text), err
+	}
+	switch {
+	case key.CanInt():
+		return strconv.FormatInt(key.Int(), 10), nil
+	case key.CanUint():
+		return strconv.FormatUint(key.Uint(), 10), nil
+	default:
+		return "", fmt.Errorf("JSON cannot hold the map key %v", key)
+	}
+}
+
+// parseMapKey is the inverse of mapKeyText.
+func parseMapKey(text string, t reflect.Type) (reflect.Value, error) {
+	if t.Kind() == reflect.String {
+		return reflect.ValueOf(text).Convert(t), nil
+	}
+	holder := reflect.New(reflect.MapOf(t, reflect.TypeFor[bool]()))
+	entry := append(document.AppendString([]byte("{"), text), ":true}"...)
+	if err := json.Unmarshal(entry, holder.Interface()); err != nil {
+		return reflect.Value{}, fmt.Errorf("the key is not a valid %s: %w", t, err)
+	}
+	return holder.Elem().MapKeys()[0], nil
+}

@@ -1,0 +1,120 @@
+package builder
+
+import (
+	"reflect"
+	"strings"
+)
+
+// The functions in this file carry out generated methods. Each takes a pointer
+// to a builder and the JSON names that lead to a field, joined by commas.
+
+// Lift removes the marks of a field that was just assigned.
+func (s *State) Lift(name string) {
+	if s.Marks.child(name) != nil {
+		s.Marks = s.Marks.withAt([]string{name}, nil)
+	}
+}
+
+// Set stores a pointer in a field.
+func Set(b any, path string, pointer any) {
+	s := locate(b, path)
+	s.value.Set(reflect.ValueOf(pointer))
+	if v, target := s.shape.follow(s.value); v.IsValid() && (target.kind == kindList || target.kind == kindMap) {
+		s.open()
+		s.lift(v)
+	} else {
+		s.setMarks(nil)
+	}
+}
+
+// Add appends a slice to a list, or merges a map into a map.
+func Add(b any, path string, elements any) {
+	if v := reflect.ValueOf(elements); v.Len() > 0 {
+		locate(b, path).add(v)
+	}
+}
+
+// Replace makes a list or map hold the given elements and no tombstones.
+func Replace(b any, path string, elements any) {
+	s := locate(b, path)
+	s.value.SetZero()
+	s.setMarks(nil)
+	s.add(reflect.ValueOf(elements))
+}
+
+// Child returns the builder in a field, which it creates if need be.
+func Child(b any, path string) any {
+	v, _ := locate(b, path).open()
+	return v.Addr().Interface()
+}
+
+// Item returns the builder of a keyed item, which it creates if need be.
+func Item(b any, path string, keys []any) any {
+	s := locate(b, path)
+	item := s.itemShape()
+	id, err := identityFromArguments(keys, item, s.topology)
+	if err == nil {
+		var found slot
+		if found, err = s.item(id); err == nil {
+			return found.value.Addr().Interface()
+		}
+	}
+	s.fail(err)
+	return reflect.New(item.typ).Interface()
+}
+
+func (s slot) itemShape() *shape {
+	_, list := s.shape.follow(reflect.Value{})
+	_, item := list.elem.get().follow(reflect.Value{})
+	return item
+}
+
+// Null makes a field null.
+func Null(b any, path string) { locate(b, path).say(verbNull) }
+
+// Unset gives a field a tombstone.
+func Unset(b any, path string) { locate(b, path).say(verbUnset) }
+
+// UnsetKeys gives a tombstone to the map entry for each key in a slice.
+func UnsetKeys(b any, path string, keys any) {
+	slice := reflect.ValueOf(keys)
+	values := make([]reflect.Value, slice.Len())
+	for i := range values {
+		values[i] = slice.Index(i)
+	}
+	if len(values) > 0 {
+		locate(b, path).unsetKeys(values...)
+	}
+}
+
+// UnsetItem gives a tombstone to the item of a set or keyed list.
+func UnsetItem(b any, path string, keys []any) {
+	s := locate(b, path)
+	if id, err := identityFromArguments(keys, s.itemShape(), s.topology); err != nil {
+		s.fail(err)
+	} else {
+		s.unsetItem(id)
+	}
+}
+
+// Get returns a string field, or nil. It creates nothing.
+func Get(b any, path string) *string {
+	text, _ := lookup(reflect.ValueOf(b), shapeOf(reflect.TypeOf(b)), path).(*string)
+	return text
+}
+
+// lookup returns the value of a field, or nil if there is none.
+func lookup(v reflect.Value, s *shape, path string) any {
+	for name := range strings.SplitSeq(path, pathSeparator) {
+		v, s = s.follow(v)
+		f := s.byName[name]
+		if f == nil || !v.IsValid() {
+			return nil
+		}
+		v, s = fieldAt(v, f.Index), f.shape.get()
+	}
+	if !v.IsValid() {
+		return nil
+	}
+	return v.Interface()
+}

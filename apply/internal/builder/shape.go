@@ -1,0 +1,330 @@
+// Package builder is the engine behind generated builders. It walks them by
+// reflection, guided by a plan per Go type and by the generated merge schema.
+// It also walks builders from other generators, which have no schema and hold
+// no tombstones of their own.
+package builder
+
+import (
+	"encoding"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/applygen/applygen/apply/internal/document"
+	"github.com/applygen/applygen/internal/jsonfield"
+	"github.com/applygen/applygen/internal/mergeschema"
+)
+
+type kind uint8
+
+const (
+	kindBool kind = iota
+	kindInt
+	kindUint
+	kindFloat
+	kindString
+	kindBytes
+	// kindOpaque is left to encoding/json: marshalers, interfaces, and API
+	// structs that have no builder.
+	kindOpaque
+	kindPointer
+	kindList
+	kindMap
+	kindBuilder
+)
+
+func (k kind) isScalar() bool { return k <= kindString }
+
+// shape is the plan for one Go type.
+type shape struct {
+	typ  reflect.Type
+	kind kind
+	elem lazyShape // of pointers, lists and maps
+
+	// Set for all structs, so that API types can be read field by field.
+	fields []*field
+	byName map[string]*field
+
+	// states holds the index of every State in a builder, those of inlined
+	// builders included.
+	states [][]int
+	// topology is nil unless the builder is one of ours.
+	topology *mergeschema.Type
+
+	copier atomic.Pointer[copyPlan]
+}
+
+type field struct {
+	jsonfield.Field
+	label string // the quoted name and a colon
+	shape lazyShape
+	// state is the index of the State that holds the field's marks. If it is
+	// nil, the nearest ancestor with a State holds them.
+	state []int
+}
+
+// lazyShape puts off planning a type until a value of it is met, which also
+// ends recursion.
+type lazyShape struct {
+	typ    reflect.Type
+	cached atomic.Pointer[shape]
+}
+
+func (l *lazyShape) get() *shape {
+	s := l.cached.Load()
+	if s == nil {
+		s = shapeOf(l.typ)
+		l.cached.Store(s)
+	}
+	return s
+}
+
+var shapes sync.Map // reflect.Type to *shape
+
+func shapeOf(t reflect.Type) *shape {
+	s, ok := shapes.Load(t)
+	if !ok {
+		s, _ = shapes.LoadOrStore(t, newShape(t))
+	}
+	return s.(*shape)
+}
+
+func newShape(t reflect.Type) *shape {
+	s := &shape{typ: t, kind: kindOf(t)}
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
+		s.elem.typ = t.Elem()
+	case reflect.Struct:
+		s.planFields()
+	}
+	return s
+}
+
+func kindOf(t reflect.Type) kind {
+	switch zero := reflect.Zero(t); {
+	case t.Kind() == reflect.Pointer:
+		return kindPointer
+	case t.Kind() == reflect.Struct && isBuilder(t):
+		return kindBuilder
+	case marshalsItself(t), t == reflect.TypeFor[json.Number]():
+		return kindOpaque
+	case t.Kind() == reflect.Bool:
+		return kindBool
+	case zero.CanInt():
+		return kindInt
+	case zero.CanUint():
+		return kindUint
+	case zero.CanFloat():
+		return kindFloat
+	case t.Kind() == reflect.String:
+		return kindString
+	case t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8 && !marshalsItself(t.Elem()):
+		return kindBytes
+	case t.Kind() == reflect.Slice, t.Kind() == reflect.Array:
+		return kindList
+	case t.Kind() == reflect.Map:
+		return kindMap
+	default:
+		return kindOpaque
+	}
+}
+
+func implements[Interface any](t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[Interface]())
+}
+
+func marshalsItself(t reflect.Type) bool {
+	return implements[json.Marshaler](t) || implements[encoding.TextMarshaler](t)
+}
+
+func unmarshalsItself(t reflect.Type) bool {
+	return implements[json.Unmarshaler](t) || implements[encoding.TextUnmarshaler](t)
+}
+
+func isBuilder(t reflect.Type) bool {
+	if _, ours := stateField(t); ours {
+		return true
+	}
+	if !strings.HasSuffix(t.Name(), "ApplyConfiguration") {
+		return false
+	}
+	// Another generator's builder inherits MarshalJSON when it embeds one of
+	// our kinds, and that method would drop the embedder's own fields.
+	for member := range t.Fields() {
+		if inner := embeddedStruct(member); inner != nil {
+			if _, ours := stateField(inner); ours {
+				return true
+			}
+		}
+	}
+	return !marshalsItself(t)
+}
+
+func embeddedStruct(member reflect.StructField) reflect.Type {
+	t := member.Type
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if !member.Anonymous || t.Kind() != reflect.Struct {
+		return nil
+	}
+	return t
+}
+
+// schemaState is the type of a generated builder's last field: a struct that
+// embeds State and leads to the schema of its output folder.
+type schemaState interface {
+	Schema() *mergeschema.Schema
+	isState()
+}
+
+// stateTagPrefix starts the JSON name of that field. The rest of the name is
+// the builder's name in the schema.
+const stateTagPrefix = "tombstones:"
+
+func stateField(t reflect.Type) (reflect.StructField, bool) {
+	if t.NumField() == 0 {
+		return reflect.StructField{}, false
+	}
+	last := t.Field(t.NumField() - 1)
+	return last, last.Type.Implements(reflect.TypeFor[schemaState]())
+}
+
+func (s *shape) planFields() {
+	resolved := jsonfield.Resolve(s.typ, func(t reflect.Type) []jsonfield.Member[reflect.Type] {
+		members := make([]jsonfield.Member[reflect.Type], 0, t.NumField())
+		for member := range t.Fields() {
+			members = append(members, jsonfield.Member[reflect.Type]{
+				Name: member.Name, Exported: member.IsExported(), Tag: jsonfield.ParseTag(member.Tag), Embeds: embeddedStruct(member),
+			})
+		}
+		if _, ours := stateField(t); ours {
+			return members[:len(members)-1]
+		}
+		return members
+	})
+	s.byName = make(map[string]*field, len(resolved.Written))
+	for _, written := range resolved.Written {
+		f := &field{Field: written, label: string(document.AppendString(nil, written.Name)) + ":", state: nearestState(s.typ, written.Index)}
+		f.shape.typ = s.typ.FieldByIndex(f.Index).Type
+		f.Tag.Quoted = f.Tag.Quoted && quotable(f.shape.typ)
+		s.fields, s.byName[f.Name] = append(s.fields, f), f
+		if f.state != nil && !slices.ContainsFunc(s.states, func(index []int) bool { return slices.Equal(index, f.state) }) {
+			s.states = append(s.states, f.state)
+		}
+	}
+	if member, ours := stateField(s.typ); ours {
+		name := strings.TrimPrefix(jsonfield.ParseTag(member.Tag).Name, stateTagPrefix)
+		s.topology = reflect.Zero(member.Type).Interface().(schemaState).Schema().Lookup(name)
+	}
+}
+
+// quotable reports whether the ",string" option has an effect on the type.
+func quotable(t reflect.Type) bool {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return kindOf(t).isScalar() || t == reflect.TypeFor[json.Number]()
+}
+
+// nearestState finds the State of the innermost struct on the way to a field.
+func nearestState(t reflect.Type, index []int) []int {
+	var state []int
+	for depth, i := range index {
+		if member, ours := stateField(t); ours {
+			state = slices.Concat(index[:depth], member.Index, []int{0})
+		}
+		t = embeddedStruct(t.Field(i))
+	}
+	return state
+}
+
+// fieldAt returns the zero Value if a nil embedded pointer is in the way.
+func fieldAt(v reflect.Value, index []int) reflect.Value {
+	if len(index) == 1 {
+		return v.Field(index[0])
+	}
+	v, _ = v.FieldByIndexErr(index)
+	return v
+}
+
+// ensureFieldAt allocates any nil embedded pointer in the way.
+func ensureFieldAt(v reflect.Value, index []int) reflect.Value {
+	for _, i := range index {
+		if v.Kind() == reflect.Pointer {
+			v = ensureElem(v)
+		}
+		v = v.Field(i)
+	}
+	return v
+}
+
+func ensureElem(pointer reflect.Value) reflect.Value {
+	if pointer.IsNil() {
+		pointer.Set(reflect.New(pointer.Type().Elem()))
+	}
+	return pointer.Elem()
+}
+
+// ensure follows pointers to a value, allocating where they are nil.
+func (s *shape) ensure(v reflect.Value) (reflect.Value, *shape) {
+	for s.kind == kindPointer {
+		v, s = ensureElem(v), s.elem.get()
+	}
+	return v, s
+}
+
+// follow follows pointers to a value, which is the zero Value if one is nil.
+func (s *shape) follow(v reflect.Value) (reflect.Value, *shape) {
+	for s.kind == kindPointer {
+		if s = s.elem.get(); v.IsValid() {
+			v = v.Elem()
+		}
+	}
+	return v, s
+}
+
+// isUnset reports whether a builder's field says nothing.
+func isUnset(v reflect.Value) bool {
+	switch v.Kind() {
+	case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface:
+		return v.IsNil()
+	default:
+		return !v.IsValid()
+	}
+}
+
+// addressable returns v or a copy of it, so that pointer methods can be used.
+func addressable(v reflect.Value) reflect.Value {
+	if v.CanAddr() {
+		return v
+	}
+	copied := reflect.New(v.Type()).Elem()
+	copied.Set(v)
+	return copied
+}
+
+// rootOf checks an argument that a user passed as a builder.
+func rootOf(cfg any) (reflect.Value, *shape, error) {
+	if cfg == nil {
+		return reflect.Value{}, nil, fmt.Errorf("the builder is nil")
+	}
+	v, s := shapeOf(reflect.TypeOf(cfg)).follow(reflect.ValueOf(cfg))
+	if !v.IsValid() {
+		return v, s, fmt.Errorf("the builder is a nil %T", cfg)
+	}
+	if _, configuration := cfg.(interface{ IsApplyConfiguration() }); s.kind != kindBuilder && !configuration {
+		return v, s, fmt.Errorf("%T is not a builder; convert an API value with the From function generated for it", cfg)
+	}
+	return addressable(v), s, nil
+}
+
+// IsBuilder reports whether t is a builder type or a pointer to one.
+func IsBuilder(t reflect.Type) bool {
+	_, s := shapeOf(t).follow(reflect.Value{})
+	return s.kind == kindBuilder
+}

@@ -1,0 +1,145 @@
+// Package document parses a JSON or YAML manifest into a tree that keeps what
+// decoding into Go maps loses: the order of keys and the text of numbers.
+package document
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	// MaxBytes is the size of the largest manifest, after aliases are expanded.
+	MaxBytes = 32 << 20
+	// MaxDepth is how deep objects and lists may nest.
+	MaxDepth = 1000
+)
+
+// Kind is a JSON type, spelt for use in messages.
+type Kind string
+
+// The kinds of Node.
+const (
+	Null   Kind = "null"
+	Bool   Kind = "a boolean"
+	Number Kind = "a number"
+	String Kind = "a string"
+	List   Kind = "a list"
+	Object Kind = "an object"
+)
+
+// Node is one value.
+type Node struct {
+	Kind Kind
+	// Key is the node's name in the object that holds it.
+	Key string
+	// Text is a string's content, or the JSON of any other scalar.
+	Text string
+	// Word is the spelling of a Bool that only YAML 1.1 reads as one, such
+	// as "on". Where a string belongs, that is what was meant.
+	Word     string
+	Children []*Node
+}
+
+// Parse reads exactly one document.
+func Parse(data []byte) (*Node, error) {
+	if len(data) > MaxBytes {
+		return nil, fmt.Errorf("the manifest has %d bytes, and the limit is %d MiB", len(data), MaxBytes>>20)
+	}
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	// YAML is not quite a superset of JSON: it rejects surrogate pairs.
+	if json.Valid(data) && utf8.Valid(data) {
+		return parseJSON(data)
+	}
+	return parseYAML(data)
+}
+
+// Child returns an object's member, or nil.
+func (n *Node) Child(key string) *Node {
+	if n.Kind != Object {
+		return nil
+	}
+	if i := slices.IndexFunc(n.Children, func(child *Node) bool { return child.Key == key }); i >= 0 {
+		return n.Children[i]
+	}
+	return nil
+}
+
+// AppendJSON appends the node as compact JSON.
+func (n *Node) AppendJSON(out []byte) []byte {
+	switch n.Kind {
+	case String:
+		return AppendString(out, n.Text)
+	case List, Object:
+		brackets := "[]"
+		if n.Kind == Object {
+			brackets = "{}"
+		}
+		out = append(out, brackets[0])
+		for i, child := range n.Children {
+			if i > 0 {
+				out = append(out, ',')
+			}
+			if n.Kind == Object {
+				out = append(AppendString(out, child.Key), ':')
+			}
+			out = child.AppendJSON(out)
+		}
+		return append(out, brackets[1])
+	default:
+		return append(out, n.Text...)
+	}
+}
+
+// AppendString appends s as encoding/json writes it.
+func AppendString(out []byte, s string) []byte {
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c >= utf8.RuneSelf || c == '"' || c == '\\' || c == '<' || c == '>' || c == '&' {
+			escaped, _ := json.Marshal(s) // a string always encodes
+			return append(out, escaped...)
+		}
+	}
+	return append(append(append(out, '"'), s...), '"')
+}
+
+// position tracks the objects and lists that a parser is inside.
+type position []*Node
+
+func (p *position) enter(container *Node) error {
+	if len(*p) >= MaxDepth {
+		return fmt.Errorf("the manifest nests deeper than the limit of %d levels", MaxDepth)
+	}
+	*p = append(*p, container)
+	return nil
+}
+
+// leave ends the innermost container, whose keys must be distinct.
+func (p *position) leave() error {
+	if container := (*p)[len(*p)-1]; container.Kind == Object {
+		seen := make(map[string]bool, len(container.Children))
+		for _, child := range container.Children {
+			if seen[child.Key] {
+				return fmt.Errorf("%s.%s: the key is repeated; keep one", p, child.Key)
+			}
+			seen[child.Key] = true
+		}
+	}
+	*p = (*p)[:len(*p)-1]
+	return nil
+}
+
+// String returns the path of the innermost container.
+func (p *position) String() string {
+	var path strings.Builder
+	for i, container := range (*p)[1:] {
+		if parent := (*p)[i]; parent.Kind == List {
+			fmt.Fprintf(&path, "[%d]", len(parent.Children))
+		} else {
+			path.WriteString("." + container.Key)
+		}
+	}
+	return path.String()
+}

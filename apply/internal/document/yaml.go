@@ -1,0 +1,188 @@
+package document
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// aliasNodeCost is what a node reached through an alias counts for, besides
+// its text. It caps such nodes at about a million.
+const aliasNodeCost = 32
+
+type yamlParser struct {
+	at position
+	// budget is how many more bytes aliases may expand to.
+	budget  int
+	aliased bool
+}
+
+func parseYAML(data []byte) (*Node, error) {
+	var root *yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var next yaml.Node
+		if err := decoder.Decode(&next); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, fmt.Errorf("the manifest is neither JSON nor YAML: %w", err)
+		}
+		content := next.Content[0]
+		if content.ShortTag() == "!!null" {
+			continue // a stray "---"
+		}
+		if root != nil {
+			return nil, fmt.Errorf("line %d: the manifest holds several documents; split it and read one at a time", content.Line)
+		}
+		root = content
+	}
+	if root == nil {
+		return nil, errors.New("the manifest is empty")
+	}
+	p := yamlParser{budget: MaxBytes - len(data)}
+	return p.value("", root)
+}
+
+func (p *yamlParser) value(key string, source *yaml.Node) (*Node, error) {
+	if p.aliased {
+		if p.budget -= aliasNodeCost + len(key) + len(source.Value); p.budget < 0 {
+			return nil, fmt.Errorf("the manifest's aliases expand past the limit of %d MiB", MaxBytes>>20)
+		}
+	}
+	switch source.Kind {
+	case yaml.AliasNode:
+		defer func(was bool) { p.aliased = was }(p.aliased)
+		p.aliased = true
+		return p.value(key, source.Alias)
+	case yaml.SequenceNode:
+		return p.list(&Node{Kind: List, Key: key}, source)
+	case yaml.MappingNode:
+		return p.object(&Node{Kind: Object, Key: key}, source)
+	default:
+		node, err := yamlScalar(source)
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", source.Line, err)
+		}
+		node.Key = key
+		return node, nil
+	}
+}
+
+func (p *yamlParser) list(node *Node, source *yaml.Node) (*Node, error) {
+	if err := p.at.enter(node); err != nil {
+		return nil, err
+	}
+	for _, item := range source.Content {
+		child, err := p.value("", item)
+		if err != nil {
+			return nil, err
+		}
+		node.Children = append(node.Children, child)
+	}
+	return node, p.at.leave()
+}
+
+func (p *yamlParser) object(node *Node, source *yaml.Node) (*Node, error) {
+	if err := p.at.enter(node); err != nil {
+		return nil, err
+	}
+	var merged []*Node
+	for i := 0; i < len(source.Content); i += 2 {
+		key := source.Content[i]
+		if key.Kind == yaml.AliasNode {
+			key = key.Alias
+		}
+		if key.Kind != yaml.ScalarNode {
+			return nil, fmt.Errorf("line %d: a key must be a string; quote it, and fill in any template first", key.Line)
+		}
+		child, err := p.value(key.Value, source.Content[i+1])
+		switch {
+		case err != nil:
+			return nil, err
+		case key.ShortTag() != "!!merge":
+			node.Children = append(node.Children, child)
+		case child.Kind == List:
+			merged = append(merged, child.Children...)
+		default:
+			merged = append(merged, child)
+		}
+	}
+	if err := mergeInto(node, merged); err != nil {
+		return nil, fmt.Errorf("line %d: %w", source.Line, err)
+	}
+	return node, p.at.leave()
+}
+
+// mergeInto carries out "<<": an object's own keys win, then earlier sources.
+func mergeInto(node *Node, sources []*Node) error {
+	if len(sources) == 0 {
+		return nil
+	}
+	taken := map[string]bool{}
+	for _, child := range node.Children {
+		taken[child.Key] = true
+	}
+	for _, source := range sources {
+		if source.Kind != Object {
+			return fmt.Errorf(`"<<" merges objects, not %s`, source.Kind)
+		}
+		for _, child := range source.Children {
+			if !taken[child.Key] {
+				taken[child.Key] = true
+				node.Children = append(node.Children, child)
+			}
+		}
+	}
+	return nil
+}
+
+func yamlScalar(source *yaml.Node) (*Node, error) {
+	switch tag := source.ShortTag(); tag {
+	case "!!null":
+		return &Node{Kind: Null, Text: "null"}, nil
+	case "!!bool":
+		var value bool
+		err := source.Decode(&value)
+		return &Node{Kind: Bool, Text: strconv.FormatBool(value)}, err
+	case "!!int", "!!float":
+		return yamlNumber(source)
+	case "!!binary":
+		var value string
+		err := source.Decode(&value)
+		return &Node{Kind: String, Text: value}, err
+	case "!!str", "!!timestamp", "!!merge":
+		if value, ok := oldBool(source); ok {
+			return &Node{Kind: Bool, Text: strconv.FormatBool(value), Word: source.Value}, nil
+		}
+		return &Node{Kind: String, Text: source.Value}, nil
+	default:
+		return nil, fmt.Errorf("the YAML tag %s has no meaning in a manifest; quote the value if it is text", tag)
+	}
+}
+
+// oldBool reads a bare yes, no, on or off, which kubectl takes for a boolean
+// because it follows YAML 1.1.
+func oldBool(source *yaml.Node) (value, ok bool) {
+	ok = source.Style == 0 && len(source.Value) <= len("yes") && source.Decode(&value) == nil
+	return value, ok
+}
+
+func yamlNumber(source *yaml.Node) (*Node, error) {
+	var value any
+	if err := source.Decode(&value); err != nil {
+		return nil, err
+	}
+	// Keep the digits as typed unless they are YAML's own, like 0644 or 1_000.
+	if json.Valid([]byte(source.Value)) {
+		return &Node{Kind: Number, Text: source.Value}, nil
+	}
+	text, err := json.Marshal(value)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a number that JSON can hold", source.Value)
+	}
+	return &Node{Kind: Number, Text: string(text)}, nil
+}

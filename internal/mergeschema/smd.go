@@ -1,0 +1,121 @@
+package mergeschema
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/utils/ptr"
+	kjson "sigs.k8s.io/json"
+	smd "sigs.k8s.io/structured-merge-diff/v6/schema"
+	"sigs.k8s.io/structured-merge-diff/v6/typed"
+)
+
+// FromTypeDef converts one of structured-merge-diff's definitions.
+func FromTypeDef(definition smd.TypeDef) (*Type, error) {
+	t, err := fromTypeRef(smd.TypeRef{Inlined: definition.Atom})
+	if err != nil {
+		return nil, fmt.Errorf("schema of %s: %w", definition.Name, err)
+	}
+	t.Name = definition.Name
+	return t, nil
+}
+
+func fromTypeRef(ref smd.TypeRef) (t *Type, err error) {
+	t = &Type{
+		Ref:      ptr.Deref(ref.NamedType, ""),
+		MapType:  string(ptr.Deref(ref.ElementRelationship, "")),
+		Scalar:   string(ptr.Deref(ref.Inlined.Scalar, "")),
+		Nullable: ref.Nullable,
+	}
+	if list := ref.Inlined.List; list != nil {
+		t.Associative, t.Keys = list.ElementRelationship == smd.Associative, list.Keys
+		if t.Items, err = fromTypeRef(list.ElementType); err != nil {
+			return nil, err
+		}
+	}
+	if object := ref.Inlined.Map; object != nil {
+		return t, t.setObject(object)
+	}
+	return t, nil
+}
+
+func (t *Type) setObject(object *smd.Map) (err error) {
+	t.Object, t.MapType = true, string(object.ElementRelationship)
+	if object.ElementType != (smd.TypeRef{}) {
+		if t.Values, err = fromTypeRef(object.ElementType); err != nil {
+			return err
+		}
+	}
+	for _, source := range object.Fields {
+		field, err := fromTypeRef(source.Type)
+		if err != nil {
+			return err
+		}
+		field.Name = source.Name
+		if source.Default != nil {
+			if field.Default, err = json.Marshal(source.Default); err != nil {
+				return fmt.Errorf("default of %s: %w", source.Name, err)
+			}
+		}
+		t.Fields = append(t.Fields, field)
+	}
+	slices.SortFunc(t.Fields, func(a, b *Type) int { return strings.Compare(a.Name, b.Name) })
+	return nil
+}
+
+// Parser returns the whole schema in structured-merge-diff's form.
+func (s *Schema) Parser() *typed.Parser {
+	s.parserOnce.Do(func() {
+		s.parser = &typed.Parser{}
+		for _, name := range slices.Sorted(maps.Keys(s.index())) {
+			definition := smd.TypeDef{Name: name, Atom: s.Lookup(name).atom()}
+			s.parser.Schema.Types = append(s.parser.Schema.Types, definition)
+		}
+	})
+	return s.parser
+}
+
+// Parseable returns a named definition in structured-merge-diff's form.
+func (t *Type) Parseable() typed.ParseableType { return t.schema.Parser().Type(t.Name) }
+
+func (t *Type) typeRef() smd.TypeRef {
+	if t == nil {
+		return smd.TypeRef{}
+	}
+	if t.Ref == "" {
+		return smd.TypeRef{Inlined: t.atom(), Nullable: t.Nullable}
+	}
+	ref := smd.TypeRef{NamedType: &t.Ref, Nullable: t.Nullable}
+	if t.MapType != "" {
+		ref.ElementRelationship = new(smd.ElementRelationship(t.MapType))
+	}
+	return ref
+}
+
+func (t *Type) atom() smd.Atom {
+	var atom smd.Atom
+	if t.Scalar != "" {
+		atom.Scalar = new(smd.Scalar(t.Scalar))
+	}
+	if t.Items != nil {
+		atom.List = &smd.List{ElementType: t.Items.typeRef(), ElementRelationship: smd.Atomic, Keys: t.Keys}
+		if t.Associative {
+			atom.List.ElementRelationship = smd.Associative
+		}
+	}
+	if t.Object {
+		atom.Map = &smd.Map{ElementType: t.Values.typeRef(), ElementRelationship: smd.ElementRelationship(t.MapType)}
+		for _, field := range t.Fields {
+			converted := smd.StructField{Name: field.Name, Type: field.typeRef()}
+			if field.Default != nil {
+				// The text was parsed as JSON once already.
+				_ = kjson.UnmarshalCaseSensitivePreserveInts(field.Default, &converted.Default)
+			}
+			atom.Map.Fields = append(atom.Map.Fields, converted)
+		}
+	}
+	return atom
+}
