@@ -1,0 +1,114 @@
+// Package testserver runs a real kube-apiserver and etcd on loopback for tests.
+//
+// A test package starts one server from TestMain. The binaries come from
+// KUBEBUILDER_ASSETS if it is set, and otherwise from hack/test-server.sh.
+package testserver
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+)
+
+// patience is generous because test packages share a few cores with the compiler.
+const patience = 2 * time.Minute
+
+// Server is a running API server. No controller runs against it.
+type Server struct {
+	// Config connects as an administrator, with no client-side rate limit.
+	Config *rest.Config
+
+	env *envtest.Environment
+}
+
+// Start starts a server and waits until it is ready.
+func Start() (*Server, error) {
+	binaries, err := findBinaries()
+	if err != nil {
+		return nil, err
+	}
+	env := &envtest.Environment{
+		BinaryAssetsDirectory: binaries,
+		// Tests must never reach a developer's cluster, whatever the environment says.
+		UseExistingCluster:       new(false),
+		ControlPlaneStartTimeout: patience,
+		ControlPlaneStopTimeout:  patience,
+	}
+	env.ControlPlane.GetAPIServer().Configure().
+		Set("bind-address", "127.0.0.1").
+		Set("enable-priority-and-fairness", "false").
+		Set("service-cluster-ip-range", "10.0.0.0/16")
+	config, err := env.Start()
+	if err != nil {
+		err = fmt.Errorf("start the API server from %s: %w", binaries, err)
+		if env.Config != nil { // The processes are up, and a later step failed.
+			err = errors.Join(err, env.Stop())
+		}
+		return nil, err
+	}
+	config = rest.CopyConfig(config)
+	config.QPS = -1
+	return &Server{Config: config, env: env}, nil
+}
+
+// Stop stops the server and deletes its data.
+func (s *Server) Stop() error {
+	return s.env.Stop()
+}
+
+// InstallCRDs installs the CustomResourceDefinitions in the given files and
+// folders, and waits until they are served.
+func (s *Server) InstallCRDs(paths ...string) error {
+	installed, err := envtest.InstallCRDs(s.Config, envtest.CRDInstallOptions{
+		Paths:              paths,
+		ErrorIfPathMissing: true,
+		MaxTime:            patience,
+	})
+	if err == nil && len(installed) == 0 {
+		return fmt.Errorf("no CustomResourceDefinition in %q", paths)
+	}
+	return err
+}
+
+func findBinaries() (string, error) {
+	if dir := os.Getenv("KUBEBUILDER_ASSETS"); dir != "" {
+		return dir, nil
+	}
+	script, err := findScript()
+	if err != nil {
+		return "", err
+	}
+	cmd := exec.Command(script)
+	cmd.Stderr = os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("install the API server with %s: %w", script, err)
+	}
+	return strings.TrimSpace(string(out)), nil
+}
+
+// findScript looks upwards from the test's folder, which may be in a nested module.
+func findScript() (string, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	for {
+		script := filepath.Join(dir, "hack", "test-server.sh")
+		if _, err := os.Stat(script); err == nil {
+			return script, nil
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return "", errors.New("KUBEBUILDER_ASSETS is not set, and no folder above this one has hack/test-server.sh")
+		}
+		dir = parent
+	}
+}
