@@ -1,0 +1,38 @@
+package generators_test
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/applygen/applygen/generators"
+	"github.com/applygen/applygen/internal/testmodule"
+)
+
+// Each archive in testdata/shapes is an API package and a manifest that its
+// builders must be able to produce.
+func TestShapes(t *testing.T) {
+	t.Parallel()
+	const module = "example.com/shapes"
+	m := testmodule.New(t, module)
+	shapes := archives(t, "shapes")
+	var checks []kindCheck
+	var packages []string
+	for _, name := range slices.Sorted(maps.Keys(shapes)) {
+		m.Unpack(name, shapes[name])
+		var sample struct{ Kind string }
+		if err := json.Unmarshal([]byte(m.Read(name+"/sample.json")), &sample); err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		packages = append(packages, "./"+name+"/v1")
+		checks = append(checks, kindCheck{name + "/v1", sample.Kind, name + "/sample.json"})
+	}
+	generate(t, m, generators.Options{Packages: packages})
+	checkKinds(t, m, module, "ac", checks)
+
+	// With --compat some values stay API structs, which cannot be exact.
+	generate(t, m, generators.Options{Packages: packages, OutputDir: "compat", Compat: true})
+	requireFormatted(t, m.Files("compat"))
+	m.Go("build", "./compat/...")
+}
