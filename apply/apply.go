@@ -86,10 +86,22 @@ func ToObject(cfg, obj any) error {
 		return err
 	}
 	fresh := reflect.New(target.Type().Elem())
+	if kind := builder.Topology(cfg); kind != nil && kind.Kind != "" && isOtherKind(fresh.Elem().Type(), kind.Kind) {
+		return fmt.Errorf("a %s cannot be stored in a %T", kind.Kind, obj)
+	}
 	unknown, err := kjson.UnmarshalStrict(text, fresh.Interface(), kjson.DisallowUnknownFields)
 	if err := errors.Join(append(unknown, err)...); err != nil {
 		return fmt.Errorf("%T does not describe a %T: %w", cfg, obj, err)
 	}
 	target.Elem().Set(fresh.Elem())
 	return nil
+}
+
+// isOtherKind reports whether t is the Go type of a kind with another name.
+func isOtherKind(t reflect.Type, kind string) bool {
+	if t.Kind() != reflect.Struct || t.Name() == "" || t.Name() == kind {
+		return false
+	}
+	_, hasTypeMeta := t.FieldByName("TypeMeta")
+	return hasTypeMeta
 }

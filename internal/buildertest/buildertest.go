@@ -53,7 +53,11 @@ func (k Kind[O, B]) CheckManifest(manifest []byte) error {
 func (k Kind[O, B]) CheckRandom(seed uint64) error {
 	obj := new(O)
 	Fill(obj, seed)
-	identity, err := apply.ToUnstructured(k.From(new(O)))
+	empty, err := k.Extract(new(O), "m")
+	if err != nil {
+		return err
+	}
+	identity, err := apply.ToUnstructured(empty)
 	if err != nil {
 		return err
 	}

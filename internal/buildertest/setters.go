@@ -70,16 +70,21 @@ func isBuilder(t reflect.Type) bool {
 	return t.Kind() == reflect.Struct && strings.HasSuffix(t.Name(), "ApplyConfiguration")
 }
 
-func holdsBuilder(t reflect.Type) bool {
-	for t.Name() == "" && slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map}, t.Kind()) {
-		t = t.Elem()
+// needsHelp reports whether a type holds a builder, or a named pointer, through
+// which encoding/json can write but not always read.
+func needsHelp(t reflect.Type) bool {
+	containers := []reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map}
+	for seen := map[reflect.Type]bool{}; !seen[t] && slices.Contains(containers, t.Kind()); t = t.Elem() {
+		if seen[t] = true; t.Kind() == reflect.Pointer && t.Name() != "" {
+			return true
+		}
 	}
 	return isBuilder(t)
 }
 
 // decode is json.Unmarshal, except that builders are filled by their setters.
 func decode(v reflect.Value, text json.RawMessage) error {
-	if !holdsBuilder(v.Type()) {
+	if !needsHelp(v.Type()) {
 		return json.Unmarshal(text, v.Addr().Interface())
 	}
 	switch v.Kind() {

@@ -236,8 +236,6 @@ func (e *encoder) entries(v reflect.Value, s *shape, p place) (written content) 
 		text, err := mapKeyText(key)
 		if err != nil {
 			e.failf("%w", err)
-		} else if text == marker.Key {
-			e.failf("the key %q is reserved for tombstones; use an Unset method", text)
 		}
 		value := values.Index(len(all))
 		value.SetIterValue(iterator)
@@ -251,6 +249,9 @@ func (e *encoder) entries(v reflect.Value, s *shape, p place) (written content) 
 	child := e.enter(p, p.topology.IsGranular())
 	e.out = append(e.out, '{')
 	for i, current := range all {
+		if current.key == marker.Key {
+			e.failf("the key %q is reserved for tombstones; use an Unset method", current.key)
+		}
 		e.pushField(current.key)
 		if i == 0 || all[i-1].key != current.key {
 			child.topology, child.marks = p.topology.Child(current.key), p.marks.child(current.key)

@@ -137,8 +137,10 @@ func (x *extractor) fields(dst reflect.Value, to *shape, src reflect.Value, from
 		switch {
 		case f == nil && x.otherVersion != "":
 			x.failf("the field was applied in %s and this version lacks it; extract from that version", x.otherVersion)
-		case f == nil || target == nil:
+		case f == nil:
 			// The server is newer than the Go type.
+		case target == nil:
+			x.lacksField(to, from)
 		case isUnset(fieldAt(src, f.Index)) && child.isLeaf() && t.Child(name).IsNullable() && target.state != nil:
 			new(childMarks).addField(dst, target, &mark{Verb: verbNull})
 			found = true

@@ -1,9 +1,11 @@
 package builder
 
 import (
+	"cmp"
 	"encoding/json"
 	"reflect"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kjson "sigs.k8s.io/json"
 )
 
@@ -21,7 +23,7 @@ func From(b, obj any) {
 		root.dropServerMetadata()
 	}
 	if err := c.err(); err != nil {
-		root.field(c.failedField).fail(err)
+		root.field(cmp.Or(c.failedField, root.shape.fields[0].Name)).fail(err)
 	}
 }
 
@@ -103,15 +105,16 @@ func (c *converter) fields(dst reflect.Value, to *shape, src reflect.Value, from
 		optionalStruct := value.Kind() == reflect.Struct && !c.keepZeroStructs &&
 			(f.Tag.OmitEmpty || f.Tag.OmitZero || c.isObject && atRoot && f.Name == "status")
 		target := to.byName[f.Name]
-		if target == nil || optionalStruct && value.IsZero() || writesNull(value, f.shape.get()) {
+		if optionalStruct && value.IsZero() || writesNull(value, f.shape.get()) {
 			continue
 		}
-		if atRoot && len(c.faults) == 0 {
+		if atRoot && len(c.faults) == 0 && target != nil {
 			c.failedField = f.Name
 		}
 		c.pushField(f.Name)
-		into := ensureFieldAt(dst, target.Index)
-		if c.whole(into, target.shape.get(), value, f.shape.get()) && optionalStruct {
+		if target == nil {
+			c.lacksField(to, from)
+		} else if into := ensureFieldAt(dst, target.Index); c.whole(into, target.shape.get(), value, f.shape.get()) && optionalStruct {
 			into.SetZero()
 		} else {
 			empty = false
@@ -119,6 +122,14 @@ func (c *converter) fields(dst reflect.Value, to *shape, src reflect.Value, from
 		c.pop()
 	}
 	return empty
+}
+
+// lacksField is called for a field that an API type has and its builder lacks.
+// Builders leave out the metadata that only a server may write.
+func (c *converter) lacksField(to, from *shape) {
+	if from.typ != reflect.TypeFor[metav1.ObjectMeta]() {
+		c.failf("%s lacks this field, so it is older than %s; generate builders from this version of the API", to.typ, from.typ)
+	}
 }
 
 // omits reports whether a field's tag makes encoding/json leave out v.

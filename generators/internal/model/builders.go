@@ -51,7 +51,19 @@ func (s *Struct) upstreamBuilds() bool {
 	})
 }
 
+// walkAsUpstream finds the structs that applyconfiguration-gen would reach.
+func (m *modeler) walkAsUpstream() {
+	m.walked = map[*Struct]bool{}
+	queue := slices.DeleteFunc(slices.Clone(m.Roots), func(root *Struct) bool { return m.unwalked[root] })
+	for ; len(queue) > 0; queue = queue[1:] {
+		if s := queue[0]; !m.walked[s] {
+			m.walked[s], queue = true, append(queue, s.children()...)
+		}
+	}
+}
+
 func (m *modeler) assignBuilders() {
+	m.walkAsUpstream()
 	for _, s := range m.Structs {
 		s.Builder = m.existing(s)
 	}
@@ -131,6 +143,9 @@ func (m *modeler) holdsBuilder(holder *Builder, shape *Shape) bool {
 	}
 	if holder.Origin == Local && (!m.options.Compat || !m.canName(shape.Source.GoType)) {
 		return true
+	}
+	if inner := shape.innermost(); m.options.Compat && inner.API.IsInput && !m.walked[inner] && !m.unwalked[inner] {
+		return false
 	}
 	// applyconfiguration-gen looks through one unnamed slice or map.
 	shape = shape.Deref()

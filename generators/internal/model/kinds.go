@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 	gotypes "go/types"
@@ -61,6 +62,7 @@ func canBeApplied(set markers.Set) bool {
 }
 
 func (m *modeler) findRoots() {
+	// seeds holds the inputs of apply methods: true if named without a package.
 	seeds := map[types.Name]bool{}
 	for _, api := range m.Inputs {
 		for _, t := range api.Types {
@@ -71,17 +73,19 @@ func (m *modeler) findRoots() {
 				input := types.ParseFullyQualifiedName(method.Argument("input"))
 				if input.Name == "" {
 					input = t.Name
-				} else if input.Package == "" {
-					input.Package = api.Path
 				}
-				seeds[input] = true
+				unqualified := input.Package == ""
+				input.Package = cmp.Or(input.Package, api.Path)
+				seeds[input] = seeds[input] || unqualified
 			}
 		}
 	}
+	m.unwalked = map[*Struct]bool{}
 	for _, api := range m.Inputs {
 		for _, t := range api.Types {
-			if m.isRoot(t, seeds[t.Name]) {
+			if unqualified, seeded := seeds[t.Name]; m.isRoot(t, seeded) {
 				root := m.structOf(t, origin{host: api})
+				m.unwalked[root] = unqualified && !canBeApplied(root.Markers)
 				api.Roots, m.Roots = append(api.Roots, root), append(m.Roots, root)
 			}
 		}

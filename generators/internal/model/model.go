@@ -325,6 +325,9 @@ type modeler struct {
 	// unfilled holds the structs whose members are yet to be read.
 	unfilled []*Struct
 	shipped  map[*Struct]bool
+	// unwalked holds the roots whose fields applyconfiguration-gen does not
+	// follow, and walked the structs that it reaches from the others.
+	unwalked, walked map[*Struct]bool
 	// local holds the Local builders in the order they were found necessary.
 	local []*Builder
 }
@@ -350,5 +353,6 @@ func Build(program *load.Program, inputs []*load.Package, options Options, probl
 	for _, builder := range m.local {
 		m.layOut(builder)
 	}
+	m.coverPromotedMethods()
 	return m.Model
 }

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"k8s.io/gengo/v2/types"
 	"k8s.io/kube-openapi/pkg/util"
@@ -199,14 +200,14 @@ func (m *modeler) fillStructs() {
 		if prefix == "" {
 			prefix = util.ToRESTFriendlyName(s.API.Path)
 		}
-		s.SchemaName = taken.claim(schemaSafe(prefix) + "." + s.Name)
+		s.SchemaName = taken.claim(schemaSafe(prefix + "." + s.Name))
 	}
 }
 
 // schemaSafe keeps a name fit for a struct tag and for a JSON reference.
 func schemaSafe(name string) string {
 	return strings.Map(func(r rune) rune {
-		if isIdentifierRune(r) || r == '.' || r == '-' {
+		if r < utf8.RuneSelf && isIdentifierRune(r) || r == '.' || r == '-' {
 			return r
 		}
 		return '_'
