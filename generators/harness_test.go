@@ -127,3 +127,43 @@ func check[O, B any](kind buildertest.Kind[O, B], name, sample string) {
 		t.Error(strings.ReplaceAll(got, "ok\n", ""))
 	}
 }
+
+// widgetAPI returns the source of an API package with one kind. spec holds the
+// fields of its WidgetSpec.
+func widgetAPI(group, spec string) string {
+	return `// +groupName=` + group + `
+package v1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Widget is a kind.
+// +kubebuilder:object:root=true
+type Widget struct {
+	metav1.TypeMeta
+	metav1.ObjectMeta "json:\"metadata\""
+
+	// Spec is what is wanted.
+	Spec WidgetSpec "json:\"spec\""
+}
+
+type WidgetSpec struct {
+` + spec + `
+}
+`
+}
+
+func requireError(t *testing.T, err error, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Fatalf("got error %v, want one with %q", err, part)
+		}
+	}
+}
+
+func requireSameFiles(t *testing.T, want, got map[string]string) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Fatalf("files differ (-want +got):\n%s", diff)
+	}
+}

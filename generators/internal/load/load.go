@@ -127,7 +127,8 @@ func (pkg *Package) DeclaresType(name string) bool { return pkg.types[name] != n
 
 func (p *Program) place(pkg *Package, pos token.Pos) diag.Place {
 	module := pkg.metadata.Module
-	editable := module != nil && (module.Main || module.Replace != nil && module.Replace.Version == "")
+	// A module that is replaced by a folder has no Dir once it is vendored.
+	editable := module != nil && (module.Main || module.Replace != nil && module.Replace.Version == "" && module.Dir != "")
 	return diag.Place{Position: p.fset.Position(pos), Editable: editable}
 }
 
