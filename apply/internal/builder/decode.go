@@ -1,15 +1,18 @@
 package builder
 
 import (
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"math"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	kjson "sigs.k8s.io/json"
 
 	"github.com/applygen/applygen/apply/internal/document"
@@ -105,7 +108,9 @@ func (d *decoder) expect(node *document.Node, want document.Kind) bool {
 	case node.Kind == document.Null:
 		d.failf("expected %s, got null; give a value, or use a tombstone to remove it", want)
 	case want == document.String && (node.Kind == document.Number || node.Kind == document.Bool):
-		d.failf("expected a string, got %s; put %s in quotes", node.Kind, node.Text)
+		d.failf("expected a string, got %s; put %s in quotes", node.Kind, cmp.Or(node.Spelling, node.Text))
+	case node.Kind == document.String && (want == document.Number || want == document.Bool):
+		d.failf("expected %s, got the string %.40q; give %[1]s without quotes", want, node.Text)
 	default:
 		d.failf("expected %s, got %s", want, node.Kind)
 	}
@@ -119,6 +124,9 @@ func (d *decoder) value(node *document.Node, v reflect.Value, s *shape, t *merge
 	}
 	v, s = s.ensure(v)
 	switch {
+	case node.Kind == document.Null && d.strict && s.kind <= kindOpaque && !writesNull(v, s):
+		// A quantity, for one, would take null for zero.
+		d.failf("expected a value, got null; give one, or use a tombstone to remove it")
 	case s.kind == kindOpaque, s.kind < kindOpaque && unmarshalsItself(s.typ):
 		d.opaque(node, v)
 	case node.Kind == document.Null && !d.strict:
@@ -192,7 +200,7 @@ func (d *decoder) field(node *document.Node, v reflect.Value, f *field, t *merge
 		return &mark{Verb: verbUnset}
 	case node.Kind == document.Null && (t.IsNullable() || d.strict):
 		// Where the zero value writes null itself, any builder can say it.
-		if _, target := f.shape.get().follow(reflect.Value{}); !t.IsNullable() && writesNull(reflect.Zero(target.typ), target) {
+		if _, target := f.shape.get().follow(reflect.Value{}); !t.IsNullable() && v.Kind() == reflect.Pointer && writesNull(reflect.Zero(target.typ), target) {
 			f.shape.get().ensure(v)
 			return nil
 		}
@@ -203,9 +211,9 @@ func (d *decoder) field(node *document.Node, v reflect.Value, f *field, t *merge
 		if !d.expect(node, document.String) {
 			return nil
 		}
-		inner, err := document.Parse([]byte(node.Text))
+		inner, err := document.ParseJSON([]byte(node.Text))
 		if err != nil {
-			d.failf("%q is not a quoted JSON value", node.Text)
+			d.failf("%.40q is not a quoted JSON value", node.Text)
 			return nil
 		}
 		node = inner
@@ -293,6 +301,11 @@ func (d *decoder) itemMarker(node *document.Node, s *shape, list *mergeschema.Ty
 		return "", false
 	}
 	item := reflect.New(s.typ).Elem()
+	for _, key := range name.Children {
+		if key.Kind == document.Null || key.Child(marker.Key) != nil {
+			d.failf("the tombstone's key %q needs a value", key.Key)
+		}
+	}
 	d.value(name, item, s, list.Item())
 	id, err := identity(item, s, list)
 	if err != nil && len(d.faults) == faults {
@@ -301,7 +314,14 @@ func (d *decoder) itemMarker(node *document.Node, s *shape, list *mergeschema.Ty
 	return id, len(d.faults) == faults
 }
 
+// hugeQuantity matches what takes apimachinery minutes to parse or print.
+var hugeQuantity = regexp.MustCompile(`[0-9]{100}|[eE][-+]?[0-9]{4}`)
+
 func (d *decoder) opaque(node *document.Node, v reflect.Value) {
+	if v.Type() == reflect.TypeFor[resource.Quantity]() && hugeQuantity.MatchString(node.Text) {
+		d.failf("a quantity may have at most 99 digits in a row, and 3 in its exponent")
+		return
+	}
 	text := node.AppendJSON(nil)
 	unknown, err := kjson.UnmarshalStrict(text, v.Addr().Interface(), kjson.DisallowUnknownFields)
 	if err == nil && d.strict {
@@ -318,8 +338,8 @@ func (d *decoder) opaque(node *document.Node, v reflect.Value) {
 }
 
 func (d *decoder) scalar(node *document.Node, v reflect.Value, s *shape) {
-	if node.Word != "" && s.kind == kindString {
-		v.SetString(node.Word)
+	if node.IsWord() && s.kind == kindString {
+		v.SetString(node.Spelling)
 		return
 	}
 	switch s.kind {

@@ -9,6 +9,7 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"github.com/applygen/applygen/apply/internal/document"
+	"github.com/applygen/applygen/internal/mergeschema"
 )
 
 // owned is a node of the field set in a managedFields entry. Extract reads
@@ -147,38 +148,36 @@ func unusualKey(quoted string) (string, error) {
 	return key[:len(stepKey)] + string(id), err
 }
 
-// filter returns the owned part of an unstructured value. It serves where the
+func (o *owned) filter(value any) any { return o.partOf(value, nil) }
+
+// partOf returns the owned part of an unstructured value. It serves where the
 // builder keeps a value whole that the server takes apart.
-func (o *owned) filter(value any) any {
+func (o *owned) partOf(value any, t *mergeschema.Type) any {
+	// Only the schema tells an atomic value from one of which nothing but the
+	// presence is owned.
 	switch value := value.(type) {
 	case map[string]any:
+		if o.isLeaf() && !t.IsGranular() {
+			return value
+		}
 		kept := map[string]any{}
 		for name, entry := range value {
 			if child := o.child(stepField, name); child != nil {
-				kept[name] = child.filterChild(entry)
+				kept[name] = child.partOf(entry, t.Child(name))
 			}
 		}
 		return kept
 	case []any:
-		if o.isLeaf() {
+		if o.isLeaf() && !t.IsAssociative() {
 			return value
 		}
-		return o.filterItems(value)
+		return o.itemsOf(value, t)
 	default:
 		return value
 	}
 }
 
-// filterChild takes a leaf whole: without a schema, an atomic object cannot be
-// told from an object of which only the presence is owned.
-func (o *owned) filterChild(value any) any {
-	if o.isLeaf() {
-		return value
-	}
-	return o.filter(value)
-}
-
-func (o *owned) filterItems(items []any) []any {
+func (o *owned) itemsOf(items []any, list *mergeschema.Type) []any {
 	// The steps themselves say which fields are keys.
 	var keys map[string]any
 	for _, child := range o.below {
@@ -200,7 +199,7 @@ func (o *owned) filterItems(items []any) []any {
 		}
 		id, _ := json.Marshal(name) // it was decoded from JSON
 		if child := o.child(prefix, string(id)); child != nil {
-			kept = append(kept, child.filterChild(item))
+			kept = append(kept, child.partOf(item, list.Item()))
 		}
 	}
 	return kept

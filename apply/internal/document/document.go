@@ -5,6 +5,7 @@ package document
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,6 +18,8 @@ const (
 	// MaxDepth is how deep objects and lists may nest.
 	MaxDepth = 1000
 )
+
+var errTooDeep = fmt.Errorf("the manifest nests deeper than the limit of %d levels", MaxDepth)
 
 // Kind is a JSON type, spelt for use in messages.
 type Kind string
@@ -38,9 +41,8 @@ type Node struct {
 	Key string
 	// Text is a string's content, or the JSON of any other scalar.
 	Text string
-	// Word is the spelling of a Bool that only YAML 1.1 reads as one, such
-	// as "on". Where a string belongs, that is what was meant.
-	Word     string
+	// Spelling is how a Bool or Number was typed, if that is not its Text.
+	Spelling string
 	Children []*Node
 }
 
@@ -55,6 +57,20 @@ func Parse(data []byte) (*Node, error) {
 		return parseJSON(data)
 	}
 	return parseYAML(data)
+}
+
+// ParseJSON is Parse for text that must be JSON.
+func ParseJSON(data []byte) (*Node, error) {
+	if !json.Valid(data) {
+		return nil, errors.New("the text is not JSON")
+	}
+	return parseJSON(data)
+}
+
+// IsWord reports whether the node is a Bool only by the rules of YAML 1.1, such
+// as a bare "on". Where a string belongs, its Spelling is what was meant.
+func (n *Node) IsWord() bool {
+	return n.Kind == Bool && n.Spelling != "" && !strings.EqualFold(n.Spelling, n.Text)
 }
 
 // Child returns an object's member, or nil.
@@ -110,7 +126,7 @@ type position []*Node
 
 func (p *position) enter(container *Node) error {
 	if len(*p) >= MaxDepth {
-		return fmt.Errorf("the manifest nests deeper than the limit of %d levels", MaxDepth)
+		return errTooDeep
 	}
 	*p = append(*p, container)
 	return nil

@@ -7,13 +7,17 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
 
-// aliasNodeCost is what a node reached through an alias counts for, besides
-// its text. It caps such nodes at about a million.
+// aliasNodeCost is what a node reached through an alias or a merge counts for,
+// besides its text. It caps such nodes at about a million.
 const aliasNodeCost = 32
+
+var errSeveralDocuments = errors.New("the manifest holds several documents; split it and read one at a time")
 
 type yamlParser struct {
 	at position
@@ -29,14 +33,14 @@ func parseYAML(data []byte) (*Node, error) {
 		if err := decoder.Decode(&next); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, fmt.Errorf("the manifest is neither JSON nor YAML: %w", err)
+			return nil, explain(data, err)
 		}
 		content := next.Content[0]
 		if content.ShortTag() == "!!null" {
 			continue // a stray "---"
 		}
 		if root != nil {
-			return nil, fmt.Errorf("line %d: the manifest holds several documents; split it and read one at a time", content.Line)
+			return nil, fmt.Errorf("line %d: %w", content.Line, errSeveralDocuments)
 		}
 		root = content
 	}
@@ -47,11 +51,40 @@ func parseYAML(data []byte) (*Node, error) {
 	return p.value("", root)
 }
 
+// explain names the cause of a syntax error where the library's words hide it.
+func explain(data []byte, err error) error {
+	if strings.Contains(err.Error(), "exceeded max depth") {
+		return errTooDeep
+	}
+	var first, second struct{}
+	if stream := json.NewDecoder(bytes.NewReader(data)); stream.Decode(&first) == nil && stream.Decode(&second) == nil {
+		return errSeveralDocuments
+	}
+	hint := ""
+	if strings.Contains(err.Error(), "UTF-8") {
+		hint = "; save it as UTF-8"
+	} else if strings.Contains(err.Error(), "cannot start any token") && bytes.Contains(data, []byte("\n\t")) {
+		hint = "; indent with spaces, not tabs"
+	}
+	return fmt.Errorf("the manifest is neither JSON nor YAML: %w%s", err, hint)
+}
+
+// spend accounts for a node that the manifest's text does not pay for.
+func (p *yamlParser) spend(size int) error {
+	if p.budget -= aliasNodeCost + size; p.budget < 0 {
+		return fmt.Errorf("the manifest's aliases and merges expand past the limit of %d MiB", MaxBytes>>20)
+	}
+	return nil
+}
+
 func (p *yamlParser) value(key string, source *yaml.Node) (*Node, error) {
 	if p.aliased {
-		if p.budget -= aliasNodeCost + len(key) + len(source.Value); p.budget < 0 {
-			return nil, fmt.Errorf("the manifest's aliases expand past the limit of %d MiB", MaxBytes>>20)
+		if err := p.spend(len(key) + len(source.Value)); err != nil {
+			return nil, err
 		}
+	}
+	if tag := source.ShortTag(); source.Kind == yaml.SequenceNode && tag != "!!seq" || source.Kind == yaml.MappingNode && tag != "!!map" {
+		return nil, fmt.Errorf("line %d: the YAML tag %s has no meaning in a manifest", source.Line, tag)
 	}
 	switch source.Kind {
 	case yaml.AliasNode:
@@ -95,9 +128,15 @@ func (p *yamlParser) object(node *Node, source *yaml.Node) (*Node, error) {
 		key := source.Content[i]
 		if key.Kind == yaml.AliasNode {
 			key = key.Alias
+			if err := p.spend(len(key.Value)); err != nil {
+				return nil, err
+			}
 		}
 		if key.Kind != yaml.ScalarNode {
 			return nil, fmt.Errorf("line %d: a key must be a string; quote it, and fill in any template first", key.Line)
+		}
+		if tag := key.ShortTag(); key.Style&yaml.TaggedStyle != 0 && tag != "!!str" && tag != "!!merge" {
+			return nil, fmt.Errorf("line %d: a key must be a string, not %s", key.Line, tag)
 		}
 		child, err := p.value(key.Value, source.Content[i+1])
 		switch {
@@ -111,14 +150,14 @@ func (p *yamlParser) object(node *Node, source *yaml.Node) (*Node, error) {
 			merged = append(merged, child)
 		}
 	}
-	if err := mergeInto(node, merged); err != nil {
+	if err := p.mergeInto(node, merged); err != nil {
 		return nil, fmt.Errorf("line %d: %w", source.Line, err)
 	}
 	return node, p.at.leave()
 }
 
 // mergeInto carries out "<<": an object's own keys win, then earlier sources.
-func mergeInto(node *Node, sources []*Node) error {
+func (p *yamlParser) mergeInto(node *Node, sources []*Node) error {
 	if len(sources) == 0 {
 		return nil
 	}
@@ -131,6 +170,10 @@ func mergeInto(node *Node, sources []*Node) error {
 			return fmt.Errorf(`"<<" merges objects, not %s`, source.Kind)
 		}
 		for _, child := range source.Children {
+			// Nested merges hand the same keys up level by level.
+			if err := p.spend(len(child.Key)); err != nil {
+				return err
+			}
 			if !taken[child.Key] {
 				taken[child.Key] = true
 				node.Children = append(node.Children, child)
@@ -143,20 +186,23 @@ func mergeInto(node *Node, sources []*Node) error {
 func yamlScalar(source *yaml.Node) (*Node, error) {
 	switch tag := source.ShortTag(); tag {
 	case "!!null":
-		return &Node{Kind: Null, Text: "null"}, nil
+		return &Node{Kind: Null, Text: "null"}, source.Decode(new(any))
 	case "!!bool":
 		var value bool
 		err := source.Decode(&value)
-		return &Node{Kind: Bool, Text: strconv.FormatBool(value)}, err
+		return &Node{Kind: Bool, Text: strconv.FormatBool(value), Spelling: source.Value}, err
 	case "!!int", "!!float":
 		return yamlNumber(source)
 	case "!!binary":
 		var value string
 		err := source.Decode(&value)
+		if err == nil && !utf8.ValidString(value) {
+			err = errors.New("JSON cannot hold this !!binary value; remove the tag to give it as base64")
+		}
 		return &Node{Kind: String, Text: value}, err
 	case "!!str", "!!timestamp", "!!merge":
 		if value, ok := oldBool(source); ok {
-			return &Node{Kind: Bool, Text: strconv.FormatBool(value), Word: source.Value}, nil
+			return &Node{Kind: Bool, Text: strconv.FormatBool(value), Spelling: source.Value}, nil
 		}
 		return &Node{Kind: String, Text: source.Value}, nil
 	default:
@@ -167,8 +213,14 @@ func yamlScalar(source *yaml.Node) (*Node, error) {
 // oldBool reads a bare yes, no, on or off, which kubectl takes for a boolean
 // because it follows YAML 1.1.
 func oldBool(source *yaml.Node) (value, ok bool) {
-	ok = source.Style == 0 && len(source.Value) <= len("yes") && source.Decode(&value) == nil
-	return value, ok
+	switch source.Value {
+	case "y", "Y", "yes", "Yes", "YES", "on", "On", "ON":
+		return true, source.Style == 0
+	case "n", "N", "no", "No", "NO", "off", "Off", "OFF":
+		return false, source.Style == 0
+	default:
+		return false, false
+	}
 }
 
 func yamlNumber(source *yaml.Node) (*Node, error) {
@@ -184,5 +236,5 @@ func yamlNumber(source *yaml.Node) (*Node, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s is not a number that JSON can hold", source.Value)
 	}
-	return &Node{Kind: Number, Text: string(text)}, nil
+	return &Node{Kind: Number, Text: string(text), Spelling: source.Value}, nil
 }

@@ -1,0 +1,93 @@
+package builder
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+)
+
+// addTo inserts the members below o, and checks that each can be looked up.
+func (o *owned) addTo(t *testing.T, set *fieldpath.Set, at fieldpath.Path) {
+	for i := range o.below {
+		child := &o.below[i]
+		if o.child(child.key[:len(stepField)], child.key[len(stepField):]) != child {
+			t.Fatalf("the step %q is not found", child.key)
+		}
+		element, err := fieldpath.DeserializePathElement(child.key)
+		if err != nil {
+			t.Fatalf("the step %q: %v", child.key, err)
+		}
+		path := append(at.Copy(), element)
+		if child.member {
+			set.Insert(path)
+		}
+		child.addTo(t, set, path)
+	}
+}
+
+// FuzzParseOwned compares the parser with structured-merge-diff's on field sets
+// as a server writes them, and as JSON encoders on the way respell them.
+func FuzzParseOwned(f *testing.F) {
+	for _, seed := range []string{
+		`{}`, `{"f:a":{}}`, ` { "f:b" : { "." : { } , "f:" : { } } , "f:a" : { } } `,
+		`{"f:ports":{"k:{\"port\":80,\"protocol\":\"TCP\"}":{".":{},"f:port":{}}}}`,
+		`{"f:set":{"v:\"a<b\"":{},"v:\"\\u00e9 \\\"\"":{},"v:1.5":{},"v:9007199254740993":{},"v:true":{},"i:3":{}}}`,
+		`{"f:a\\b\u2028\n":{"k:{\"name\":\"\\\\\"}":{}}}`, `{"f:a":{},}`, `{"f:a":[]}`, `{"f:a\`, `{"a":{}}`, `{"f:a":{}}}`,
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if _, err := parseOwned(text); err == nil && !json.Valid([]byte(text)) {
+			t.Fatalf("%q is not JSON, but was accepted", text)
+		}
+		want := fieldpath.NewSet()
+		if !json.Valid([]byte(text)) || !utf8.ValidString(text) || strings.Count(text, "{") > 100 || want.FromJSON(strings.NewReader(text)) != nil {
+			return
+		}
+		served, err := want.ToJSON()
+		if want = fieldpath.NewSet(); err != nil || want.FromJSON(strings.NewReader(string(served))) != nil {
+			return
+		}
+		var content map[string]any
+		if err := json.Unmarshal(served, &content); err != nil {
+			t.Fatal(err)
+		}
+		respelt, err := json.MarshalIndent(content, "", "\t")
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, spelling := range [][]byte{served, respelt} {
+			root, err := parseOwned(string(spelling))
+			if err != nil {
+				t.Fatalf("%s: %v", spelling, err)
+			}
+			got := fieldpath.NewSet()
+			if root.addTo(t, got, nil); !got.Equals(want) {
+				t.Errorf("%s gave\n%v\nwant\n%v", spelling, got, want)
+			}
+		}
+	})
+}
+
+func TestParseOwnedSpellsItemsAsIdentities(t *testing.T) {
+	root, err := parseOwned(`{"k:{\"b\": \"<\u00e9\", \"a\": 1}": {}, "v:\"\\u0041\"": {}}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if root.child(stepKey, `{"a":1,"b":"\u003cé"}`) == nil || root.child(stepValue, `"A"`) == nil {
+		t.Errorf("got %+v", root.below)
+	}
+}
+
+func TestParseOwnedLimitsDepth(t *testing.T) {
+	nested := func(levels int) string { return strings.Repeat(`{"f:a":`, levels) + "{}" + strings.Repeat("}", levels) }
+	if _, err := parseOwned(nested(1000)); err != nil {
+		t.Errorf("at the limit: %v", err)
+	}
+	if _, err := parseOwned(nested(1001)); err == nil {
+		t.Error("past the limit: no error")
+	}
+}
