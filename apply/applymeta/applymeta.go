@@ -6,6 +6,7 @@ package applymeta
 import (
 	"errors"
 	"fmt"
+	"reflect"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,7 +19,7 @@ import (
 // controller and blocks the owner's foreground deletion. The owner must have
 // been read from a server, so that it has a UID.
 func ControllerReference(owner runtime.Object, scheme *runtime.Scheme) (*metav1ac.OwnerReferenceApplyConfiguration, error) {
-	if owner == nil || scheme == nil {
+	if v := reflect.ValueOf(owner); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() || scheme == nil {
 		return nil, errors.New("a controller reference needs an owner and a scheme")
 	}
 	kind, err := kindOf(owner, scheme)
