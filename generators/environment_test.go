@@ -68,7 +68,7 @@ func TestWorkspace(t *testing.T) {
 	m := testmodule.NewIn(t, filepath.Join(root, "operator"), "example.com/operator")
 	m.Write("../go.work", "go 1.26.0\n\nuse (\n\t\"./the api\"\n\t./operator\n)\n")
 	generate(t, m, generators.Options{Packages: []string{"example.com/api/..."}})
-	checkKinds(t, m, "example.com/operator", "ac", []kindCheck{{builders: "things/v1", kind: "Widget"}})
+	m.CheckKinds("ac", []testmodule.Kind{{Builders: "things/v1", Name: "Widget"}})
 }
 
 // thirdParty returns a module that depends on, and vendors, an API with no

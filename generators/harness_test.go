@@ -2,9 +2,6 @@ package generators_test
 
 import (
 	"flag"
-	"fmt"
-	"go/format"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -58,74 +55,6 @@ func generate(t *testing.T, m *testmodule.Module, options generators.Options) *g
 		t.Fatal(err)
 	}
 	return result
-}
-
-// requireFormatted holds the emitter to gofmt, which it does not run.
-func requireFormatted(t *testing.T, files map[string]string) {
-	t.Helper()
-	for name, source := range files {
-		formatted, err := format.Source([]byte(source))
-		if err != nil {
-			t.Errorf("%s: %v", name, err)
-		} else if string(formatted) != source {
-			t.Errorf("gofmt changes %s:\n%s", name, cmp.Diff(source, string(formatted)))
-		}
-	}
-}
-
-// kindCheck names a kind to put through package buildertest.
-type kindCheck struct {
-	// builders is a folder below the output, and sample may name a manifest.
-	builders, kind, sample string
-}
-
-// checkKinds compiles the output folder and runs package buildertest on it.
-func checkKinds(t *testing.T, m *testmodule.Module, module, output string, checks []kindCheck) {
-	t.Helper()
-	if err := os.CopyFS(m.Path("buildertest"), os.DirFS("../internal/buildertest")); err != nil && !os.IsExist(err) {
-		t.Fatal(err)
-	}
-	var imports, calls strings.Builder
-	for i, c := range checks {
-		fmt.Fprintf(&imports, "\tac%d %q\n", i, module+"/"+output+"/"+c.builders)
-		fmt.Fprintf(&calls, "\tcheck(buildertest.NewKind(ac%d.%sFrom, ac%[1]d.Extract%[2]s, converter), %q, %q)\n", i, c.kind, c.builders, c.sample)
-	}
-	m.Write("check/main.go", fmt.Sprintf(`package main
-
-import (
-	"errors"
-	"fmt"
-	"os"
-
-	"%[1]s/buildertest"
-	root "%[1]s/%[2]s"
-%[3]s)
-
-func main() {
-	converter := root.NewTypeConverter(nil)
-%[4]s}
-
-func check[O, B any](kind buildertest.Kind[O, B], name, sample string) {
-	var err error
-	if sample != "" {
-		var manifest []byte
-		manifest, err = os.ReadFile(sample)
-		err = errors.Join(err, kind.CheckManifest(manifest))
-	}
-	for seed := uint64(0); seed < 20 && err == nil; seed++ {
-		err = kind.CheckRandom(seed)
-	}
-	if err != nil {
-		fmt.Printf("%%s: %%v\n", name, err)
-	} else {
-		fmt.Println("ok")
-	}
-}
-`, module, output, &imports, &calls))
-	requireFormatted(t, m.Files(output))
-	if got := m.Go("run", "./check"); got != strings.Repeat("ok\n", len(checks)) {
-		t.Error(strings.ReplaceAll(got, "ok\n", ""))
-	}
 }
 
 // widgetAPI returns the source of an API package with one kind. spec holds the

@@ -126,7 +126,7 @@ func TestInputsThatEndAlikeAreBothKept(t *testing.T) {
 	if len(result.Warnings) != 2 {
 		t.Errorf("want a warning for each package, got %q", result.Warnings)
 	}
-	checkKinds(t, m, "example.com/m", "ac", []kindCheck{{builders: "a/api/v1", kind: "Widget"}, {builders: "b/api/v1", kind: "Widget"}})
+	m.CheckKinds("ac", []testmodule.Kind{{Builders: "a/api/v1", Name: "Widget"}, {Builders: "b/api/v1", Name: "Widget"}})
 }
 
 func TestRunsThatShareAFolderAreRefused(t *testing.T) {

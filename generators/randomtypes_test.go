@@ -17,9 +17,8 @@ var typeSeed = flag.Uint64("type-seed", 1, "seed of the made-up type declaration
 
 func TestRandomTypes(t *testing.T) {
 	t.Parallel()
-	const module = "example.com/random"
-	m := testmodule.New(t, module)
-	var checks []kindCheck
+	m := testmodule.New(t, "example.com/random")
+	var checks []testmodule.Kind
 	for i := range uint64(16) {
 		// Two fields with one JSON name are an error, so such a draw is
 		// repeated. Any other refusal is a failure.
@@ -34,10 +33,10 @@ func TestRandomTypes(t *testing.T) {
 				t.Fatalf("%v\n%s", err, m.Read("api/"+dir+"/types.go"))
 			}
 		}
-		checks = append(checks, kindCheck{builders: dir, kind: "Widget"})
+		checks = append(checks, testmodule.Kind{Builders: dir, Name: "Widget"})
 	}
 	generate(t, m, generators.Options{})
-	if checkKinds(t, m, module, "ac", checks); t.Failed() {
+	if m.CheckKinds("ac", checks); t.Failed() {
 		if err := os.CopyFS(t.ArtifactDir(), os.DirFS(m.Dir)); err == nil {
 			t.Log("to keep the made-up module, run with -artifacts")
 		}

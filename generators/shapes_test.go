@@ -14,10 +14,9 @@ import (
 // builders must be able to produce.
 func TestShapes(t *testing.T) {
 	t.Parallel()
-	const module = "example.com/shapes"
-	m := testmodule.New(t, module)
+	m := testmodule.New(t, "example.com/shapes")
 	shapes := archives(t, "shapes")
-	var checks []kindCheck
+	var checks []testmodule.Kind
 	var packages []string
 	for _, name := range slices.Sorted(maps.Keys(shapes)) {
 		m.Unpack(name, shapes[name])
@@ -26,13 +25,13 @@ func TestShapes(t *testing.T) {
 			t.Fatalf("%s: %v", name, err)
 		}
 		packages = append(packages, "./"+name+"/v1")
-		checks = append(checks, kindCheck{name + "/v1", sample.Kind, name + "/sample.json"})
+		checks = append(checks, testmodule.Kind{Builders: name + "/v1", Name: sample.Kind, Sample: name + "/sample.json"})
 	}
 	generate(t, m, generators.Options{Packages: packages})
-	checkKinds(t, m, module, "ac", checks)
+	m.CheckKinds("ac", checks)
 
 	// With --compat some values stay API structs, which cannot be exact.
 	generate(t, m, generators.Options{Packages: packages, OutputDir: "compat", Compat: true})
-	requireFormatted(t, m.Files("compat"))
+	m.CheckFormat("compat")
 	m.Go("build", "./compat/...")
 }

@@ -38,6 +38,33 @@ func Set(b any, path string, pointer any) { builder.Set(b, path, pointer) }
 //go:noinline
 func Add(b any, path string, elements any) { builder.Add(b, path, elements) }
 
+// Append is Add for a list of values that b declares itself.
+//
+//go:noinline
+func Append[T any](b any, path string, state *State, list *[]T, values []T) {
+	if *list = append(*list, values...); state.Marks != nil {
+		builder.Appended(b, path, (*list)[len(*list)-len(values):])
+	}
+}
+
+// AppendBuilders is Add for a list of builders that b declares itself.
+//
+//go:noinline
+func AppendBuilders[T any](b any, path string, state *State, list *[]T, values []*T) {
+	start := len(*list)
+	*list = append(*list, make([]T, len(values))...)[:start]
+	for _, value := range values {
+		if value == nil {
+			builder.Add(b, path, []*T{nil})
+		} else {
+			*list = append(*list, *value)
+		}
+	}
+	if state.Marks != nil {
+		builder.Appended(b, path, (*list)[start:])
+	}
+}
+
 // Replace makes a list or map hold the given elements and no tombstones.
 //
 //go:noinline

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"golang.org/x/mod/modfile"
@@ -25,24 +26,26 @@ func Root() string {
 
 // Module is a temporary module. Its methods end the test if they fail.
 type Module struct {
-	Dir string
-	t   testing.TB
+	Dir  string
+	path string
+	t    testing.TB
 }
 
-// New returns an empty module that can import applygen and its dependencies.
+// New returns an empty module with the requirements of the module under test.
 func New(t testing.TB, path string) *Module { return NewIn(t, t.TempDir(), path) }
 
 // NewIn is New in a given folder.
 func NewIn(t testing.TB, dir, path string) *Module {
 	t.Helper()
-	m, root := &Module{dir, t}, &Module{Root(), t}
-	file, err := modfile.Parse("go.mod", []byte(root.Read("go.mod")), nil)
+	m, tested := &Module{dir, path, t}, &Module{t: t}
+	tested.Dir = filepath.Dir(strings.TrimSpace(tested.Go("env", "GOMOD")))
+	file, err := modfile.Parse("go.mod", []byte(tested.Read("go.mod")), nil)
 	m.must(err)
 	m.must(file.AddModuleStmt(path))
 	m.must(file.AddRequire(Applygen, "v0.0.0"))
-	m.must(file.AddReplace(Applygen, "", root.Dir, ""))
+	m.must(file.AddReplace(Applygen, "", Root(), ""))
 	m.Write("go.mod", string(modfile.Format(file.Syntax)))
-	m.Write("go.sum", root.Read("go.sum"))
+	m.Write("go.sum", tested.Read("go.sum"))
 	return m
 }
 

@@ -3,7 +3,9 @@ package builder
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"reflect"
+	"slices"
 )
 
 // DeepCopy returns a pointer to a copy of the builder that b points to.
@@ -33,10 +35,13 @@ type copyPlan struct {
 	hidden bool
 	// members lists the exported fields of a struct that are not flat.
 	members []*copyMember
+	// references locates all that a hidden struct refers to, however deep.
+	references []word
 }
 
 type copyMember struct {
 	index int
+	word  word
 	shape lazyShape
 }
 
@@ -65,12 +70,32 @@ func newCopyPlan(s *shape) *copyPlan {
 		switch {
 		case isFlat(member.Type):
 		case member.IsExported(), member.Anonymous && member.Type.Kind() == reflect.Struct && !marshalsItself(s.typ):
-			plan.members = append(plan.members, &copyMember{index: member.Index[0], shape: lazyShape{typ: member.Type}})
+			plan.members = append(plan.members, &copyMember{index: member.Index[0], word: wordOf(s.typ, member.Index), shape: lazyShape{typ: member.Type}})
 		default:
 			plan.hidden = true
 		}
 	}
+	if plan.hidden {
+		plan.references = referencesIn(s.typ, nil)
+	}
 	return plan
+}
+
+func referencesIn(root reflect.Type, index []int) (references []word) {
+	t := root
+	if len(index) > 0 {
+		t = root.FieldByIndex(index).Type
+	}
+	if isFlat(t) {
+		return nil
+	}
+	if t.Kind() != reflect.Struct {
+		return []word{wordOf(root, index)}
+	}
+	for i := range t.NumField() {
+		references = append(references, referencesIn(root, append(slices.Clip(index), i))...)
+	}
+	return references
 }
 
 func isFlat(t reflect.Type) bool {
@@ -128,6 +153,10 @@ func (c *copier) unshare(v reflect.Value, s *shape) {
 }
 
 func (c *copier) unshareStruct(v reflect.Value, plan *copyPlan) {
+	r := recordOf(v)
+	if plan.hidden && !slices.ContainsFunc(plan.references, func(w word) bool { return !w.isNil(r) }) {
+		return // so it is with most quantities
+	}
 	if plan.method.IsValid() && v.CanSet() {
 		copied := reflect.New(v.Type())
 		plan.method.Call([]reflect.Value{v.Addr(), copied})
@@ -138,8 +167,12 @@ func (c *copier) unshareStruct(v reflect.Value, plan *copyPlan) {
 		return
 	}
 	for _, member := range plan.members {
-		if value := v.Field(member.index); !isUnset(value) {
-			c.unshare(value, member.shape.get())
+		switch {
+		case member.word.isNil(r):
+		case member.word.isScalar():
+			member.word.unshareScalar(r)
+		default:
+			c.unshare(v.Field(member.index), member.shape.get())
 		}
 	}
 }
@@ -173,39 +206,41 @@ func (c *copier) unshareReference(v reflect.Value, s *shape) {
 			return
 		}
 	}
-	copied := shallowCopy(v)
-	if c.copies != nil {
-		c.copies[original] = copied
-	}
-	switch elem := s.elem.get(); {
-	case elem.copyPlan().flat:
-	case v.Kind() == reflect.Pointer:
-		c.unshare(copied.Elem(), elem)
-	case v.Kind() == reflect.Slice:
-		for i := range copied.Len() {
-			c.unshare(copied.Index(i), elem)
-		}
-	default:
-		for iterator := v.MapRange(); iterator.Next(); {
-			value := addressable(iterator.Value())
-			c.unshare(value, elem)
-			copied.SetMapIndex(iterator.Key(), value)
+	// Each case stores the copy in v before it descends, so that a cycle finds it.
+	remember := func() {
+		if c.copies != nil {
+			c.copies[original] = reflect.ValueOf(v.Interface())
 		}
 	}
-	v.Set(copied)
-}
-
-func shallowCopy(v reflect.Value) (copied reflect.Value) {
-	switch v.Kind() {
+	switch elem := s.elem.get(); v.Kind() {
 	case reflect.Pointer:
-		copied = reflect.New(v.Type().Elem())
+		copied := reflect.New(elem.typ)
 		copied.Elem().Set(v.Elem())
+		v.Set(copied)
+		remember()
+		c.unshare(copied.Elem(), elem)
 	case reflect.Slice:
-		copied = reflect.MakeSlice(v.Type(), v.Len(), v.Len())
+		copied := reflect.MakeSlice(s.typ, v.Len(), v.Len())
 		reflect.Copy(copied, v)
+		v.Set(copied)
+		remember()
+		for i := 0; i < v.Len() && !elem.copyPlan().flat; i++ {
+			c.unshare(v.Index(i), elem)
+		}
 	default:
-		copied = reflect.MakeMapWithSize(v.Type(), v.Len())
-		mergeEntries(copied, v)
+		if texts, ok := stringMap(v); ok {
+			v.Set(reflect.ValueOf(maps.Clone(texts)))
+			return
+		}
+		old := reflect.ValueOf(v.Interface())
+		v.Set(reflect.MakeMapWithSize(s.typ, old.Len()))
+		remember()
+		key, value := reflect.New(s.typ.Key()).Elem(), reflect.New(elem.typ).Elem()
+		for iterator := old.MapRange(); iterator.Next(); {
+			key.SetIterKey(iterator)
+			value.SetIterValue(iterator)
+			c.unshare(value, elem)
+			v.SetMapIndex(key, value)
+		}
 	}
-	return copied
 }

@@ -9,7 +9,6 @@ import (
 
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
-	"github.com/applygen/applygen/apply/internal/document"
 	"github.com/applygen/applygen/internal/marker"
 	"github.com/applygen/applygen/internal/mergeschema"
 )
@@ -63,6 +62,8 @@ type encoder struct {
 	tombstones *fieldpath.Set
 	// isObject says that the root is a Kubernetes object.
 	isObject bool
+	// namesItems puts the keys of every list item into the path.
+	namesItems bool
 }
 
 var encoders sync.Pool
@@ -76,14 +77,19 @@ func encode(cfg any, mode Mode, tombstones *fieldpath.Set) ([]byte, error) {
 	if e == nil {
 		e = new(encoder)
 	}
-	*e = encoder{walk: walk{path: e.path[:0]}, out: e.out[:0], mode: mode, tombstones: tombstones}
-	_, e.isObject = cfg.(interface{ IsApplyConfiguration() })
 	defer encoders.Put(e)
-	e.value(v, s, place{})
-	if err := e.err(); err != nil {
-		return nil, err
+	_, isObject := cfg.(interface{ IsApplyConfiguration() })
+	// Only the paths of tombstones and faults are needed, so items are named
+	// in a second pass if the first one fails.
+	for namesItems := tombstones != nil; ; namesItems = true {
+		*e = encoder{walk: walk{path: e.path[:0]}, out: e.out[:0], mode: mode, tombstones: tombstones, isObject: isObject, namesItems: namesItems}
+		if e.value(v, s, place{}); len(e.faults) == 0 {
+			return bytes.Clone(e.out), nil
+		}
+		if namesItems {
+			return nil, e.err()
+		}
 	}
-	return bytes.Clone(e.out), nil
 }
 
 // place is what the encoder knows about a value from its ancestors.
@@ -178,7 +184,10 @@ func (e *encoder) endMember(start int, written content) content {
 
 // closeWith ends a container. An empty one is itself a value.
 func (e *encoder) closeWith(bracket byte, written content) content {
-	e.out = append(bytes.TrimSuffix(e.out, []byte{','}), bracket)
+	if last := len(e.out) - 1; e.out[last] == ',' {
+		e.out = e.out[:last]
+	}
+	e.out = append(e.out, bracket)
 	if written == 0 {
 		return hasValue
 	}
@@ -190,12 +199,22 @@ func (e *encoder) object(v reflect.Value, s *shape, p place) (written content) {
 		p.topology = s.topology
 	}
 	marked := p.marks != nil
-	for _, index := range s.states {
-		marked = marked || marksAt(v, index) != nil
+	r := recordOf(v)
+	for _, state := range s.states {
+		marked = marked || !state.marks.isNil(r) && marksAt(v, state.index) != nil
 	}
 	inherited := e.enter(p, p.topology.IsGranular())
 	e.out = append(e.out, '{')
 	for _, f := range s.fields {
+		if !marked && f.word.isNil(r) {
+			continue
+		}
+		if !marked && f.word.isScalar() && !f.Tag.Quoted {
+			if e.out = append(f.word.appendScalar(append(e.out, f.label...), r), ','); !slices.Contains(p.keys, f.Name) {
+				written |= hasValue
+			}
+			continue
+		}
 		child, fieldValue := inherited, fieldAt(v, f.Index)
 		if marked {
 			if child.marks = p.marks.child(f.Name); f.state != nil {
@@ -205,7 +224,7 @@ func (e *encoder) object(v reflect.Value, s *shape, p place) (written content) {
 		if child.marks == nil && isUnset(fieldValue) {
 			continue
 		}
-		child.topology = p.topology.Child(f.Name)
+		child.topology = s.childTopology(p.topology, f)
 		start := len(e.out)
 		e.out = append(e.out, f.label...)
 		e.pushField(f.Name)
@@ -220,92 +239,6 @@ func (e *encoder) object(v reflect.Value, s *shape, p place) (written content) {
 		e.pop()
 	}
 	return e.closeWith('}', written)
-}
-
-func (e *encoder) entries(v reflect.Value, s *shape, p place) (written content) {
-	type entry struct {
-		key   string
-		value reflect.Value
-	}
-	all := make([]entry, 0, v.Len()+len(p.marks.below()))
-	// Copies in a slice are addressable, and take one allocation.
-	values := reflect.MakeSlice(reflect.SliceOf(s.typ.Elem()), v.Len(), v.Len())
-	key := reflect.New(s.typ.Key()).Elem()
-	for iterator := v.MapRange(); iterator.Next(); {
-		key.SetIterKey(iterator)
-		text, err := mapKeyText(key)
-		if err != nil {
-			e.failf("%w", err)
-		}
-		value := values.Index(len(all))
-		value.SetIterValue(iterator)
-		all = append(all, entry{text, value})
-	}
-	for _, m := range p.marks.below() {
-		all = append(all, entry{key: m.Step})
-	}
-	slices.SortStableFunc(all, func(a, b entry) int { return strings.Compare(a.key, b.key) })
-
-	child := e.enter(p, p.topology.IsGranular())
-	e.out = append(e.out, '{')
-	for i, current := range all {
-		if current.key == marker.Key {
-			e.failf("the key %q is reserved for tombstones; use an Unset method", current.key)
-		}
-		e.pushField(current.key)
-		if i == 0 || all[i-1].key != current.key {
-			child.topology, child.marks = p.topology.Child(current.key), p.marks.child(current.key)
-			start := len(e.out)
-			e.out = append(document.AppendString(e.out, current.key), ':')
-			written |= e.member(start, current.value, s.elem.get(), child, false)
-		} else if current.value.IsValid() {
-			e.failf("two keys of the map have this spelling; keep one")
-		}
-		e.pop()
-	}
-	return e.closeWith('}', written)
-}
-
-func (e *encoder) list(v reflect.Value, s *shape, p place) (written content) {
-	associative := p.topology.IsAssociative()
-	child := e.enter(p, associative)
-	child.topology, child.keys = p.topology.Item(), p.topology.ListKeys()
-	seen := map[string]bool{}
-	e.out = append(e.out, '[')
-	for i := range v.Len() {
-		e.push(step{index: i})
-		if associative {
-			e.nameItem(v.Index(i), s.elem.get(), p, seen)
-		}
-		start := len(e.out)
-		written |= e.endMember(start, e.value(v.Index(i), s.elem.get(), child))
-		e.pop()
-	}
-	for _, m := range p.marks.below() {
-		start := len(e.out)
-		written |= e.endMember(start, e.itemTombstone(m.Step, p.topology, child))
-	}
-	return e.closeWith(']', written)
-}
-
-// nameItem checks an item's identity and makes it the last step of the path.
-func (e *encoder) nameItem(item reflect.Value, s *shape, list place, seen map[string]bool) {
-	if isUnset(item) && s.kind == kindPointer {
-		return // reported when the item is written
-	}
-	id, err := identity(item, s, list.topology)
-	if err != nil {
-		e.failf("%w", err)
-		return
-	}
-	last := &e.path[len(e.path)-1]
-	last.prefix, last.text = itemPrefix(list.topology), id
-	if seen[id] {
-		e.failf("the item is repeated; keep one, or edit it in place")
-	} else if list.marks.child(id) != nil {
-		e.failf("the item stands beside its tombstone; keep one")
-	}
-	seen[id] = true
 }
 
 func (e *encoder) itemTombstone(id string, list *mergeschema.Type, item place) content {

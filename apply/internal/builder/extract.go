@@ -2,7 +2,6 @@ package builder
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"reflect"
 	"strings"
@@ -14,9 +13,6 @@ import (
 	"github.com/applygen/applygen/internal/marker"
 	"github.com/applygen/applygen/internal/mergeschema"
 )
-
-// ErrNoManagedFields says that an object's managedFields were stripped.
-var ErrNoManagedFields = errors.New("the object has no managedFields, so what a manager owns is unknown; read it from the API server, or keep managedFields in the cache")
 
 // Extract fills the empty builder b with the fields that a manager has applied
 // to the object that obj points to, and with the manager's tombstones.
@@ -56,19 +52,6 @@ func metadataOf(src reflect.Value, from *shape) *metav1.ObjectMeta {
 	return &metav1.ObjectMeta{}
 }
 
-// hasContent reports whether an object has a field that somebody would own. A
-// server keeps no managedFields for an object that has none.
-func hasContent(root slot, obj any) bool {
-	copied := reflect.New(root.shape.typ).Interface()
-	From(copied, obj)
-	rest := rootSlot(copied)
-	for _, path := range [...]string{"apiVersion", "kind", "metadata,name", "metadata,namespace"} {
-		locate(copied, path).value.SetZero()
-	}
-	rest.dropServerMetadata()
-	return !rest.value.IsZero()
-}
-
 type extractor struct {
 	converter
 	// otherVersion is the entry's apiVersion, if that is not the builder's.
@@ -103,6 +86,9 @@ func (x *extractor) part(dst reflect.Value, to *shape, src reflect.Value, from *
 	_, target := to.follow(reflect.Value{})
 	if target.kind < kindOpaque || set.isLeaf() && !t.IsGranular() && !t.IsAssociative() {
 		x.whole(dst, to, src, from)
+		if value, _ := to.follow(dst); isUnset(value) && value.IsValid() {
+			makeEmpty(value) // a server stores an empty collection as none
+		}
 		return true
 	}
 	value, _ := to.ensure(dst)
@@ -126,6 +112,15 @@ func (x *extractor) part(dst reflect.Value, to *shape, src reflect.Value, from *
 		dst.SetZero()
 	}
 	return found || set.member
+}
+
+func makeEmpty(v reflect.Value) {
+	switch v.Kind() {
+	case reflect.Slice:
+		v.Set(reflect.MakeSlice(v.Type(), 0, 0))
+	case reflect.Map:
+		v.Set(reflect.MakeMap(v.Type()))
+	}
 }
 
 func (x *extractor) fields(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *mergeschema.Type, set *owned) (found bool) {
@@ -228,7 +223,7 @@ func (x *extractor) throughJSON(dst reflect.Value, to *shape, src reflect.Value,
 		err = kjson.UnmarshalCaseSensitivePreserveInts(text, &value)
 	}
 	if err == nil {
-		text, err = json.Marshal(set.filter(value))
+		text, err = json.Marshal(set.partOf(value, t))
 	}
 	if err == nil {
 		var node *document.Node

@@ -1,6 +1,7 @@
 package builder
 
 import (
+	"bytes"
 	"encoding"
 	"encoding/base64"
 	"encoding/json"
@@ -24,10 +25,30 @@ func appendLeaf(out []byte, v reflect.Value, s *shape) ([]byte, error) {
 		return strconv.AppendUint(out, v.Uint(), 10), nil
 	case kindBytes:
 		return append(base64.StdEncoding.AppendEncode(append(out, '"'), v.Bytes()), '"'), nil
-	default:
-		text, err := json.Marshal(addressable(v).Addr().Interface())
-		return append(out, text...), err
 	}
+	value := addressable(v).Addr().Interface()
+	if marshaler, ok := value.(json.Marshaler); ok {
+		// Quantities and the like need no checking or compacting.
+		if text, err := marshaler.MarshalJSON(); err == nil && isPlainString(text) {
+			return append(out, text...), nil
+		} else if err == nil && len(text) > 0 {
+			value = json.RawMessage(text)
+		}
+	}
+	text, err := json.Marshal(value)
+	return append(out, text...), err
+}
+
+func isPlainString(text []byte) bool {
+	last := len(text) - 1
+	return last > 0 && text[0] == '"' && text[last] == '"' && !bytes.ContainsFunc(text[1:last], func(r rune) bool {
+		return r < ' ' || r > '~' || r == '"' || r == '\\' || r == '<' || r == '>' || r == '&'
+	})
+}
+
+// stringMap returns the map in v, if that is a plain map of strings.
+func stringMap(v reflect.Value) (map[string]string, bool) {
+	return reflect.TypeAssert[map[string]string](v)
 }
 
 // quote turns the JSON at the end of out into a string, as ",string" asks.

@@ -148,8 +148,6 @@ func unusualKey(quoted string) (string, error) {
 	return key[:len(stepKey)] + string(id), err
 }
 
-func (o *owned) filter(value any) any { return o.partOf(value, nil) }
-
 // partOf returns the owned part of an unstructured value. It serves where the
 // builder keeps a value whole that the server takes apart.
 func (o *owned) partOf(value any, t *mergeschema.Type) any {

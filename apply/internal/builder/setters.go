@@ -34,6 +34,16 @@ func Add(b any, path string, elements any) {
 	}
 }
 
+// Appended removes the tombstones that a slice contradicts, after its elements
+// were appended to a list.
+func Appended(b any, path string, elements any) {
+	if v := reflect.ValueOf(elements); v.Len() > 0 {
+		s := locate(b, path)
+		s.open()
+		s.lift(v)
+	}
+}
+
 // Replace makes a list or map hold the given elements and no tombstones.
 func Replace(b any, path string, elements any) {
 	s := locate(b, path)

@@ -49,19 +49,26 @@ type shape struct {
 	fields []*field
 	byName map[string]*field
 
-	// states holds the index of every State in a builder, those of inlined
-	// builders included.
-	states [][]int
+	// states holds every State in a builder, those of inlined builders included.
+	states []stateLocation
 	// topology is nil unless the builder is one of ours.
 	topology *mergeschema.Type
 
 	copier atomic.Pointer[copyPlan]
 }
 
+type stateLocation struct {
+	index []int
+	marks word
+}
+
 type field struct {
 	jsonfield.Field
 	label string // the quoted name and a colon
 	shape lazyShape
+	word  word
+	// topology is the field's in its builder's own topology.
+	topology *mergeschema.Type
 	// state is the index of the State that holds the field's marks. If it is
 	// nil, the nearest ancestor with a State holds them.
 	state []int
@@ -207,20 +214,28 @@ func (s *shape) planFields() {
 		}
 		return members
 	})
-	s.byName = make(map[string]*field, len(resolved.Written))
-	for _, written := range resolved.Written {
-		f := &field{Field: written, label: string(document.AppendString(nil, written.Name)) + ":", state: nearestState(s.typ, written.Index)}
-		f.shape.typ = s.typ.FieldByIndex(f.Index).Type
-		f.Tag.Quoted = f.Tag.Quoted && quotable(f.shape.typ)
-		s.fields, s.byName[f.Name] = append(s.fields, f), f
-		if f.state != nil && !slices.ContainsFunc(s.states, func(index []int) bool { return slices.Equal(index, f.state) }) {
-			s.states = append(s.states, f.state)
-		}
-	}
 	if member, ours := stateField(s.typ); ours {
 		name := strings.TrimPrefix(jsonfield.ParseTag(member.Tag).Name, stateTagPrefix)
 		s.topology = reflect.Zero(member.Type).Interface().(schemaState).Schema().Lookup(name)
 	}
+	s.byName = make(map[string]*field, len(resolved.Written))
+	for _, written := range resolved.Written {
+		f := &field{Field: written, label: string(document.AppendString(nil, written.Name)) + ":", state: nearestState(s.typ, written.Index)}
+		f.shape.typ, f.word, f.topology = s.typ.FieldByIndex(f.Index).Type, wordOf(s.typ, f.Index), s.topology.Child(f.Name)
+		f.Tag.Quoted = f.Tag.Quoted && quotable(f.shape.typ)
+		s.fields, s.byName[f.Name] = append(s.fields, f), f
+		if f.state != nil && !slices.ContainsFunc(s.states, func(state stateLocation) bool { return slices.Equal(state.index, f.state) }) {
+			s.states = append(s.states, stateLocation{f.state, wordOf(s.typ, append(slices.Clip(f.state), 0))})
+		}
+	}
+}
+
+// childTopology returns the topology of a field of a value whose own is t.
+func (s *shape) childTopology(t *mergeschema.Type, f *field) *mergeschema.Type {
+	if t.Resolve() == s.topology {
+		return f.topology
+	}
+	return t.Child(f.Name)
 }
 
 // quotable reports whether the ",string" option has an effect on the type.

@@ -2,6 +2,7 @@ package builder
 
 import (
 	"encoding/json"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -70,7 +71,7 @@ func (s slot) open() (reflect.Value, *shape) {
 func (s slot) field(name string) slot {
 	v, parent := s.open()
 	f := parent.byName[name]
-	child := slot{value: ensureFieldAt(v, f.Index), shape: f.shape.get(), topology: s.topology.Child(name), name: name}
+	child := slot{value: ensureFieldAt(v, f.Index), shape: f.shape.get(), topology: parent.childTopology(s.topology, f), name: name}
 	if f.state != nil {
 		child.state = stateAt(v, f.state)
 	} else {
@@ -146,6 +147,12 @@ func (s slot) add(elements reflect.Value) {
 }
 
 func mergeEntries(into, from reflect.Value) {
+	if target, ok := stringMap(into); ok {
+		if source, ok := stringMap(from); ok {
+			maps.Copy(target, source)
+			return
+		}
+	}
 	key, value := reflect.New(from.Type().Key()).Elem(), reflect.New(from.Type().Elem()).Elem()
 	for iterator := from.MapRange(); iterator.Next(); {
 		key.SetIterKey(iterator)

@@ -100,7 +100,7 @@ func (b *AdmissionResponseApplyConfiguration) UnsetResult() *AdmissionResponseAp
 
 // WithPatch appends to patch.
 func (b *AdmissionResponseApplyConfiguration) WithPatch(values ...byte) *AdmissionResponseApplyConfiguration {
-	applyimpl.Add(b, "patch", values)
+	applyimpl.Append(b, "patch", &b.Tombstones.State, &b.Patch, values)
 	return b
 }
 
@@ -155,7 +155,7 @@ func (b *AdmissionResponseApplyConfiguration) UnsetAuditAnnotationsKey(keys ...s
 
 // WithWarnings appends to warnings.
 func (b *AdmissionResponseApplyConfiguration) WithWarnings(values ...string) *AdmissionResponseApplyConfiguration {
-	applyimpl.Add(b, "warnings", values)
+	applyimpl.Append(b, "warnings", &b.Tombstones.State, &b.Warnings, values)
 	return b
 }
 

@@ -141,7 +141,7 @@ func (b *MatchResourcesApplyConfiguration) EditObjectSelector(edit func(*metav1a
 
 // WithResourceRules appends to resourceRules.
 func (b *MatchResourcesApplyConfiguration) WithResourceRules(values ...*NamedRuleWithOperationsApplyConfiguration) *MatchResourcesApplyConfiguration {
-	applyimpl.Add(b, "resourceRules", values)
+	applyimpl.AppendBuilders(b, "resourceRules", &b.Tombstones.State, &b.ResourceRules, values)
 	return b
 }
 
@@ -153,7 +153,7 @@ func (b *MatchResourcesApplyConfiguration) ReplaceResourceRules(values ...*Named
 
 // WithExcludeResourceRules appends to excludeResourceRules.
 func (b *MatchResourcesApplyConfiguration) WithExcludeResourceRules(values ...*NamedRuleWithOperationsApplyConfiguration) *MatchResourcesApplyConfiguration {
-	applyimpl.Add(b, "excludeResourceRules", values)
+	applyimpl.AppendBuilders(b, "excludeResourceRules", &b.Tombstones.State, &b.ExcludeResourceRules, values)
 	return b
 }
 

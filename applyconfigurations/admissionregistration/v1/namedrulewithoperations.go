@@ -36,7 +36,7 @@ func NamedRuleWithOperationsFrom(obj *admissionregistrationv1.NamedRuleWithOpera
 
 // WithResourceNames appends to resourceNames.
 func (b *NamedRuleWithOperationsApplyConfiguration) WithResourceNames(values ...string) *NamedRuleWithOperationsApplyConfiguration {
-	applyimpl.Add(b, "resourceNames", values)
+	applyimpl.Append(b, "resourceNames", &b.Tombstones.State, &b.ResourceNames, values)
 	return b
 }
 

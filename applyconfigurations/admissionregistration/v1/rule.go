@@ -68,7 +68,7 @@ func RuleFrom(obj *admissionregistrationv1.Rule) *RuleApplyConfiguration {
 
 // WithAPIGroups appends to apiGroups.
 func (b *RuleApplyConfiguration) WithAPIGroups(values ...string) *RuleApplyConfiguration {
-	applyimpl.Add(b, "apiGroups", values)
+	applyimpl.Append(b, "apiGroups", &b.Tombstones.State, &b.APIGroups, values)
 	return b
 }
 
@@ -86,7 +86,7 @@ func (b *RuleApplyConfiguration) UnsetAPIGroups() *RuleApplyConfiguration {
 
 // WithAPIVersions appends to apiVersions.
 func (b *RuleApplyConfiguration) WithAPIVersions(values ...string) *RuleApplyConfiguration {
-	applyimpl.Add(b, "apiVersions", values)
+	applyimpl.Append(b, "apiVersions", &b.Tombstones.State, &b.APIVersions, values)
 	return b
 }
 
@@ -104,7 +104,7 @@ func (b *RuleApplyConfiguration) UnsetAPIVersions() *RuleApplyConfiguration {
 
 // WithResources appends to resources.
 func (b *RuleApplyConfiguration) WithResources(values ...string) *RuleApplyConfiguration {
-	applyimpl.Add(b, "resources", values)
+	applyimpl.Append(b, "resources", &b.Tombstones.State, &b.Resources, values)
 	return b
 }
 

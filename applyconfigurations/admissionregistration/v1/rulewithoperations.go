@@ -41,7 +41,7 @@ func RuleWithOperationsFrom(obj *admissionregistrationv1.RuleWithOperations) *Ru
 
 // WithOperations appends to operations.
 func (b *RuleWithOperationsApplyConfiguration) WithOperations(values ...admissionregistrationv1.OperationType) *RuleWithOperationsApplyConfiguration {
-	applyimpl.Add(b, "operations", values)
+	applyimpl.Append(b, "operations", &b.Tombstones.State, &b.Operations, values)
 	return b
 }
 

@@ -73,7 +73,7 @@ func (b *ValidatingAdmissionPolicyStatusApplyConfiguration) UnsetTypeChecking() 
 
 // WithConditions appends to conditions.
 func (b *ValidatingAdmissionPolicyStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *ValidatingAdmissionPolicyStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

@@ -197,7 +197,7 @@ func (b *ValidatingWebhookApplyConfiguration) UnsetClientConfig() *ValidatingWeb
 
 // WithRules appends to rules.
 func (b *ValidatingWebhookApplyConfiguration) WithRules(values ...*RuleWithOperationsApplyConfiguration) *ValidatingWebhookApplyConfiguration {
-	applyimpl.Add(b, "rules", values)
+	applyimpl.AppendBuilders(b, "rules", &b.Tombstones.State, &b.Rules, values)
 	return b
 }
 
@@ -305,7 +305,7 @@ func (b *ValidatingWebhookApplyConfiguration) UnsetTimeoutSeconds() *ValidatingW
 
 // WithAdmissionReviewVersions appends to admissionReviewVersions.
 func (b *ValidatingWebhookApplyConfiguration) WithAdmissionReviewVersions(values ...string) *ValidatingWebhookApplyConfiguration {
-	applyimpl.Add(b, "admissionReviewVersions", values)
+	applyimpl.Append(b, "admissionReviewVersions", &b.Tombstones.State, &b.AdmissionReviewVersions, values)
 	return b
 }
 
@@ -323,7 +323,7 @@ func (b *ValidatingWebhookApplyConfiguration) UnsetAdmissionReviewVersions() *Va
 
 // WithMatchConditions appends to matchConditions.
 func (b *ValidatingWebhookApplyConfiguration) WithMatchConditions(values ...*MatchConditionApplyConfiguration) *ValidatingWebhookApplyConfiguration {
-	applyimpl.Add(b, "matchConditions", values)
+	applyimpl.AppendBuilders(b, "matchConditions", &b.Tombstones.State, &b.MatchConditions, values)
 	return b
 }
 

@@ -100,7 +100,7 @@ func (b *WebhookClientConfigApplyConfiguration) UnsetService() *WebhookClientCon
 
 // WithCABundle appends to caBundle.
 func (b *WebhookClientConfigApplyConfiguration) WithCABundle(values ...byte) *WebhookClientConfigApplyConfiguration {
-	applyimpl.Add(b, "caBundle", values)
+	applyimpl.Append(b, "caBundle", &b.Tombstones.State, &b.CABundle, values)
 	return b
 }
 

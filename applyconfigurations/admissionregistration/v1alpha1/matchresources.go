@@ -142,7 +142,7 @@ func (b *MatchResourcesApplyConfiguration) EditObjectSelector(edit func(*metav1a
 
 // WithResourceRules appends to resourceRules.
 func (b *MatchResourcesApplyConfiguration) WithResourceRules(values ...*NamedRuleWithOperationsApplyConfiguration) *MatchResourcesApplyConfiguration {
-	applyimpl.Add(b, "resourceRules", values)
+	applyimpl.AppendBuilders(b, "resourceRules", &b.Tombstones.State, &b.ResourceRules, values)
 	return b
 }
 
@@ -154,7 +154,7 @@ func (b *MatchResourcesApplyConfiguration) ReplaceResourceRules(values ...*Named
 
 // WithExcludeResourceRules appends to excludeResourceRules.
 func (b *MatchResourcesApplyConfiguration) WithExcludeResourceRules(values ...*NamedRuleWithOperationsApplyConfiguration) *MatchResourcesApplyConfiguration {
-	applyimpl.Add(b, "excludeResourceRules", values)
+	applyimpl.AppendBuilders(b, "excludeResourceRules", &b.Tombstones.State, &b.ExcludeResourceRules, values)
 	return b
 }
 

@@ -132,7 +132,7 @@ func (b *ValidatingAdmissionPolicySpecApplyConfiguration) UnsetMatchConstraints(
 
 // WithValidations appends to validations.
 func (b *ValidatingAdmissionPolicySpecApplyConfiguration) WithValidations(values ...*ValidationApplyConfiguration) *ValidatingAdmissionPolicySpecApplyConfiguration {
-	applyimpl.Add(b, "validations", values)
+	applyimpl.AppendBuilders(b, "validations", &b.Tombstones.State, &b.Validations, values)
 	return b
 }
 
@@ -163,7 +163,7 @@ func (b *ValidatingAdmissionPolicySpecApplyConfiguration) UnsetFailurePolicy() *
 
 // WithAuditAnnotations appends to auditAnnotations.
 func (b *ValidatingAdmissionPolicySpecApplyConfiguration) WithAuditAnnotations(values ...*AuditAnnotationApplyConfiguration) *ValidatingAdmissionPolicySpecApplyConfiguration {
-	applyimpl.Add(b, "auditAnnotations", values)
+	applyimpl.AppendBuilders(b, "auditAnnotations", &b.Tombstones.State, &b.AuditAnnotations, values)
 	return b
 }
 
@@ -181,7 +181,7 @@ func (b *ValidatingAdmissionPolicySpecApplyConfiguration) UnsetAuditAnnotations(
 
 // WithMatchConditions appends to matchConditions.
 func (b *ValidatingAdmissionPolicySpecApplyConfiguration) WithMatchConditions(values ...*MatchConditionApplyConfiguration) *ValidatingAdmissionPolicySpecApplyConfiguration {
-	applyimpl.Add(b, "matchConditions", values)
+	applyimpl.AppendBuilders(b, "matchConditions", &b.Tombstones.State, &b.MatchConditions, values)
 	return b
 }
 
@@ -211,7 +211,7 @@ func (b *ValidatingAdmissionPolicySpecApplyConfiguration) UnsetMatchConditionsIt
 
 // WithVariables appends to variables.
 func (b *ValidatingAdmissionPolicySpecApplyConfiguration) WithVariables(values ...*VariableApplyConfiguration) *ValidatingAdmissionPolicySpecApplyConfiguration {
-	applyimpl.Add(b, "variables", values)
+	applyimpl.AppendBuilders(b, "variables", &b.Tombstones.State, &b.Variables, values)
 	return b
 }
 

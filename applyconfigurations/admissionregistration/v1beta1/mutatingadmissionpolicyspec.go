@@ -141,7 +141,7 @@ func (b *MutatingAdmissionPolicySpecApplyConfiguration) UnsetMatchConstraints() 
 
 // WithVariables appends to variables.
 func (b *MutatingAdmissionPolicySpecApplyConfiguration) WithVariables(values ...*VariableApplyConfiguration) *MutatingAdmissionPolicySpecApplyConfiguration {
-	applyimpl.Add(b, "variables", values)
+	applyimpl.AppendBuilders(b, "variables", &b.Tombstones.State, &b.Variables, values)
 	return b
 }
 
@@ -159,7 +159,7 @@ func (b *MutatingAdmissionPolicySpecApplyConfiguration) UnsetVariables() *Mutati
 
 // WithMutations appends to mutations.
 func (b *MutatingAdmissionPolicySpecApplyConfiguration) WithMutations(values ...*MutationApplyConfiguration) *MutatingAdmissionPolicySpecApplyConfiguration {
-	applyimpl.Add(b, "mutations", values)
+	applyimpl.AppendBuilders(b, "mutations", &b.Tombstones.State, &b.Mutations, values)
 	return b
 }
 
@@ -190,7 +190,7 @@ func (b *MutatingAdmissionPolicySpecApplyConfiguration) UnsetFailurePolicy() *Mu
 
 // WithMatchConditions appends to matchConditions.
 func (b *MutatingAdmissionPolicySpecApplyConfiguration) WithMatchConditions(values ...*MatchConditionApplyConfiguration) *MutatingAdmissionPolicySpecApplyConfiguration {
-	applyimpl.Add(b, "matchConditions", values)
+	applyimpl.AppendBuilders(b, "matchConditions", &b.Tombstones.State, &b.MatchConditions, values)
 	return b
 }
 

@@ -217,7 +217,7 @@ func (b *MutatingWebhookApplyConfiguration) UnsetClientConfig() *MutatingWebhook
 
 // WithRules appends to rules.
 func (b *MutatingWebhookApplyConfiguration) WithRules(values ...*admissionregistrationv1ac.RuleWithOperationsApplyConfiguration) *MutatingWebhookApplyConfiguration {
-	applyimpl.Add(b, "rules", values)
+	applyimpl.AppendBuilders(b, "rules", &b.Tombstones.State, &b.Rules, values)
 	return b
 }
 
@@ -325,7 +325,7 @@ func (b *MutatingWebhookApplyConfiguration) UnsetTimeoutSeconds() *MutatingWebho
 
 // WithAdmissionReviewVersions appends to admissionReviewVersions.
 func (b *MutatingWebhookApplyConfiguration) WithAdmissionReviewVersions(values ...string) *MutatingWebhookApplyConfiguration {
-	applyimpl.Add(b, "admissionReviewVersions", values)
+	applyimpl.Append(b, "admissionReviewVersions", &b.Tombstones.State, &b.AdmissionReviewVersions, values)
 	return b
 }
 
@@ -356,7 +356,7 @@ func (b *MutatingWebhookApplyConfiguration) UnsetReinvocationPolicy() *MutatingW
 
 // WithMatchConditions appends to matchConditions.
 func (b *MutatingWebhookApplyConfiguration) WithMatchConditions(values ...*MatchConditionApplyConfiguration) *MutatingWebhookApplyConfiguration {
-	applyimpl.Add(b, "matchConditions", values)
+	applyimpl.AppendBuilders(b, "matchConditions", &b.Tombstones.State, &b.MatchConditions, values)
 	return b
 }
 

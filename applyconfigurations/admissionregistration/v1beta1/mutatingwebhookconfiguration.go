@@ -280,7 +280,7 @@ func (b *MutatingWebhookConfigurationApplyConfiguration) UnsetFinalizersItem(val
 
 // WithWebhooks appends to webhooks.
 func (b *MutatingWebhookConfigurationApplyConfiguration) WithWebhooks(values ...*MutatingWebhookApplyConfiguration) *MutatingWebhookConfigurationApplyConfiguration {
-	applyimpl.Add(b, "webhooks", values)
+	applyimpl.AppendBuilders(b, "webhooks", &b.Tombstones.State, &b.Webhooks, values)
 	return b
 }
 

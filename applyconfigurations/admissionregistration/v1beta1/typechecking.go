@@ -34,7 +34,7 @@ func TypeCheckingFrom(obj *admissionregistrationv1beta1.TypeChecking) *TypeCheck
 
 // WithExpressionWarnings appends to expressionWarnings.
 func (b *TypeCheckingApplyConfiguration) WithExpressionWarnings(values ...*ExpressionWarningApplyConfiguration) *TypeCheckingApplyConfiguration {
-	applyimpl.Add(b, "expressionWarnings", values)
+	applyimpl.AppendBuilders(b, "expressionWarnings", &b.Tombstones.State, &b.ExpressionWarnings, values)
 	return b
 }
 

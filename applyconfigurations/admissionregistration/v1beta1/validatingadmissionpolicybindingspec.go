@@ -140,7 +140,7 @@ func (b *ValidatingAdmissionPolicyBindingSpecApplyConfiguration) UnsetMatchResou
 
 // WithValidationActions appends to validationActions.
 func (b *ValidatingAdmissionPolicyBindingSpecApplyConfiguration) WithValidationActions(values ...admissionregistrationv1beta1.ValidationAction) *ValidatingAdmissionPolicyBindingSpecApplyConfiguration {
-	applyimpl.Add(b, "validationActions", values)
+	applyimpl.Append(b, "validationActions", &b.Tombstones.State, &b.ValidationActions, values)
 	return b
 }
 

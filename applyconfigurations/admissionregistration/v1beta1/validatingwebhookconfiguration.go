@@ -280,7 +280,7 @@ func (b *ValidatingWebhookConfigurationApplyConfiguration) UnsetFinalizersItem(v
 
 // WithWebhooks appends to webhooks.
 func (b *ValidatingWebhookConfigurationApplyConfiguration) WithWebhooks(values ...*ValidatingWebhookApplyConfiguration) *ValidatingWebhookConfigurationApplyConfiguration {
-	applyimpl.Add(b, "webhooks", values)
+	applyimpl.AppendBuilders(b, "webhooks", &b.Tombstones.State, &b.Webhooks, values)
 	return b
 }
 

@@ -118,7 +118,7 @@ func (b *APIResourceDiscoveryApplyConfiguration) UnsetSingularResource() *APIRes
 
 // WithVerbs appends to verbs.
 func (b *APIResourceDiscoveryApplyConfiguration) WithVerbs(values ...string) *APIResourceDiscoveryApplyConfiguration {
-	applyimpl.Add(b, "verbs", values)
+	applyimpl.Append(b, "verbs", &b.Tombstones.State, &b.Verbs, values)
 	return b
 }
 
@@ -142,7 +142,7 @@ func (b *APIResourceDiscoveryApplyConfiguration) UnsetVerbsItem(value string) *A
 
 // WithShortNames appends to shortNames.
 func (b *APIResourceDiscoveryApplyConfiguration) WithShortNames(values ...string) *APIResourceDiscoveryApplyConfiguration {
-	applyimpl.Add(b, "shortNames", values)
+	applyimpl.Append(b, "shortNames", &b.Tombstones.State, &b.ShortNames, values)
 	return b
 }
 
@@ -166,7 +166,7 @@ func (b *APIResourceDiscoveryApplyConfiguration) UnsetShortNamesItem(value strin
 
 // WithCategories appends to categories.
 func (b *APIResourceDiscoveryApplyConfiguration) WithCategories(values ...string) *APIResourceDiscoveryApplyConfiguration {
-	applyimpl.Add(b, "categories", values)
+	applyimpl.Append(b, "categories", &b.Tombstones.State, &b.Categories, values)
 	return b
 }
 
@@ -190,7 +190,7 @@ func (b *APIResourceDiscoveryApplyConfiguration) UnsetCategoriesItem(value strin
 
 // WithSubresources appends to subresources.
 func (b *APIResourceDiscoveryApplyConfiguration) WithSubresources(values ...*APISubresourceDiscoveryApplyConfiguration) *APIResourceDiscoveryApplyConfiguration {
-	applyimpl.Add(b, "subresources", values)
+	applyimpl.AppendBuilders(b, "subresources", &b.Tombstones.State, &b.Subresources, values)
 	return b
 }
 

@@ -58,7 +58,7 @@ func (b *APIVersionDiscoveryApplyConfiguration) UnsetVersion() *APIVersionDiscov
 
 // WithResources appends to resources.
 func (b *APIVersionDiscoveryApplyConfiguration) WithResources(values ...*APIResourceDiscoveryApplyConfiguration) *APIVersionDiscoveryApplyConfiguration {
-	applyimpl.Add(b, "resources", values)
+	applyimpl.AppendBuilders(b, "resources", &b.Tombstones.State, &b.Resources, values)
 	return b
 }
 

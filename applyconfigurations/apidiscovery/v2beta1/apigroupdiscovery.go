@@ -286,7 +286,7 @@ func (b *APIGroupDiscoveryApplyConfiguration) UnsetFinalizersItem(value string) 
 
 // WithVersions appends to versions.
 func (b *APIGroupDiscoveryApplyConfiguration) WithVersions(values ...*APIVersionDiscoveryApplyConfiguration) *APIGroupDiscoveryApplyConfiguration {
-	applyimpl.Add(b, "versions", values)
+	applyimpl.AppendBuilders(b, "versions", &b.Tombstones.State, &b.Versions, values)
 	return b
 }
 

@@ -79,7 +79,7 @@ func (b *APISubresourceDiscoveryApplyConfiguration) UnsetResponseKind() *APISubr
 
 // WithAcceptedTypes appends to acceptedTypes.
 func (b *APISubresourceDiscoveryApplyConfiguration) WithAcceptedTypes(values ...metav1.GroupVersionKind) *APISubresourceDiscoveryApplyConfiguration {
-	applyimpl.Add(b, "acceptedTypes", values)
+	applyimpl.Append(b, "acceptedTypes", &b.Tombstones.State, &b.AcceptedTypes, values)
 	return b
 }
 
@@ -103,7 +103,7 @@ func (b *APISubresourceDiscoveryApplyConfiguration) UnsetAcceptedTypesItem(group
 
 // WithVerbs appends to verbs.
 func (b *APISubresourceDiscoveryApplyConfiguration) WithVerbs(values ...string) *APISubresourceDiscoveryApplyConfiguration {
-	applyimpl.Add(b, "verbs", values)
+	applyimpl.Append(b, "verbs", &b.Tombstones.State, &b.Verbs, values)
 	return b
 }
 

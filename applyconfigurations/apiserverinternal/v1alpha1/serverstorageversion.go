@@ -73,7 +73,7 @@ func (b *ServerStorageVersionApplyConfiguration) UnsetEncodingVersion() *ServerS
 
 // WithDecodableVersions appends to decodableVersions.
 func (b *ServerStorageVersionApplyConfiguration) WithDecodableVersions(values ...string) *ServerStorageVersionApplyConfiguration {
-	applyimpl.Add(b, "decodableVersions", values)
+	applyimpl.Append(b, "decodableVersions", &b.Tombstones.State, &b.DecodableVersions, values)
 	return b
 }
 
@@ -97,7 +97,7 @@ func (b *ServerStorageVersionApplyConfiguration) UnsetDecodableVersionsItem(valu
 
 // WithServedVersions appends to servedVersions.
 func (b *ServerStorageVersionApplyConfiguration) WithServedVersions(values ...string) *ServerStorageVersionApplyConfiguration {
-	applyimpl.Add(b, "servedVersions", values)
+	applyimpl.Append(b, "servedVersions", &b.Tombstones.State, &b.ServedVersions, values)
 	return b
 }
 

@@ -44,7 +44,7 @@ func StorageVersionStatusFrom(obj *apiserverinternalv1alpha1.StorageVersionStatu
 
 // WithStorageVersions appends to storageVersions.
 func (b *StorageVersionStatusApplyConfiguration) WithStorageVersions(values ...*ServerStorageVersionApplyConfiguration) *StorageVersionStatusApplyConfiguration {
-	applyimpl.Add(b, "storageVersions", values)
+	applyimpl.AppendBuilders(b, "storageVersions", &b.Tombstones.State, &b.StorageVersions, values)
 	return b
 }
 
@@ -87,7 +87,7 @@ func (b *StorageVersionStatusApplyConfiguration) UnsetCommonEncodingVersion() *S
 
 // WithConditions appends to conditions.
 func (b *StorageVersionStatusApplyConfiguration) WithConditions(values ...*StorageVersionConditionApplyConfiguration) *StorageVersionStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

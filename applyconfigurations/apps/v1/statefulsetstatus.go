@@ -171,7 +171,7 @@ func (b *StatefulSetStatusApplyConfiguration) UnsetCollisionCount() *StatefulSet
 
 // WithConditions appends to conditions.
 func (b *StatefulSetStatusApplyConfiguration) WithConditions(values ...*StatefulSetConditionApplyConfiguration) *StatefulSetStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

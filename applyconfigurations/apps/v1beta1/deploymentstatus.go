@@ -155,7 +155,7 @@ func (b *DeploymentStatusApplyConfiguration) UnsetTerminatingReplicas() *Deploym
 
 // WithConditions appends to conditions.
 func (b *DeploymentStatusApplyConfiguration) WithConditions(values ...*DeploymentConditionApplyConfiguration) *DeploymentStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

@@ -159,7 +159,7 @@ func (b *StatefulSetSpecApplyConfiguration) UnsetTemplate() *StatefulSetSpecAppl
 
 // WithVolumeClaimTemplates appends to volumeClaimTemplates.
 func (b *StatefulSetSpecApplyConfiguration) WithVolumeClaimTemplates(values ...*corev1ac.PersistentVolumeClaimApplyConfiguration) *StatefulSetSpecApplyConfiguration {
-	applyimpl.Add(b, "volumeClaimTemplates", values)
+	applyimpl.AppendBuilders(b, "volumeClaimTemplates", &b.Tombstones.State, &b.VolumeClaimTemplates, values)
 	return b
 }
 

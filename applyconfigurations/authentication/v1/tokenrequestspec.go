@@ -57,7 +57,7 @@ func TokenRequestSpecFrom(obj *authenticationv1.TokenRequestSpec) *TokenRequestS
 
 // WithAudiences appends to audiences.
 func (b *TokenRequestSpecApplyConfiguration) WithAudiences(values ...string) *TokenRequestSpecApplyConfiguration {
-	applyimpl.Add(b, "audiences", values)
+	applyimpl.Append(b, "audiences", &b.Tombstones.State, &b.Audiences, values)
 	return b
 }
 

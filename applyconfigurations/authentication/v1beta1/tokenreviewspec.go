@@ -53,7 +53,7 @@ func (b *TokenReviewSpecApplyConfiguration) UnsetToken() *TokenReviewSpecApplyCo
 
 // WithAudiences appends to audiences.
 func (b *TokenReviewSpecApplyConfiguration) WithAudiences(values ...string) *TokenReviewSpecApplyConfiguration {
-	applyimpl.Add(b, "audiences", values)
+	applyimpl.Append(b, "audiences", &b.Tombstones.State, &b.Audiences, values)
 	return b
 }
 

@@ -82,7 +82,7 @@ func (b *TokenReviewStatusApplyConfiguration) UnsetUser() *TokenReviewStatusAppl
 
 // WithAudiences appends to audiences.
 func (b *TokenReviewStatusApplyConfiguration) WithAudiences(values ...string) *TokenReviewStatusApplyConfiguration {
-	applyimpl.Add(b, "audiences", values)
+	applyimpl.Append(b, "audiences", &b.Tombstones.State, &b.Audiences, values)
 	return b
 }
 

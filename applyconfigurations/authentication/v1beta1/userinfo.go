@@ -71,7 +71,7 @@ func (b *UserInfoApplyConfiguration) UnsetUID() *UserInfoApplyConfiguration {
 
 // WithGroups appends to groups.
 func (b *UserInfoApplyConfiguration) WithGroups(values ...string) *UserInfoApplyConfiguration {
-	applyimpl.Add(b, "groups", values)
+	applyimpl.Append(b, "groups", &b.Tombstones.State, &b.Groups, values)
 	return b
 }
 

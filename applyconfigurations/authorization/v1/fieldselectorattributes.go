@@ -65,7 +65,7 @@ func (b *FieldSelectorAttributesApplyConfiguration) UnsetRawSelector() *FieldSel
 
 // WithRequirements appends to requirements.
 func (b *FieldSelectorAttributesApplyConfiguration) WithRequirements(values ...metav1.FieldSelectorRequirement) *FieldSelectorAttributesApplyConfiguration {
-	applyimpl.Add(b, "requirements", values)
+	applyimpl.Append(b, "requirements", &b.Tombstones.State, &b.Requirements, values)
 	return b
 }
 

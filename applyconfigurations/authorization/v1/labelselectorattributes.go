@@ -65,7 +65,7 @@ func (b *LabelSelectorAttributesApplyConfiguration) UnsetRawSelector() *LabelSel
 
 // WithRequirements appends to requirements.
 func (b *LabelSelectorAttributesApplyConfiguration) WithRequirements(values ...*metav1ac.LabelSelectorRequirementApplyConfiguration) *LabelSelectorAttributesApplyConfiguration {
-	applyimpl.Add(b, "requirements", values)
+	applyimpl.AppendBuilders(b, "requirements", &b.Tombstones.State, &b.Requirements, values)
 	return b
 }
 

@@ -37,7 +37,7 @@ func NonResourceRuleFrom(obj *authorizationv1.NonResourceRule) *NonResourceRuleA
 
 // WithVerbs appends to verbs.
 func (b *NonResourceRuleApplyConfiguration) WithVerbs(values ...string) *NonResourceRuleApplyConfiguration {
-	applyimpl.Add(b, "verbs", values)
+	applyimpl.Append(b, "verbs", &b.Tombstones.State, &b.Verbs, values)
 	return b
 }
 
@@ -55,7 +55,7 @@ func (b *NonResourceRuleApplyConfiguration) UnsetVerbs() *NonResourceRuleApplyCo
 
 // WithNonResourceURLs appends to nonResourceURLs.
 func (b *NonResourceRuleApplyConfiguration) WithNonResourceURLs(values ...string) *NonResourceRuleApplyConfiguration {
-	applyimpl.Add(b, "nonResourceURLs", values)
+	applyimpl.Append(b, "nonResourceURLs", &b.Tombstones.State, &b.NonResourceURLs, values)
 	return b
 }
 

@@ -45,7 +45,7 @@ func ResourceRuleFrom(obj *authorizationv1.ResourceRule) *ResourceRuleApplyConfi
 
 // WithVerbs appends to verbs.
 func (b *ResourceRuleApplyConfiguration) WithVerbs(values ...string) *ResourceRuleApplyConfiguration {
-	applyimpl.Add(b, "verbs", values)
+	applyimpl.Append(b, "verbs", &b.Tombstones.State, &b.Verbs, values)
 	return b
 }
 
@@ -63,7 +63,7 @@ func (b *ResourceRuleApplyConfiguration) UnsetVerbs() *ResourceRuleApplyConfigur
 
 // WithAPIGroups appends to apiGroups.
 func (b *ResourceRuleApplyConfiguration) WithAPIGroups(values ...string) *ResourceRuleApplyConfiguration {
-	applyimpl.Add(b, "apiGroups", values)
+	applyimpl.Append(b, "apiGroups", &b.Tombstones.State, &b.APIGroups, values)
 	return b
 }
 
@@ -81,7 +81,7 @@ func (b *ResourceRuleApplyConfiguration) UnsetAPIGroups() *ResourceRuleApplyConf
 
 // WithResources appends to resources.
 func (b *ResourceRuleApplyConfiguration) WithResources(values ...string) *ResourceRuleApplyConfiguration {
-	applyimpl.Add(b, "resources", values)
+	applyimpl.Append(b, "resources", &b.Tombstones.State, &b.Resources, values)
 	return b
 }
 
@@ -99,7 +99,7 @@ func (b *ResourceRuleApplyConfiguration) UnsetResources() *ResourceRuleApplyConf
 
 // WithResourceNames appends to resourceNames.
 func (b *ResourceRuleApplyConfiguration) WithResourceNames(values ...string) *ResourceRuleApplyConfiguration {
-	applyimpl.Add(b, "resourceNames", values)
+	applyimpl.Append(b, "resourceNames", &b.Tombstones.State, &b.ResourceNames, values)
 	return b
 }
 

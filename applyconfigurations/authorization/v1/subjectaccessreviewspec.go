@@ -102,7 +102,7 @@ func (b *SubjectAccessReviewSpecApplyConfiguration) UnsetUser() *SubjectAccessRe
 
 // WithGroups appends to groups.
 func (b *SubjectAccessReviewSpecApplyConfiguration) WithGroups(values ...string) *SubjectAccessReviewSpecApplyConfiguration {
-	applyimpl.Add(b, "groups", values)
+	applyimpl.Append(b, "groups", &b.Tombstones.State, &b.Groups, values)
 	return b
 }
 

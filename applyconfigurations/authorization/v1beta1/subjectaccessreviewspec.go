@@ -102,7 +102,7 @@ func (b *SubjectAccessReviewSpecApplyConfiguration) UnsetUser() *SubjectAccessRe
 
 // WithGroups appends to group.
 func (b *SubjectAccessReviewSpecApplyConfiguration) WithGroups(values ...string) *SubjectAccessReviewSpecApplyConfiguration {
-	applyimpl.Add(b, "group", values)
+	applyimpl.Append(b, "group", &b.Tombstones.State, &b.Groups, values)
 	return b
 }
 

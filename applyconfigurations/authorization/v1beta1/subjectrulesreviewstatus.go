@@ -50,7 +50,7 @@ func SubjectRulesReviewStatusFrom(obj *authorizationv1beta1.SubjectRulesReviewSt
 
 // WithResourceRules appends to resourceRules.
 func (b *SubjectRulesReviewStatusApplyConfiguration) WithResourceRules(values ...*ResourceRuleApplyConfiguration) *SubjectRulesReviewStatusApplyConfiguration {
-	applyimpl.Add(b, "resourceRules", values)
+	applyimpl.AppendBuilders(b, "resourceRules", &b.Tombstones.State, &b.ResourceRules, values)
 	return b
 }
 
@@ -68,7 +68,7 @@ func (b *SubjectRulesReviewStatusApplyConfiguration) UnsetResourceRules() *Subje
 
 // WithNonResourceRules appends to nonResourceRules.
 func (b *SubjectRulesReviewStatusApplyConfiguration) WithNonResourceRules(values ...*NonResourceRuleApplyConfiguration) *SubjectRulesReviewStatusApplyConfiguration {
-	applyimpl.Add(b, "nonResourceRules", values)
+	applyimpl.AppendBuilders(b, "nonResourceRules", &b.Tombstones.State, &b.NonResourceRules, values)
 	return b
 }
 

@@ -105,7 +105,7 @@ func (b *HorizontalPodAutoscalerSpecApplyConfiguration) UnsetMaxReplicas() *Hori
 
 // WithMetrics appends to metrics.
 func (b *HorizontalPodAutoscalerSpecApplyConfiguration) WithMetrics(values ...*MetricSpecApplyConfiguration) *HorizontalPodAutoscalerSpecApplyConfiguration {
-	applyimpl.Add(b, "metrics", values)
+	applyimpl.AppendBuilders(b, "metrics", &b.Tombstones.State, &b.Metrics, values)
 	return b
 }
 

@@ -105,7 +105,7 @@ func (b *HorizontalPodAutoscalerStatusApplyConfiguration) UnsetDesiredReplicas()
 
 // WithCurrentMetrics appends to currentMetrics.
 func (b *HorizontalPodAutoscalerStatusApplyConfiguration) WithCurrentMetrics(values ...*MetricStatusApplyConfiguration) *HorizontalPodAutoscalerStatusApplyConfiguration {
-	applyimpl.Add(b, "currentMetrics", values)
+	applyimpl.AppendBuilders(b, "currentMetrics", &b.Tombstones.State, &b.CurrentMetrics, values)
 	return b
 }
 
@@ -123,7 +123,7 @@ func (b *HorizontalPodAutoscalerStatusApplyConfiguration) UnsetCurrentMetrics() 
 
 // WithConditions appends to conditions.
 func (b *HorizontalPodAutoscalerStatusApplyConfiguration) WithConditions(values ...*HorizontalPodAutoscalerConditionApplyConfiguration) *HorizontalPodAutoscalerStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

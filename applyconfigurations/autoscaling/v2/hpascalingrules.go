@@ -95,7 +95,7 @@ func (b *HPAScalingRulesApplyConfiguration) UnsetSelectPolicy() *HPAScalingRules
 
 // WithPolicies appends to policies.
 func (b *HPAScalingRulesApplyConfiguration) WithPolicies(values ...*HPAScalingPolicyApplyConfiguration) *HPAScalingRulesApplyConfiguration {
-	applyimpl.Add(b, "policies", values)
+	applyimpl.AppendBuilders(b, "policies", &b.Tombstones.State, &b.Policies, values)
 	return b
 }
 

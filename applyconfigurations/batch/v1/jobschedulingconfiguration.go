@@ -117,7 +117,7 @@ func (b *JobSchedulingConfigurationApplyConfiguration) UnsetDisruptionMode() *Jo
 
 // WithResourceClaims appends to resourceClaims.
 func (b *JobSchedulingConfigurationApplyConfiguration) WithResourceClaims(values ...*schedulingv1alpha3ac.WorkloadPodGroupResourceClaimApplyConfiguration) *JobSchedulingConfigurationApplyConfiguration {
-	applyimpl.Add(b, "resourceClaims", values)
+	applyimpl.AppendBuilders(b, "resourceClaims", &b.Tombstones.State, &b.ResourceClaims, values)
 	return b
 }
 

@@ -122,7 +122,7 @@ func JobStatusFrom(obj *batchv1.JobStatus) *JobStatusApplyConfiguration {
 
 // WithConditions appends to conditions.
 func (b *JobStatusApplyConfiguration) WithConditions(values ...*JobConditionApplyConfiguration) *JobStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

@@ -37,7 +37,7 @@ func PodFailurePolicyFrom(obj *batchv1.PodFailurePolicy) *PodFailurePolicyApplyC
 
 // WithRules appends to rules.
 func (b *PodFailurePolicyApplyConfiguration) WithRules(values ...*PodFailurePolicyRuleApplyConfiguration) *PodFailurePolicyApplyConfiguration {
-	applyimpl.Add(b, "rules", values)
+	applyimpl.AppendBuilders(b, "rules", &b.Tombstones.State, &b.Rules, values)
 	return b
 }
 

@@ -88,7 +88,7 @@ func (b *PodFailurePolicyOnExitCodesRequirementApplyConfiguration) UnsetOperator
 
 // WithValues appends to values.
 func (b *PodFailurePolicyOnExitCodesRequirementApplyConfiguration) WithValues(values ...int32) *PodFailurePolicyOnExitCodesRequirementApplyConfiguration {
-	applyimpl.Add(b, "values", values)
+	applyimpl.Append(b, "values", &b.Tombstones.State, &b.Values, values)
 	return b
 }
 

@@ -86,7 +86,7 @@ func (b *PodFailurePolicyRuleApplyConfiguration) UnsetOnExitCodes() *PodFailureP
 
 // WithOnPodConditions appends to onPodConditions.
 func (b *PodFailurePolicyRuleApplyConfiguration) WithOnPodConditions(values ...*PodFailurePolicyOnPodConditionsPatternApplyConfiguration) *PodFailurePolicyRuleApplyConfiguration {
-	applyimpl.Add(b, "onPodConditions", values)
+	applyimpl.AppendBuilders(b, "onPodConditions", &b.Tombstones.State, &b.OnPodConditions, values)
 	return b
 }
 

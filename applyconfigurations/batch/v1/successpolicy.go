@@ -38,7 +38,7 @@ func SuccessPolicyFrom(obj *batchv1.SuccessPolicy) *SuccessPolicyApplyConfigurat
 
 // WithRules appends to rules.
 func (b *SuccessPolicyApplyConfiguration) WithRules(values ...*SuccessPolicyRuleApplyConfiguration) *SuccessPolicyApplyConfiguration {
-	applyimpl.Add(b, "rules", values)
+	applyimpl.AppendBuilders(b, "rules", &b.Tombstones.State, &b.Rules, values)
 	return b
 }
 

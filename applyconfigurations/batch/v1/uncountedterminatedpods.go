@@ -38,7 +38,7 @@ func UncountedTerminatedPodsFrom(obj *batchv1.UncountedTerminatedPods) *Uncounte
 
 // WithSucceeded appends to succeeded.
 func (b *UncountedTerminatedPodsApplyConfiguration) WithSucceeded(values ...types.UID) *UncountedTerminatedPodsApplyConfiguration {
-	applyimpl.Add(b, "succeeded", values)
+	applyimpl.Append(b, "succeeded", &b.Tombstones.State, &b.Succeeded, values)
 	return b
 }
 
@@ -62,7 +62,7 @@ func (b *UncountedTerminatedPodsApplyConfiguration) UnsetSucceededItem(value typ
 
 // WithFailed appends to failed.
 func (b *UncountedTerminatedPodsApplyConfiguration) WithFailed(values ...types.UID) *UncountedTerminatedPodsApplyConfiguration {
-	applyimpl.Add(b, "failed", values)
+	applyimpl.Append(b, "failed", &b.Tombstones.State, &b.Failed, values)
 	return b
 }
 

@@ -41,7 +41,7 @@ func CronJobStatusFrom(obj *batchv1beta1.CronJobStatus) *CronJobStatusApplyConfi
 
 // WithActive appends to active.
 func (b *CronJobStatusApplyConfiguration) WithActive(values ...*corev1ac.ObjectReferenceApplyConfiguration) *CronJobStatusApplyConfiguration {
-	applyimpl.Add(b, "active", values)
+	applyimpl.AppendBuilders(b, "active", &b.Tombstones.State, &b.Active, values)
 	return b
 }
 

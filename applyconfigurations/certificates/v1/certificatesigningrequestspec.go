@@ -109,7 +109,7 @@ func CertificateSigningRequestSpecFrom(obj *certificatesv1.CertificateSigningReq
 
 // WithRequest appends to request.
 func (b *CertificateSigningRequestSpecApplyConfiguration) WithRequest(values ...byte) *CertificateSigningRequestSpecApplyConfiguration {
-	applyimpl.Add(b, "request", values)
+	applyimpl.Append(b, "request", &b.Tombstones.State, &b.Request, values)
 	return b
 }
 
@@ -153,7 +153,7 @@ func (b *CertificateSigningRequestSpecApplyConfiguration) UnsetExpirationSeconds
 
 // WithUsages appends to usages.
 func (b *CertificateSigningRequestSpecApplyConfiguration) WithUsages(values ...certificatesv1.KeyUsage) *CertificateSigningRequestSpecApplyConfiguration {
-	applyimpl.Add(b, "usages", values)
+	applyimpl.Append(b, "usages", &b.Tombstones.State, &b.Usages, values)
 	return b
 }
 
@@ -197,7 +197,7 @@ func (b *CertificateSigningRequestSpecApplyConfiguration) UnsetUID() *Certificat
 
 // WithGroups appends to groups.
 func (b *CertificateSigningRequestSpecApplyConfiguration) WithGroups(values ...string) *CertificateSigningRequestSpecApplyConfiguration {
-	applyimpl.Add(b, "groups", values)
+	applyimpl.Append(b, "groups", &b.Tombstones.State, &b.Groups, values)
 	return b
 }
 

@@ -62,7 +62,7 @@ func CertificateSigningRequestStatusFrom(obj *certificatesv1.CertificateSigningR
 
 // WithConditions appends to conditions.
 func (b *CertificateSigningRequestStatusApplyConfiguration) WithConditions(values ...*CertificateSigningRequestConditionApplyConfiguration) *CertificateSigningRequestStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 
@@ -92,7 +92,7 @@ func (b *CertificateSigningRequestStatusApplyConfiguration) UnsetConditionsItem(
 
 // WithCertificate appends to certificate.
 func (b *CertificateSigningRequestStatusApplyConfiguration) WithCertificate(values ...byte) *CertificateSigningRequestStatusApplyConfiguration {
-	applyimpl.Add(b, "certificate", values)
+	applyimpl.Append(b, "certificate", &b.Tombstones.State, &b.Certificate, values)
 	return b
 }
 

@@ -210,7 +210,7 @@ func (b *PodCertificateRequestSpecApplyConfiguration) UnsetMaxExpirationSeconds(
 
 // WithStubPKCS10Request appends to stubPKCS10Request.
 func (b *PodCertificateRequestSpecApplyConfiguration) WithStubPKCS10Request(values ...byte) *PodCertificateRequestSpecApplyConfiguration {
-	applyimpl.Add(b, "stubPKCS10Request", values)
+	applyimpl.Append(b, "stubPKCS10Request", &b.Tombstones.State, &b.StubPKCS10Request, values)
 	return b
 }
 

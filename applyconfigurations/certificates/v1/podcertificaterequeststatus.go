@@ -88,7 +88,7 @@ func PodCertificateRequestStatusFrom(obj *certificatesv1.PodCertificateRequestSt
 
 // WithConditions appends to conditions.
 func (b *PodCertificateRequestStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *PodCertificateRequestStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

@@ -253,7 +253,7 @@ func (b *PodCertificateRequestSpecApplyConfiguration) UnsetMaxExpirationSeconds(
 
 // WithPKIXPublicKey appends to pkixPublicKey.
 func (b *PodCertificateRequestSpecApplyConfiguration) WithPKIXPublicKey(values ...byte) *PodCertificateRequestSpecApplyConfiguration {
-	applyimpl.Add(b, "pkixPublicKey", values)
+	applyimpl.Append(b, "pkixPublicKey", &b.Tombstones.State, &b.PKIXPublicKey, values)
 	return b
 }
 
@@ -271,7 +271,7 @@ func (b *PodCertificateRequestSpecApplyConfiguration) UnsetPKIXPublicKey() *PodC
 
 // WithProofOfPossession appends to proofOfPossession.
 func (b *PodCertificateRequestSpecApplyConfiguration) WithProofOfPossession(values ...byte) *PodCertificateRequestSpecApplyConfiguration {
-	applyimpl.Add(b, "proofOfPossession", values)
+	applyimpl.Append(b, "proofOfPossession", &b.Tombstones.State, &b.ProofOfPossession, values)
 	return b
 }
 
@@ -289,7 +289,7 @@ func (b *PodCertificateRequestSpecApplyConfiguration) UnsetProofOfPossession() *
 
 // WithStubPKCS10Request appends to stubPKCS10Request.
 func (b *PodCertificateRequestSpecApplyConfiguration) WithStubPKCS10Request(values ...byte) *PodCertificateRequestSpecApplyConfiguration {
-	applyimpl.Add(b, "stubPKCS10Request", values)
+	applyimpl.Append(b, "stubPKCS10Request", &b.Tombstones.State, &b.StubPKCS10Request, values)
 	return b
 }
 

@@ -36,7 +36,7 @@ func CapabilitiesFrom(obj *corev1.Capabilities) *CapabilitiesApplyConfiguration 
 
 // WithAdd appends to add.
 func (b *CapabilitiesApplyConfiguration) WithAdd(values ...corev1.Capability) *CapabilitiesApplyConfiguration {
-	applyimpl.Add(b, "add", values)
+	applyimpl.Append(b, "add", &b.Tombstones.State, &b.Add, values)
 	return b
 }
 
@@ -54,7 +54,7 @@ func (b *CapabilitiesApplyConfiguration) UnsetAdd() *CapabilitiesApplyConfigurat
 
 // WithDrop appends to drop.
 func (b *CapabilitiesApplyConfiguration) WithDrop(values ...corev1.Capability) *CapabilitiesApplyConfiguration {
-	applyimpl.Add(b, "drop", values)
+	applyimpl.Append(b, "drop", &b.Tombstones.State, &b.Drop, values)
 	return b
 }
 

@@ -55,7 +55,7 @@ func CephFSPersistentVolumeSourceFrom(obj *corev1.CephFSPersistentVolumeSource) 
 
 // WithMonitors appends to monitors.
 func (b *CephFSPersistentVolumeSourceApplyConfiguration) WithMonitors(values ...string) *CephFSPersistentVolumeSourceApplyConfiguration {
-	applyimpl.Add(b, "monitors", values)
+	applyimpl.Append(b, "monitors", &b.Tombstones.State, &b.Monitors, values)
 	return b
 }
 

@@ -55,7 +55,7 @@ func CephFSVolumeSourceFrom(obj *corev1.CephFSVolumeSource) *CephFSVolumeSourceA
 
 // WithMonitors appends to monitors.
 func (b *CephFSVolumeSourceApplyConfiguration) WithMonitors(values ...string) *CephFSVolumeSourceApplyConfiguration {
-	applyimpl.Add(b, "monitors", values)
+	applyimpl.Append(b, "monitors", &b.Tombstones.State, &b.Monitors, values)
 	return b
 }
 

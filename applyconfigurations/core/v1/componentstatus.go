@@ -281,7 +281,7 @@ func (b *ComponentStatusApplyConfiguration) UnsetFinalizersItem(value string) *C
 
 // WithConditions appends to conditions.
 func (b *ComponentStatusApplyConfiguration) WithConditions(values ...*ComponentConditionApplyConfiguration) *ComponentStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

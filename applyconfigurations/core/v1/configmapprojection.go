@@ -62,7 +62,7 @@ func (b *ConfigMapProjectionApplyConfiguration) UnsetName() *ConfigMapProjection
 
 // WithItems appends to items.
 func (b *ConfigMapProjectionApplyConfiguration) WithItems(values ...*KeyToPathApplyConfiguration) *ConfigMapProjectionApplyConfiguration {
-	applyimpl.Add(b, "items", values)
+	applyimpl.AppendBuilders(b, "items", &b.Tombstones.State, &b.Items, values)
 	return b
 }
 

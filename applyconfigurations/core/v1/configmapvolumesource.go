@@ -75,7 +75,7 @@ func (b *ConfigMapVolumeSourceApplyConfiguration) UnsetName() *ConfigMapVolumeSo
 
 // WithItems appends to items.
 func (b *ConfigMapVolumeSourceApplyConfiguration) WithItems(values ...*KeyToPathApplyConfiguration) *ConfigMapVolumeSourceApplyConfiguration {
-	applyimpl.Add(b, "items", values)
+	applyimpl.AppendBuilders(b, "items", &b.Tombstones.State, &b.Items, values)
 	return b
 }
 

@@ -233,7 +233,7 @@ func (b *ContainerApplyConfiguration) UnsetImage() *ContainerApplyConfiguration 
 
 // WithCommand appends to command.
 func (b *ContainerApplyConfiguration) WithCommand(values ...string) *ContainerApplyConfiguration {
-	applyimpl.Add(b, "command", values)
+	applyimpl.Append(b, "command", &b.Tombstones.State, &b.Command, values)
 	return b
 }
 
@@ -251,7 +251,7 @@ func (b *ContainerApplyConfiguration) UnsetCommand() *ContainerApplyConfiguratio
 
 // WithArgs appends to args.
 func (b *ContainerApplyConfiguration) WithArgs(values ...string) *ContainerApplyConfiguration {
-	applyimpl.Add(b, "args", values)
+	applyimpl.Append(b, "args", &b.Tombstones.State, &b.Args, values)
 	return b
 }
 
@@ -282,7 +282,7 @@ func (b *ContainerApplyConfiguration) UnsetWorkingDir() *ContainerApplyConfigura
 
 // WithPorts appends to ports.
 func (b *ContainerApplyConfiguration) WithPorts(values ...*ContainerPortApplyConfiguration) *ContainerApplyConfiguration {
-	applyimpl.Add(b, "ports", values)
+	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
 }
 
@@ -312,7 +312,7 @@ func (b *ContainerApplyConfiguration) UnsetPortsItem(containerPort int32, protoc
 
 // WithEnvFrom appends to envFrom.
 func (b *ContainerApplyConfiguration) WithEnvFrom(values ...*EnvFromSourceApplyConfiguration) *ContainerApplyConfiguration {
-	applyimpl.Add(b, "envFrom", values)
+	applyimpl.AppendBuilders(b, "envFrom", &b.Tombstones.State, &b.EnvFrom, values)
 	return b
 }
 
@@ -330,7 +330,7 @@ func (b *ContainerApplyConfiguration) UnsetEnvFrom() *ContainerApplyConfiguratio
 
 // WithEnv appends to env.
 func (b *ContainerApplyConfiguration) WithEnv(values ...*EnvVarApplyConfiguration) *ContainerApplyConfiguration {
-	applyimpl.Add(b, "env", values)
+	applyimpl.AppendBuilders(b, "env", &b.Tombstones.State, &b.Env, values)
 	return b
 }
 
@@ -379,7 +379,7 @@ func (b *ContainerApplyConfiguration) UnsetResources() *ContainerApplyConfigurat
 
 // WithResizePolicy appends to resizePolicy.
 func (b *ContainerApplyConfiguration) WithResizePolicy(values ...*ContainerResizePolicyApplyConfiguration) *ContainerApplyConfiguration {
-	applyimpl.Add(b, "resizePolicy", values)
+	applyimpl.AppendBuilders(b, "resizePolicy", &b.Tombstones.State, &b.ResizePolicy, values)
 	return b
 }
 
@@ -410,7 +410,7 @@ func (b *ContainerApplyConfiguration) UnsetRestartPolicy() *ContainerApplyConfig
 
 // WithRestartPolicyRules appends to restartPolicyRules.
 func (b *ContainerApplyConfiguration) WithRestartPolicyRules(values ...*ContainerRestartRuleApplyConfiguration) *ContainerApplyConfiguration {
-	applyimpl.Add(b, "restartPolicyRules", values)
+	applyimpl.AppendBuilders(b, "restartPolicyRules", &b.Tombstones.State, &b.RestartPolicyRules, values)
 	return b
 }
 
@@ -428,7 +428,7 @@ func (b *ContainerApplyConfiguration) UnsetRestartPolicyRules() *ContainerApplyC
 
 // WithVolumeMounts appends to volumeMounts.
 func (b *ContainerApplyConfiguration) WithVolumeMounts(values ...*VolumeMountApplyConfiguration) *ContainerApplyConfiguration {
-	applyimpl.Add(b, "volumeMounts", values)
+	applyimpl.AppendBuilders(b, "volumeMounts", &b.Tombstones.State, &b.VolumeMounts, values)
 	return b
 }
 
@@ -458,7 +458,7 @@ func (b *ContainerApplyConfiguration) UnsetVolumeMountsItem(mountPath string) *C
 
 // WithVolumeDevices appends to volumeDevices.
 func (b *ContainerApplyConfiguration) WithVolumeDevices(values ...*VolumeDeviceApplyConfiguration) *ContainerApplyConfiguration {
-	applyimpl.Add(b, "volumeDevices", values)
+	applyimpl.AppendBuilders(b, "volumeDevices", &b.Tombstones.State, &b.VolumeDevices, values)
 	return b
 }
 

@@ -37,7 +37,7 @@ func ContainerImageFrom(obj *corev1.ContainerImage) *ContainerImageApplyConfigur
 
 // WithNames appends to names.
 func (b *ContainerImageApplyConfiguration) WithNames(values ...string) *ContainerImageApplyConfiguration {
-	applyimpl.Add(b, "names", values)
+	applyimpl.Append(b, "names", &b.Tombstones.State, &b.Names, values)
 	return b
 }
 

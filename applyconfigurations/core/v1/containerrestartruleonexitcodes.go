@@ -56,7 +56,7 @@ func (b *ContainerRestartRuleOnExitCodesApplyConfiguration) UnsetOperator() *Con
 
 // WithValues appends to values.
 func (b *ContainerRestartRuleOnExitCodesApplyConfiguration) WithValues(values ...int32) *ContainerRestartRuleOnExitCodesApplyConfiguration {
-	applyimpl.Add(b, "values", values)
+	applyimpl.Append(b, "values", &b.Tombstones.State, &b.Values, values)
 	return b
 }
 

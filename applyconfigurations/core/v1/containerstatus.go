@@ -278,7 +278,7 @@ func (b *ContainerStatusApplyConfiguration) UnsetResources() *ContainerStatusApp
 
 // WithVolumeMounts appends to volumeMounts.
 func (b *ContainerStatusApplyConfiguration) WithVolumeMounts(values ...*VolumeMountStatusApplyConfiguration) *ContainerStatusApplyConfiguration {
-	applyimpl.Add(b, "volumeMounts", values)
+	applyimpl.AppendBuilders(b, "volumeMounts", &b.Tombstones.State, &b.VolumeMounts, values)
 	return b
 }
 
@@ -327,7 +327,7 @@ func (b *ContainerStatusApplyConfiguration) UnsetUser() *ContainerStatusApplyCon
 
 // WithAllocatedResourcesStatus appends to allocatedResourcesStatus.
 func (b *ContainerStatusApplyConfiguration) WithAllocatedResourcesStatus(values ...*ResourceStatusApplyConfiguration) *ContainerStatusApplyConfiguration {
-	applyimpl.Add(b, "allocatedResourcesStatus", values)
+	applyimpl.AppendBuilders(b, "allocatedResourcesStatus", &b.Tombstones.State, &b.AllocatedResourcesStatus, values)
 	return b
 }
 

@@ -35,7 +35,7 @@ func DownwardAPIProjectionFrom(obj *corev1.DownwardAPIProjection) *DownwardAPIPr
 
 // WithItems appends to items.
 func (b *DownwardAPIProjectionApplyConfiguration) WithItems(values ...*DownwardAPIVolumeFileApplyConfiguration) *DownwardAPIProjectionApplyConfiguration {
-	applyimpl.Add(b, "items", values)
+	applyimpl.AppendBuilders(b, "items", &b.Tombstones.State, &b.Items, values)
 	return b
 }
 

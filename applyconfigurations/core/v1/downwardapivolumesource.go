@@ -49,7 +49,7 @@ func DownwardAPIVolumeSourceFrom(obj *corev1.DownwardAPIVolumeSource) *DownwardA
 
 // WithItems appends to items.
 func (b *DownwardAPIVolumeSourceApplyConfiguration) WithItems(values ...*DownwardAPIVolumeFileApplyConfiguration) *DownwardAPIVolumeSourceApplyConfiguration {
-	applyimpl.Add(b, "items", values)
+	applyimpl.AppendBuilders(b, "items", &b.Tombstones.State, &b.Items, values)
 	return b
 }
 

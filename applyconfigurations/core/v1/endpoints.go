@@ -303,7 +303,7 @@ func (b *EndpointsApplyConfiguration) UnsetFinalizersItem(value string) *Endpoin
 
 // WithSubsets appends to subsets.
 func (b *EndpointsApplyConfiguration) WithSubsets(values ...*EndpointSubsetApplyConfiguration) *EndpointsApplyConfiguration {
-	applyimpl.Add(b, "subsets", values)
+	applyimpl.AppendBuilders(b, "subsets", &b.Tombstones.State, &b.Subsets, values)
 	return b
 }
 

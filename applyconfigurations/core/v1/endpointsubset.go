@@ -56,7 +56,7 @@ func EndpointSubsetFrom(obj *corev1.EndpointSubset) *EndpointSubsetApplyConfigur
 
 // WithAddresses appends to addresses.
 func (b *EndpointSubsetApplyConfiguration) WithAddresses(values ...*EndpointAddressApplyConfiguration) *EndpointSubsetApplyConfiguration {
-	applyimpl.Add(b, "addresses", values)
+	applyimpl.AppendBuilders(b, "addresses", &b.Tombstones.State, &b.Addresses, values)
 	return b
 }
 
@@ -74,7 +74,7 @@ func (b *EndpointSubsetApplyConfiguration) UnsetAddresses() *EndpointSubsetApply
 
 // WithNotReadyAddresses appends to notReadyAddresses.
 func (b *EndpointSubsetApplyConfiguration) WithNotReadyAddresses(values ...*EndpointAddressApplyConfiguration) *EndpointSubsetApplyConfiguration {
-	applyimpl.Add(b, "notReadyAddresses", values)
+	applyimpl.AppendBuilders(b, "notReadyAddresses", &b.Tombstones.State, &b.NotReadyAddresses, values)
 	return b
 }
 
@@ -92,7 +92,7 @@ func (b *EndpointSubsetApplyConfiguration) UnsetNotReadyAddresses() *EndpointSub
 
 // WithPorts appends to ports.
 func (b *EndpointSubsetApplyConfiguration) WithPorts(values ...*EndpointPortApplyConfiguration) *EndpointSubsetApplyConfiguration {
-	applyimpl.Add(b, "ports", values)
+	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
 }
 

@@ -191,7 +191,7 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetImage() *EphemeralCont
 
 // WithCommand appends to command.
 func (b *EphemeralContainerCommonApplyConfiguration) WithCommand(values ...string) *EphemeralContainerCommonApplyConfiguration {
-	applyimpl.Add(b, "command", values)
+	applyimpl.Append(b, "command", &b.Tombstones.State, &b.Command, values)
 	return b
 }
 
@@ -209,7 +209,7 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetCommand() *EphemeralCo
 
 // WithArgs appends to args.
 func (b *EphemeralContainerCommonApplyConfiguration) WithArgs(values ...string) *EphemeralContainerCommonApplyConfiguration {
-	applyimpl.Add(b, "args", values)
+	applyimpl.Append(b, "args", &b.Tombstones.State, &b.Args, values)
 	return b
 }
 
@@ -240,7 +240,7 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetWorkingDir() *Ephemera
 
 // WithPorts appends to ports.
 func (b *EphemeralContainerCommonApplyConfiguration) WithPorts(values ...*ContainerPortApplyConfiguration) *EphemeralContainerCommonApplyConfiguration {
-	applyimpl.Add(b, "ports", values)
+	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
 }
 
@@ -270,7 +270,7 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetPortsItem(containerPor
 
 // WithEnvFrom appends to envFrom.
 func (b *EphemeralContainerCommonApplyConfiguration) WithEnvFrom(values ...*EnvFromSourceApplyConfiguration) *EphemeralContainerCommonApplyConfiguration {
-	applyimpl.Add(b, "envFrom", values)
+	applyimpl.AppendBuilders(b, "envFrom", &b.Tombstones.State, &b.EnvFrom, values)
 	return b
 }
 
@@ -288,7 +288,7 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetEnvFrom() *EphemeralCo
 
 // WithEnv appends to env.
 func (b *EphemeralContainerCommonApplyConfiguration) WithEnv(values ...*EnvVarApplyConfiguration) *EphemeralContainerCommonApplyConfiguration {
-	applyimpl.Add(b, "env", values)
+	applyimpl.AppendBuilders(b, "env", &b.Tombstones.State, &b.Env, values)
 	return b
 }
 
@@ -337,7 +337,7 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetResources() *Ephemeral
 
 // WithResizePolicy appends to resizePolicy.
 func (b *EphemeralContainerCommonApplyConfiguration) WithResizePolicy(values ...*ContainerResizePolicyApplyConfiguration) *EphemeralContainerCommonApplyConfiguration {
-	applyimpl.Add(b, "resizePolicy", values)
+	applyimpl.AppendBuilders(b, "resizePolicy", &b.Tombstones.State, &b.ResizePolicy, values)
 	return b
 }
 
@@ -368,7 +368,7 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetRestartPolicy() *Ephem
 
 // WithRestartPolicyRules appends to restartPolicyRules.
 func (b *EphemeralContainerCommonApplyConfiguration) WithRestartPolicyRules(values ...*ContainerRestartRuleApplyConfiguration) *EphemeralContainerCommonApplyConfiguration {
-	applyimpl.Add(b, "restartPolicyRules", values)
+	applyimpl.AppendBuilders(b, "restartPolicyRules", &b.Tombstones.State, &b.RestartPolicyRules, values)
 	return b
 }
 
@@ -386,7 +386,7 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetRestartPolicyRules() *
 
 // WithVolumeMounts appends to volumeMounts.
 func (b *EphemeralContainerCommonApplyConfiguration) WithVolumeMounts(values ...*VolumeMountApplyConfiguration) *EphemeralContainerCommonApplyConfiguration {
-	applyimpl.Add(b, "volumeMounts", values)
+	applyimpl.AppendBuilders(b, "volumeMounts", &b.Tombstones.State, &b.VolumeMounts, values)
 	return b
 }
 
@@ -416,7 +416,7 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetVolumeMountsItem(mount
 
 // WithVolumeDevices appends to volumeDevices.
 func (b *EphemeralContainerCommonApplyConfiguration) WithVolumeDevices(values ...*VolumeDeviceApplyConfiguration) *EphemeralContainerCommonApplyConfiguration {
-	applyimpl.Add(b, "volumeDevices", values)
+	applyimpl.AppendBuilders(b, "volumeDevices", &b.Tombstones.State, &b.VolumeDevices, values)
 	return b
 }
 

@@ -37,7 +37,7 @@ func ExecActionFrom(obj *corev1.ExecAction) *ExecActionApplyConfiguration {
 
 // WithCommand appends to command.
 func (b *ExecActionApplyConfiguration) WithCommand(values ...string) *ExecActionApplyConfiguration {
-	applyimpl.Add(b, "command", values)
+	applyimpl.Append(b, "command", &b.Tombstones.State, &b.Command, values)
 	return b
 }
 

@@ -52,7 +52,7 @@ func FCVolumeSourceFrom(obj *corev1.FCVolumeSource) *FCVolumeSourceApplyConfigur
 
 // WithTargetWWNs appends to targetWWNs.
 func (b *FCVolumeSourceApplyConfiguration) WithTargetWWNs(values ...string) *FCVolumeSourceApplyConfiguration {
-	applyimpl.Add(b, "targetWWNs", values)
+	applyimpl.Append(b, "targetWWNs", &b.Tombstones.State, &b.TargetWWNs, values)
 	return b
 }
 
@@ -109,7 +109,7 @@ func (b *FCVolumeSourceApplyConfiguration) UnsetReadOnly() *FCVolumeSourceApplyC
 
 // WithWWIDs appends to wwids.
 func (b *FCVolumeSourceApplyConfiguration) WithWWIDs(values ...string) *FCVolumeSourceApplyConfiguration {
-	applyimpl.Add(b, "wwids", values)
+	applyimpl.Append(b, "wwids", &b.Tombstones.State, &b.WWIDs, values)
 	return b
 }
 

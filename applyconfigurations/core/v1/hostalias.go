@@ -50,7 +50,7 @@ func (b *HostAliasApplyConfiguration) UnsetIP() *HostAliasApplyConfiguration {
 
 // WithHostnames appends to hostnames.
 func (b *HostAliasApplyConfiguration) WithHostnames(values ...string) *HostAliasApplyConfiguration {
-	applyimpl.Add(b, "hostnames", values)
+	applyimpl.Append(b, "hostnames", &b.Tombstones.State, &b.Hostnames, values)
 	return b
 }
 

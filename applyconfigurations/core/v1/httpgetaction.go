@@ -106,7 +106,7 @@ func (b *HTTPGetActionApplyConfiguration) UnsetScheme() *HTTPGetActionApplyConfi
 
 // WithHTTPHeaders appends to httpHeaders.
 func (b *HTTPGetActionApplyConfiguration) WithHTTPHeaders(values ...*HTTPHeaderApplyConfiguration) *HTTPGetActionApplyConfiguration {
-	applyimpl.Add(b, "httpHeaders", values)
+	applyimpl.AppendBuilders(b, "httpHeaders", &b.Tombstones.State, &b.HTTPHeaders, values)
 	return b
 }
 

@@ -153,7 +153,7 @@ func (b *ISCSIPersistentVolumeSourceApplyConfiguration) UnsetReadOnly() *ISCSIPe
 
 // WithPortals appends to portals.
 func (b *ISCSIPersistentVolumeSourceApplyConfiguration) WithPortals(values ...string) *ISCSIPersistentVolumeSourceApplyConfiguration {
-	applyimpl.Add(b, "portals", values)
+	applyimpl.Append(b, "portals", &b.Tombstones.State, &b.Portals, values)
 	return b
 }
 

@@ -153,7 +153,7 @@ func (b *ISCSIVolumeSourceApplyConfiguration) UnsetReadOnly() *ISCSIVolumeSource
 
 // WithPortals appends to portals.
 func (b *ISCSIVolumeSourceApplyConfiguration) WithPortals(values ...string) *ISCSIVolumeSourceApplyConfiguration {
-	applyimpl.Add(b, "portals", values)
+	applyimpl.Append(b, "portals", &b.Tombstones.State, &b.Portals, values)
 	return b
 }
 

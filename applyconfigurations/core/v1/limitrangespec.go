@@ -33,7 +33,7 @@ func LimitRangeSpecFrom(obj *corev1.LimitRangeSpec) *LimitRangeSpecApplyConfigur
 
 // WithLimits appends to limits.
 func (b *LimitRangeSpecApplyConfiguration) WithLimits(values ...*LimitRangeItemApplyConfiguration) *LimitRangeSpecApplyConfiguration {
-	applyimpl.Add(b, "limits", values)
+	applyimpl.AppendBuilders(b, "limits", &b.Tombstones.State, &b.Limits, values)
 	return b
 }
 

@@ -65,7 +65,7 @@ func (b *LinuxContainerUserApplyConfiguration) UnsetGID() *LinuxContainerUserApp
 
 // WithSupplementalGroups appends to supplementalGroups.
 func (b *LinuxContainerUserApplyConfiguration) WithSupplementalGroups(values ...int64) *LinuxContainerUserApplyConfiguration {
-	applyimpl.Add(b, "supplementalGroups", values)
+	applyimpl.Append(b, "supplementalGroups", &b.Tombstones.State, &b.SupplementalGroups, values)
 	return b
 }
 

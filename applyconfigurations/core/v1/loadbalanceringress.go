@@ -90,7 +90,7 @@ func (b *LoadBalancerIngressApplyConfiguration) UnsetIPMode() *LoadBalancerIngre
 
 // WithPorts appends to ports.
 func (b *LoadBalancerIngressApplyConfiguration) WithPorts(values ...*PortStatusApplyConfiguration) *LoadBalancerIngressApplyConfiguration {
-	applyimpl.Add(b, "ports", values)
+	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
 }
 

@@ -34,7 +34,7 @@ func LoadBalancerStatusFrom(obj *corev1.LoadBalancerStatus) *LoadBalancerStatusA
 
 // WithIngress appends to ingress.
 func (b *LoadBalancerStatusApplyConfiguration) WithIngress(values ...*LoadBalancerIngressApplyConfiguration) *LoadBalancerStatusApplyConfiguration {
-	applyimpl.Add(b, "ingress", values)
+	applyimpl.AppendBuilders(b, "ingress", &b.Tombstones.State, &b.Ingress, values)
 	return b
 }
 

@@ -34,7 +34,7 @@ func NamespaceSpecFrom(obj *corev1.NamespaceSpec) *NamespaceSpecApplyConfigurati
 
 // WithFinalizers appends to finalizers.
 func (b *NamespaceSpecApplyConfiguration) WithFinalizers(values ...corev1.FinalizerName) *NamespaceSpecApplyConfiguration {
-	applyimpl.Add(b, "finalizers", values)
+	applyimpl.Append(b, "finalizers", &b.Tombstones.State, &b.Finalizers, values)
 	return b
 }
 

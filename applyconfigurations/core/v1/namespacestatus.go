@@ -50,7 +50,7 @@ func (b *NamespaceStatusApplyConfiguration) UnsetPhase() *NamespaceStatusApplyCo
 
 // WithConditions appends to conditions.
 func (b *NamespaceStatusApplyConfiguration) WithConditions(values ...*NamespaceConditionApplyConfiguration) *NamespaceStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

@@ -67,7 +67,7 @@ func (b *NodeAffinityApplyConfiguration) UnsetRequiredDuringSchedulingIgnoredDur
 
 // WithPreferredDuringSchedulingIgnoredDuringExecution appends to preferredDuringSchedulingIgnoredDuringExecution.
 func (b *NodeAffinityApplyConfiguration) WithPreferredDuringSchedulingIgnoredDuringExecution(values ...*PreferredSchedulingTermApplyConfiguration) *NodeAffinityApplyConfiguration {
-	applyimpl.Add(b, "preferredDuringSchedulingIgnoredDuringExecution", values)
+	applyimpl.AppendBuilders(b, "preferredDuringSchedulingIgnoredDuringExecution", &b.Tombstones.State, &b.PreferredDuringSchedulingIgnoredDuringExecution, values)
 	return b
 }
 

@@ -57,7 +57,7 @@ func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) UnsetResourceClai
 
 // WithContainers appends to containers.
 func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) WithContainers(values ...string) *NodeAllocatableResourceClaimStatusApplyConfiguration {
-	applyimpl.Add(b, "containers", values)
+	applyimpl.Append(b, "containers", &b.Tombstones.State, &b.Containers, values)
 	return b
 }
 
@@ -81,7 +81,7 @@ func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) UnsetContainersIt
 
 // WithMapping appends to mapping.
 func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) WithMapping(values ...*NodeAllocatableMappedResourcesApplyConfiguration) *NodeAllocatableResourceClaimStatusApplyConfiguration {
-	applyimpl.Add(b, "mapping", values)
+	applyimpl.AppendBuilders(b, "mapping", &b.Tombstones.State, &b.Mapping, values)
 	return b
 }
 
@@ -111,7 +111,7 @@ func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) UnsetMappingItem(
 
 // WithOverhead appends to overhead.
 func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) WithOverhead(values ...*NodeAllocatableOverheadResourcesApplyConfiguration) *NodeAllocatableResourceClaimStatusApplyConfiguration {
-	applyimpl.Add(b, "overhead", values)
+	applyimpl.AppendBuilders(b, "overhead", &b.Tombstones.State, &b.Overhead, values)
 	return b
 }
 

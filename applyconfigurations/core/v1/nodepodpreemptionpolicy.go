@@ -36,7 +36,7 @@ func NodePodPreemptionPolicyFrom(obj *corev1.NodePodPreemptionPolicy) *NodePodPr
 
 // WithDisableResizePreemption appends to disableResizePreemption.
 func (b *NodePodPreemptionPolicyApplyConfiguration) WithDisableResizePreemption(values ...string) *NodePodPreemptionPolicyApplyConfiguration {
-	applyimpl.Add(b, "disableResizePreemption", values)
+	applyimpl.Append(b, "disableResizePreemption", &b.Tombstones.State, &b.DisableResizePreemption, values)
 	return b
 }
 

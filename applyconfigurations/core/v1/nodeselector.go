@@ -35,7 +35,7 @@ func NodeSelectorFrom(obj *corev1.NodeSelector) *NodeSelectorApplyConfiguration 
 
 // WithNodeSelectorTerms appends to nodeSelectorTerms.
 func (b *NodeSelectorApplyConfiguration) WithNodeSelectorTerms(values ...*NodeSelectorTermApplyConfiguration) *NodeSelectorApplyConfiguration {
-	applyimpl.Add(b, "nodeSelectorTerms", values)
+	applyimpl.AppendBuilders(b, "nodeSelectorTerms", &b.Tombstones.State, &b.NodeSelectorTerms, values)
 	return b
 }
 

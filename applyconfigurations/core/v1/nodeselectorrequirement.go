@@ -71,7 +71,7 @@ func (b *NodeSelectorRequirementApplyConfiguration) UnsetOperator() *NodeSelecto
 
 // WithValues appends to values.
 func (b *NodeSelectorRequirementApplyConfiguration) WithValues(values ...string) *NodeSelectorRequirementApplyConfiguration {
-	applyimpl.Add(b, "values", values)
+	applyimpl.Append(b, "values", &b.Tombstones.State, &b.Values, values)
 	return b
 }
 

@@ -38,7 +38,7 @@ func NodeSelectorTermFrom(obj *corev1.NodeSelectorTerm) *NodeSelectorTermApplyCo
 
 // WithMatchExpressions appends to matchExpressions.
 func (b *NodeSelectorTermApplyConfiguration) WithMatchExpressions(values ...*NodeSelectorRequirementApplyConfiguration) *NodeSelectorTermApplyConfiguration {
-	applyimpl.Add(b, "matchExpressions", values)
+	applyimpl.AppendBuilders(b, "matchExpressions", &b.Tombstones.State, &b.MatchExpressions, values)
 	return b
 }
 
@@ -50,7 +50,7 @@ func (b *NodeSelectorTermApplyConfiguration) ReplaceMatchExpressions(values ...*
 
 // WithMatchFields appends to matchFields.
 func (b *NodeSelectorTermApplyConfiguration) WithMatchFields(values ...*NodeSelectorRequirementApplyConfiguration) *NodeSelectorTermApplyConfiguration {
-	applyimpl.Add(b, "matchFields", values)
+	applyimpl.AppendBuilders(b, "matchFields", &b.Tombstones.State, &b.MatchFields, values)
 	return b
 }
 

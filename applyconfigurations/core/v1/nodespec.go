@@ -72,7 +72,7 @@ func (b *NodeSpecApplyConfiguration) UnsetPodCIDR() *NodeSpecApplyConfiguration 
 
 // WithPodCIDRs appends to podCIDRs.
 func (b *NodeSpecApplyConfiguration) WithPodCIDRs(values ...string) *NodeSpecApplyConfiguration {
-	applyimpl.Add(b, "podCIDRs", values)
+	applyimpl.Append(b, "podCIDRs", &b.Tombstones.State, &b.PodCIDRs, values)
 	return b
 }
 
@@ -122,7 +122,7 @@ func (b *NodeSpecApplyConfiguration) UnsetUnschedulable() *NodeSpecApplyConfigur
 
 // WithTaints appends to taints.
 func (b *NodeSpecApplyConfiguration) WithTaints(values ...*TaintApplyConfiguration) *NodeSpecApplyConfiguration {
-	applyimpl.Add(b, "taints", values)
+	applyimpl.AppendBuilders(b, "taints", &b.Tombstones.State, &b.Taints, values)
 	return b
 }
 

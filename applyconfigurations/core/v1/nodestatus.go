@@ -148,7 +148,7 @@ func (b *NodeStatusApplyConfiguration) UnsetPhase() *NodeStatusApplyConfiguratio
 
 // WithConditions appends to conditions.
 func (b *NodeStatusApplyConfiguration) WithConditions(values ...*NodeConditionApplyConfiguration) *NodeStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 
@@ -178,7 +178,7 @@ func (b *NodeStatusApplyConfiguration) UnsetConditionsItem(keyType corev1.NodeCo
 
 // WithAddresses appends to addresses.
 func (b *NodeStatusApplyConfiguration) WithAddresses(values ...*NodeAddressApplyConfiguration) *NodeStatusApplyConfiguration {
-	applyimpl.Add(b, "addresses", values)
+	applyimpl.AppendBuilders(b, "addresses", &b.Tombstones.State, &b.Addresses, values)
 	return b
 }
 
@@ -246,7 +246,7 @@ func (b *NodeStatusApplyConfiguration) UnsetNodeInfo() *NodeStatusApplyConfigura
 
 // WithImages appends to images.
 func (b *NodeStatusApplyConfiguration) WithImages(values ...*ContainerImageApplyConfiguration) *NodeStatusApplyConfiguration {
-	applyimpl.Add(b, "images", values)
+	applyimpl.AppendBuilders(b, "images", &b.Tombstones.State, &b.Images, values)
 	return b
 }
 
@@ -264,7 +264,7 @@ func (b *NodeStatusApplyConfiguration) UnsetImages() *NodeStatusApplyConfigurati
 
 // WithVolumesInUse appends to volumesInUse.
 func (b *NodeStatusApplyConfiguration) WithVolumesInUse(values ...corev1.UniqueVolumeName) *NodeStatusApplyConfiguration {
-	applyimpl.Add(b, "volumesInUse", values)
+	applyimpl.Append(b, "volumesInUse", &b.Tombstones.State, &b.VolumesInUse, values)
 	return b
 }
 
@@ -282,7 +282,7 @@ func (b *NodeStatusApplyConfiguration) UnsetVolumesInUse() *NodeStatusApplyConfi
 
 // WithVolumesAttached appends to volumesAttached.
 func (b *NodeStatusApplyConfiguration) WithVolumesAttached(values ...*AttachedVolumeApplyConfiguration) *NodeStatusApplyConfiguration {
-	applyimpl.Add(b, "volumesAttached", values)
+	applyimpl.AppendBuilders(b, "volumesAttached", &b.Tombstones.State, &b.VolumesAttached, values)
 	return b
 }
 
@@ -319,7 +319,7 @@ func (b *NodeStatusApplyConfiguration) UnsetConfig() *NodeStatusApplyConfigurati
 
 // WithRuntimeHandlers appends to runtimeHandlers.
 func (b *NodeStatusApplyConfiguration) WithRuntimeHandlers(values ...*NodeRuntimeHandlerApplyConfiguration) *NodeStatusApplyConfiguration {
-	applyimpl.Add(b, "runtimeHandlers", values)
+	applyimpl.AppendBuilders(b, "runtimeHandlers", &b.Tombstones.State, &b.RuntimeHandlers, values)
 	return b
 }
 
@@ -356,7 +356,7 @@ func (b *NodeStatusApplyConfiguration) UnsetFeatures() *NodeStatusApplyConfigura
 
 // WithDeclaredFeatures appends to declaredFeatures.
 func (b *NodeStatusApplyConfiguration) WithDeclaredFeatures(values ...string) *NodeStatusApplyConfiguration {
-	applyimpl.Add(b, "declaredFeatures", values)
+	applyimpl.Append(b, "declaredFeatures", &b.Tombstones.State, &b.DeclaredFeatures, values)
 	return b
 }
 

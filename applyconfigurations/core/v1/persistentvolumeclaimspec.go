@@ -103,7 +103,7 @@ func PersistentVolumeClaimSpecFrom(obj *corev1.PersistentVolumeClaimSpec) *Persi
 
 // WithAccessModes appends to accessModes.
 func (b *PersistentVolumeClaimSpecApplyConfiguration) WithAccessModes(values ...corev1.PersistentVolumeAccessMode) *PersistentVolumeClaimSpecApplyConfiguration {
-	applyimpl.Add(b, "accessModes", values)
+	applyimpl.Append(b, "accessModes", &b.Tombstones.State, &b.AccessModes, values)
 	return b
 }
 

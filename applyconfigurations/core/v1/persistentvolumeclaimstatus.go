@@ -126,7 +126,7 @@ func (b *PersistentVolumeClaimStatusApplyConfiguration) UnsetPhase() *Persistent
 
 // WithAccessModes appends to accessModes.
 func (b *PersistentVolumeClaimStatusApplyConfiguration) WithAccessModes(values ...corev1.PersistentVolumeAccessMode) *PersistentVolumeClaimStatusApplyConfiguration {
-	applyimpl.Add(b, "accessModes", values)
+	applyimpl.Append(b, "accessModes", &b.Tombstones.State, &b.AccessModes, values)
 	return b
 }
 
@@ -168,7 +168,7 @@ func (b *PersistentVolumeClaimStatusApplyConfiguration) UnsetCapacityKey(keys ..
 
 // WithConditions appends to conditions.
 func (b *PersistentVolumeClaimStatusApplyConfiguration) WithConditions(values ...*PersistentVolumeClaimConditionApplyConfiguration) *PersistentVolumeClaimStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

@@ -500,7 +500,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetCSI() *PersistentVolumeSpe
 
 // WithAccessModes appends to accessModes.
 func (b *PersistentVolumeSpecApplyConfiguration) WithAccessModes(values ...corev1.PersistentVolumeAccessMode) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Add(b, "accessModes", values)
+	applyimpl.Append(b, "accessModes", &b.Tombstones.State, &b.AccessModes, values)
 	return b
 }
 
@@ -563,7 +563,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetStorageClassName() *Persis
 
 // WithMountOptions appends to mountOptions.
 func (b *PersistentVolumeSpecApplyConfiguration) WithMountOptions(values ...string) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Add(b, "mountOptions", values)
+	applyimpl.Append(b, "mountOptions", &b.Tombstones.State, &b.MountOptions, values)
 	return b
 }
 

@@ -50,7 +50,7 @@ func PodAffinityFrom(obj *corev1.PodAffinity) *PodAffinityApplyConfiguration {
 
 // WithRequiredDuringSchedulingIgnoredDuringExecution appends to requiredDuringSchedulingIgnoredDuringExecution.
 func (b *PodAffinityApplyConfiguration) WithRequiredDuringSchedulingIgnoredDuringExecution(values ...*PodAffinityTermApplyConfiguration) *PodAffinityApplyConfiguration {
-	applyimpl.Add(b, "requiredDuringSchedulingIgnoredDuringExecution", values)
+	applyimpl.AppendBuilders(b, "requiredDuringSchedulingIgnoredDuringExecution", &b.Tombstones.State, &b.RequiredDuringSchedulingIgnoredDuringExecution, values)
 	return b
 }
 
@@ -68,7 +68,7 @@ func (b *PodAffinityApplyConfiguration) UnsetRequiredDuringSchedulingIgnoredDuri
 
 // WithPreferredDuringSchedulingIgnoredDuringExecution appends to preferredDuringSchedulingIgnoredDuringExecution.
 func (b *PodAffinityApplyConfiguration) WithPreferredDuringSchedulingIgnoredDuringExecution(values ...*WeightedPodAffinityTermApplyConfiguration) *PodAffinityApplyConfiguration {
-	applyimpl.Add(b, "preferredDuringSchedulingIgnoredDuringExecution", values)
+	applyimpl.AppendBuilders(b, "preferredDuringSchedulingIgnoredDuringExecution", &b.Tombstones.State, &b.PreferredDuringSchedulingIgnoredDuringExecution, values)
 	return b
 }
 

@@ -99,7 +99,7 @@ func (b *PodAffinityTermApplyConfiguration) UnsetLabelSelector() *PodAffinityTer
 
 // WithNamespaces appends to namespaces.
 func (b *PodAffinityTermApplyConfiguration) WithNamespaces(values ...string) *PodAffinityTermApplyConfiguration {
-	applyimpl.Add(b, "namespaces", values)
+	applyimpl.Append(b, "namespaces", &b.Tombstones.State, &b.Namespaces, values)
 	return b
 }
 
@@ -149,7 +149,7 @@ func (b *PodAffinityTermApplyConfiguration) UnsetNamespaceSelector() *PodAffinit
 
 // WithMatchLabelKeys appends to matchLabelKeys.
 func (b *PodAffinityTermApplyConfiguration) WithMatchLabelKeys(values ...string) *PodAffinityTermApplyConfiguration {
-	applyimpl.Add(b, "matchLabelKeys", values)
+	applyimpl.Append(b, "matchLabelKeys", &b.Tombstones.State, &b.MatchLabelKeys, values)
 	return b
 }
 
@@ -167,7 +167,7 @@ func (b *PodAffinityTermApplyConfiguration) UnsetMatchLabelKeys() *PodAffinityTe
 
 // WithMismatchLabelKeys appends to mismatchLabelKeys.
 func (b *PodAffinityTermApplyConfiguration) WithMismatchLabelKeys(values ...string) *PodAffinityTermApplyConfiguration {
-	applyimpl.Add(b, "mismatchLabelKeys", values)
+	applyimpl.Append(b, "mismatchLabelKeys", &b.Tombstones.State, &b.MismatchLabelKeys, values)
 	return b
 }
 

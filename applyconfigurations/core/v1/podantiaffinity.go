@@ -50,7 +50,7 @@ func PodAntiAffinityFrom(obj *corev1.PodAntiAffinity) *PodAntiAffinityApplyConfi
 
 // WithRequiredDuringSchedulingIgnoredDuringExecution appends to requiredDuringSchedulingIgnoredDuringExecution.
 func (b *PodAntiAffinityApplyConfiguration) WithRequiredDuringSchedulingIgnoredDuringExecution(values ...*PodAffinityTermApplyConfiguration) *PodAntiAffinityApplyConfiguration {
-	applyimpl.Add(b, "requiredDuringSchedulingIgnoredDuringExecution", values)
+	applyimpl.AppendBuilders(b, "requiredDuringSchedulingIgnoredDuringExecution", &b.Tombstones.State, &b.RequiredDuringSchedulingIgnoredDuringExecution, values)
 	return b
 }
 
@@ -68,7 +68,7 @@ func (b *PodAntiAffinityApplyConfiguration) UnsetRequiredDuringSchedulingIgnored
 
 // WithPreferredDuringSchedulingIgnoredDuringExecution appends to preferredDuringSchedulingIgnoredDuringExecution.
 func (b *PodAntiAffinityApplyConfiguration) WithPreferredDuringSchedulingIgnoredDuringExecution(values ...*WeightedPodAffinityTermApplyConfiguration) *PodAntiAffinityApplyConfiguration {
-	applyimpl.Add(b, "preferredDuringSchedulingIgnoredDuringExecution", values)
+	applyimpl.AppendBuilders(b, "preferredDuringSchedulingIgnoredDuringExecution", &b.Tombstones.State, &b.PreferredDuringSchedulingIgnoredDuringExecution, values)
 	return b
 }
 

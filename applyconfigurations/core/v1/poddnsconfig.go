@@ -47,7 +47,7 @@ func PodDNSConfigFrom(obj *corev1.PodDNSConfig) *PodDNSConfigApplyConfiguration 
 
 // WithNameservers appends to nameservers.
 func (b *PodDNSConfigApplyConfiguration) WithNameservers(values ...string) *PodDNSConfigApplyConfiguration {
-	applyimpl.Add(b, "nameservers", values)
+	applyimpl.Append(b, "nameservers", &b.Tombstones.State, &b.Nameservers, values)
 	return b
 }
 
@@ -65,7 +65,7 @@ func (b *PodDNSConfigApplyConfiguration) UnsetNameservers() *PodDNSConfigApplyCo
 
 // WithSearches appends to searches.
 func (b *PodDNSConfigApplyConfiguration) WithSearches(values ...string) *PodDNSConfigApplyConfiguration {
-	applyimpl.Add(b, "searches", values)
+	applyimpl.Append(b, "searches", &b.Tombstones.State, &b.Searches, values)
 	return b
 }
 
@@ -83,7 +83,7 @@ func (b *PodDNSConfigApplyConfiguration) UnsetSearches() *PodDNSConfigApplyConfi
 
 // WithOptions appends to options.
 func (b *PodDNSConfigApplyConfiguration) WithOptions(values ...*PodDNSConfigOptionApplyConfiguration) *PodDNSConfigApplyConfiguration {
-	applyimpl.Add(b, "options", values)
+	applyimpl.AppendBuilders(b, "options", &b.Tombstones.State, &b.Options, values)
 	return b
 }
 

@@ -134,7 +134,7 @@ func (b *PodExecOptionsApplyConfiguration) UnsetContainer() *PodExecOptionsApply
 
 // WithCommand appends to command.
 func (b *PodExecOptionsApplyConfiguration) WithCommand(values ...string) *PodExecOptionsApplyConfiguration {
-	applyimpl.Add(b, "command", values)
+	applyimpl.Append(b, "command", &b.Tombstones.State, &b.Command, values)
 	return b
 }
 

@@ -40,7 +40,7 @@ func PodExtendedResourceClaimStatusFrom(obj *corev1.PodExtendedResourceClaimStat
 
 // WithRequestMappings appends to requestMappings.
 func (b *PodExtendedResourceClaimStatusApplyConfiguration) WithRequestMappings(values ...*ContainerExtendedResourceRequestApplyConfiguration) *PodExtendedResourceClaimStatusApplyConfiguration {
-	applyimpl.Add(b, "requestMappings", values)
+	applyimpl.AppendBuilders(b, "requestMappings", &b.Tombstones.State, &b.RequestMappings, values)
 	return b
 }
 

@@ -54,7 +54,7 @@ func (b *PodPortForwardOptionsApplyConfiguration) WithAPIVersion(value string) *
 
 // WithPorts appends to ports.
 func (b *PodPortForwardOptionsApplyConfiguration) WithPorts(values ...int32) *PodPortForwardOptionsApplyConfiguration {
-	applyimpl.Add(b, "ports", values)
+	applyimpl.Append(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
 }
 

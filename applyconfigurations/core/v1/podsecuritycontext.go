@@ -222,7 +222,7 @@ func (b *PodSecurityContextApplyConfiguration) UnsetRunAsNonRoot() *PodSecurityC
 
 // WithSupplementalGroups appends to supplementalGroups.
 func (b *PodSecurityContextApplyConfiguration) WithSupplementalGroups(values ...int64) *PodSecurityContextApplyConfiguration {
-	applyimpl.Add(b, "supplementalGroups", values)
+	applyimpl.Append(b, "supplementalGroups", &b.Tombstones.State, &b.SupplementalGroups, values)
 	return b
 }
 
@@ -266,7 +266,7 @@ func (b *PodSecurityContextApplyConfiguration) UnsetFSGroup() *PodSecurityContex
 
 // WithSysctls appends to sysctls.
 func (b *PodSecurityContextApplyConfiguration) WithSysctls(values ...*SysctlApplyConfiguration) *PodSecurityContextApplyConfiguration {
-	applyimpl.Add(b, "sysctls", values)
+	applyimpl.AppendBuilders(b, "sysctls", &b.Tombstones.State, &b.Sysctls, values)
 	return b
 }
 

@@ -348,7 +348,7 @@ func PodSpecFrom(obj *corev1.PodSpec) *PodSpecApplyConfiguration {
 
 // WithVolumes appends to volumes.
 func (b *PodSpecApplyConfiguration) WithVolumes(values ...*VolumeApplyConfiguration) *PodSpecApplyConfiguration {
-	applyimpl.Add(b, "volumes", values)
+	applyimpl.AppendBuilders(b, "volumes", &b.Tombstones.State, &b.Volumes, values)
 	return b
 }
 
@@ -378,7 +378,7 @@ func (b *PodSpecApplyConfiguration) UnsetVolumesItem(name string) *PodSpecApplyC
 
 // WithInitContainers appends to initContainers.
 func (b *PodSpecApplyConfiguration) WithInitContainers(values ...*ContainerApplyConfiguration) *PodSpecApplyConfiguration {
-	applyimpl.Add(b, "initContainers", values)
+	applyimpl.AppendBuilders(b, "initContainers", &b.Tombstones.State, &b.InitContainers, values)
 	return b
 }
 
@@ -408,7 +408,7 @@ func (b *PodSpecApplyConfiguration) UnsetInitContainersItem(name string) *PodSpe
 
 // WithContainers appends to containers.
 func (b *PodSpecApplyConfiguration) WithContainers(values ...*ContainerApplyConfiguration) *PodSpecApplyConfiguration {
-	applyimpl.Add(b, "containers", values)
+	applyimpl.AppendBuilders(b, "containers", &b.Tombstones.State, &b.Containers, values)
 	return b
 }
 
@@ -438,7 +438,7 @@ func (b *PodSpecApplyConfiguration) UnsetContainersItem(name string) *PodSpecApp
 
 // WithEphemeralContainers appends to ephemeralContainers.
 func (b *PodSpecApplyConfiguration) WithEphemeralContainers(values ...*EphemeralContainerApplyConfiguration) *PodSpecApplyConfiguration {
-	applyimpl.Add(b, "ephemeralContainers", values)
+	applyimpl.AppendBuilders(b, "ephemeralContainers", &b.Tombstones.State, &b.EphemeralContainers, values)
 	return b
 }
 
@@ -661,7 +661,7 @@ func (b *PodSpecApplyConfiguration) UnsetSecurityContext() *PodSpecApplyConfigur
 
 // WithImagePullSecrets appends to imagePullSecrets.
 func (b *PodSpecApplyConfiguration) WithImagePullSecrets(values ...*LocalObjectReferenceApplyConfiguration) *PodSpecApplyConfiguration {
-	applyimpl.Add(b, "imagePullSecrets", values)
+	applyimpl.AppendBuilders(b, "imagePullSecrets", &b.Tombstones.State, &b.ImagePullSecrets, values)
 	return b
 }
 
@@ -749,7 +749,7 @@ func (b *PodSpecApplyConfiguration) UnsetSchedulerName() *PodSpecApplyConfigurat
 
 // WithTolerations appends to tolerations.
 func (b *PodSpecApplyConfiguration) WithTolerations(values ...*TolerationApplyConfiguration) *PodSpecApplyConfiguration {
-	applyimpl.Add(b, "tolerations", values)
+	applyimpl.AppendBuilders(b, "tolerations", &b.Tombstones.State, &b.Tolerations, values)
 	return b
 }
 
@@ -767,7 +767,7 @@ func (b *PodSpecApplyConfiguration) UnsetTolerations() *PodSpecApplyConfiguratio
 
 // WithHostAliases appends to hostAliases.
 func (b *PodSpecApplyConfiguration) WithHostAliases(values ...*HostAliasApplyConfiguration) *PodSpecApplyConfiguration {
-	applyimpl.Add(b, "hostAliases", values)
+	applyimpl.AppendBuilders(b, "hostAliases", &b.Tombstones.State, &b.HostAliases, values)
 	return b
 }
 
@@ -842,7 +842,7 @@ func (b *PodSpecApplyConfiguration) UnsetDNSConfig() *PodSpecApplyConfiguration 
 
 // WithReadinessGates appends to readinessGates.
 func (b *PodSpecApplyConfiguration) WithReadinessGates(values ...*PodReadinessGateApplyConfiguration) *PodSpecApplyConfiguration {
-	applyimpl.Add(b, "readinessGates", values)
+	applyimpl.AppendBuilders(b, "readinessGates", &b.Tombstones.State, &b.ReadinessGates, values)
 	return b
 }
 
@@ -923,7 +923,7 @@ func (b *PodSpecApplyConfiguration) UnsetOverheadKey(keys ...corev1.ResourceName
 
 // WithTopologySpreadConstraints appends to topologySpreadConstraints.
 func (b *PodSpecApplyConfiguration) WithTopologySpreadConstraints(values ...*TopologySpreadConstraintApplyConfiguration) *PodSpecApplyConfiguration {
-	applyimpl.Add(b, "topologySpreadConstraints", values)
+	applyimpl.AppendBuilders(b, "topologySpreadConstraints", &b.Tombstones.State, &b.TopologySpreadConstraints, values)
 	return b
 }
 
@@ -998,7 +998,7 @@ func (b *PodSpecApplyConfiguration) UnsetHostUsers() *PodSpecApplyConfiguration 
 
 // WithSchedulingGates appends to schedulingGates.
 func (b *PodSpecApplyConfiguration) WithSchedulingGates(values ...*PodSchedulingGateApplyConfiguration) *PodSpecApplyConfiguration {
-	applyimpl.Add(b, "schedulingGates", values)
+	applyimpl.AppendBuilders(b, "schedulingGates", &b.Tombstones.State, &b.SchedulingGates, values)
 	return b
 }
 
@@ -1028,7 +1028,7 @@ func (b *PodSpecApplyConfiguration) UnsetSchedulingGatesItem(name string) *PodSp
 
 // WithResourceClaims appends to resourceClaims.
 func (b *PodSpecApplyConfiguration) WithResourceClaims(values ...*PodResourceClaimApplyConfiguration) *PodSpecApplyConfiguration {
-	applyimpl.Add(b, "resourceClaims", values)
+	applyimpl.AppendBuilders(b, "resourceClaims", &b.Tombstones.State, &b.ResourceClaims, values)
 	return b
 }
 
@@ -1109,7 +1109,7 @@ func (b *PodSpecApplyConfiguration) UnsetSchedulingGroup() *PodSpecApplyConfigur
 
 // WithEvictionResponders appends to evictionResponders.
 func (b *PodSpecApplyConfiguration) WithEvictionResponders(values ...*EvictionResponderApplyConfiguration) *PodSpecApplyConfiguration {
-	applyimpl.Add(b, "evictionResponders", values)
+	applyimpl.AppendBuilders(b, "evictionResponders", &b.Tombstones.State, &b.EvictionResponders, values)
 	return b
 }
 

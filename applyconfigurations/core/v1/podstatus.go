@@ -199,7 +199,7 @@ func (b *PodStatusApplyConfiguration) UnsetPhase() *PodStatusApplyConfiguration 
 
 // WithConditions appends to conditions.
 func (b *PodStatusApplyConfiguration) WithConditions(values ...*PodConditionApplyConfiguration) *PodStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 
@@ -281,7 +281,7 @@ func (b *PodStatusApplyConfiguration) UnsetHostIP() *PodStatusApplyConfiguration
 
 // WithHostIPs appends to hostIPs.
 func (b *PodStatusApplyConfiguration) WithHostIPs(values ...*HostIPApplyConfiguration) *PodStatusApplyConfiguration {
-	applyimpl.Add(b, "hostIPs", values)
+	applyimpl.AppendBuilders(b, "hostIPs", &b.Tombstones.State, &b.HostIPs, values)
 	return b
 }
 
@@ -312,7 +312,7 @@ func (b *PodStatusApplyConfiguration) UnsetPodIP() *PodStatusApplyConfiguration 
 
 // WithPodIPs appends to podIPs.
 func (b *PodStatusApplyConfiguration) WithPodIPs(values ...*PodIPApplyConfiguration) *PodStatusApplyConfiguration {
-	applyimpl.Add(b, "podIPs", values)
+	applyimpl.AppendBuilders(b, "podIPs", &b.Tombstones.State, &b.PodIPs, values)
 	return b
 }
 
@@ -355,7 +355,7 @@ func (b *PodStatusApplyConfiguration) UnsetStartTime() *PodStatusApplyConfigurat
 
 // WithInitContainerStatuses appends to initContainerStatuses.
 func (b *PodStatusApplyConfiguration) WithInitContainerStatuses(values ...*ContainerStatusApplyConfiguration) *PodStatusApplyConfiguration {
-	applyimpl.Add(b, "initContainerStatuses", values)
+	applyimpl.AppendBuilders(b, "initContainerStatuses", &b.Tombstones.State, &b.InitContainerStatuses, values)
 	return b
 }
 
@@ -373,7 +373,7 @@ func (b *PodStatusApplyConfiguration) UnsetInitContainerStatuses() *PodStatusApp
 
 // WithContainerStatuses appends to containerStatuses.
 func (b *PodStatusApplyConfiguration) WithContainerStatuses(values ...*ContainerStatusApplyConfiguration) *PodStatusApplyConfiguration {
-	applyimpl.Add(b, "containerStatuses", values)
+	applyimpl.AppendBuilders(b, "containerStatuses", &b.Tombstones.State, &b.ContainerStatuses, values)
 	return b
 }
 
@@ -404,7 +404,7 @@ func (b *PodStatusApplyConfiguration) UnsetQOSClass() *PodStatusApplyConfigurati
 
 // WithEphemeralContainerStatuses appends to ephemeralContainerStatuses.
 func (b *PodStatusApplyConfiguration) WithEphemeralContainerStatuses(values ...*ContainerStatusApplyConfiguration) *PodStatusApplyConfiguration {
-	applyimpl.Add(b, "ephemeralContainerStatuses", values)
+	applyimpl.AppendBuilders(b, "ephemeralContainerStatuses", &b.Tombstones.State, &b.EphemeralContainerStatuses, values)
 	return b
 }
 
@@ -435,7 +435,7 @@ func (b *PodStatusApplyConfiguration) UnsetResize() *PodStatusApplyConfiguration
 
 // WithResourceClaimStatuses appends to resourceClaimStatuses.
 func (b *PodStatusApplyConfiguration) WithResourceClaimStatuses(values ...*PodResourceClaimStatusApplyConfiguration) *PodStatusApplyConfiguration {
-	applyimpl.Add(b, "resourceClaimStatuses", values)
+	applyimpl.AppendBuilders(b, "resourceClaimStatuses", &b.Tombstones.State, &b.ResourceClaimStatuses, values)
 	return b
 }
 
@@ -527,7 +527,7 @@ func (b *PodStatusApplyConfiguration) UnsetResources() *PodStatusApplyConfigurat
 
 // WithNodeAllocatableResourceClaimStatuses appends to nodeAllocatableResourceClaimStatuses.
 func (b *PodStatusApplyConfiguration) WithNodeAllocatableResourceClaimStatuses(values ...*NodeAllocatableResourceClaimStatusApplyConfiguration) *PodStatusApplyConfiguration {
-	applyimpl.Add(b, "nodeAllocatableResourceClaimStatuses", values)
+	applyimpl.AppendBuilders(b, "nodeAllocatableResourceClaimStatuses", &b.Tombstones.State, &b.NodeAllocatableResourceClaimStatuses, values)
 	return b
 }
 
@@ -557,7 +557,7 @@ func (b *PodStatusApplyConfiguration) UnsetNodeAllocatableResourceClaimStatusesI
 
 // WithVolumeHealth appends to volumeHealth.
 func (b *PodStatusApplyConfiguration) WithVolumeHealth(values ...*PodVolumeHealthApplyConfiguration) *PodStatusApplyConfiguration {
-	applyimpl.Add(b, "volumeHealth", values)
+	applyimpl.AppendBuilders(b, "volumeHealth", &b.Tombstones.State, &b.VolumeHealth, values)
 	return b
 }
 

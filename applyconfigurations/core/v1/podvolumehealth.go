@@ -56,7 +56,7 @@ func (b *PodVolumeHealthApplyConfiguration) UnsetName() *PodVolumeHealthApplyCon
 
 // WithHealthConditions appends to healthConditions.
 func (b *PodVolumeHealthApplyConfiguration) WithHealthConditions(values ...*VolumeHealthConditionApplyConfiguration) *PodVolumeHealthApplyConfiguration {
-	applyimpl.Add(b, "healthConditions", values)
+	applyimpl.AppendBuilders(b, "healthConditions", &b.Tombstones.State, &b.HealthConditions, values)
 	return b
 }
 

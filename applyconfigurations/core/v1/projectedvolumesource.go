@@ -47,7 +47,7 @@ func ProjectedVolumeSourceFrom(obj *corev1.ProjectedVolumeSource) *ProjectedVolu
 
 // WithSources appends to sources.
 func (b *ProjectedVolumeSourceApplyConfiguration) WithSources(values ...*VolumeProjectionApplyConfiguration) *ProjectedVolumeSourceApplyConfiguration {
-	applyimpl.Add(b, "sources", values)
+	applyimpl.AppendBuilders(b, "sources", &b.Tombstones.State, &b.Sources, values)
 	return b
 }
 

@@ -296,7 +296,7 @@ func (b *RangeAllocationApplyConfiguration) UnsetRange() *RangeAllocationApplyCo
 
 // WithData appends to data.
 func (b *RangeAllocationApplyConfiguration) WithData(values ...byte) *RangeAllocationApplyConfiguration {
-	applyimpl.Add(b, "data", values)
+	applyimpl.Append(b, "data", &b.Tombstones.State, &b.Data, values)
 	return b
 }
 

@@ -72,7 +72,7 @@ func RBDPersistentVolumeSourceFrom(obj *corev1.RBDPersistentVolumeSource) *RBDPe
 
 // WithCephMonitors appends to monitors.
 func (b *RBDPersistentVolumeSourceApplyConfiguration) WithCephMonitors(values ...string) *RBDPersistentVolumeSourceApplyConfiguration {
-	applyimpl.Add(b, "monitors", values)
+	applyimpl.Append(b, "monitors", &b.Tombstones.State, &b.CephMonitors, values)
 	return b
 }
 

@@ -72,7 +72,7 @@ func RBDVolumeSourceFrom(obj *corev1.RBDVolumeSource) *RBDVolumeSourceApplyConfi
 
 // WithCephMonitors appends to monitors.
 func (b *RBDVolumeSourceApplyConfiguration) WithCephMonitors(values ...string) *RBDVolumeSourceApplyConfiguration {
-	applyimpl.Add(b, "monitors", values)
+	applyimpl.Append(b, "monitors", &b.Tombstones.State, &b.CephMonitors, values)
 	return b
 }
 

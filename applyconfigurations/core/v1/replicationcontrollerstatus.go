@@ -115,7 +115,7 @@ func (b *ReplicationControllerStatusApplyConfiguration) UnsetObservedGeneration(
 
 // WithConditions appends to conditions.
 func (b *ReplicationControllerStatusApplyConfiguration) WithConditions(values ...*ReplicationControllerConditionApplyConfiguration) *ReplicationControllerStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

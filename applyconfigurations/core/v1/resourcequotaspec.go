@@ -67,7 +67,7 @@ func (b *ResourceQuotaSpecApplyConfiguration) UnsetHardKey(keys ...corev1.Resour
 
 // WithScopes appends to scopes.
 func (b *ResourceQuotaSpecApplyConfiguration) WithScopes(values ...corev1.ResourceQuotaScope) *ResourceQuotaSpecApplyConfiguration {
-	applyimpl.Add(b, "scopes", values)
+	applyimpl.Append(b, "scopes", &b.Tombstones.State, &b.Scopes, values)
 	return b
 }
 

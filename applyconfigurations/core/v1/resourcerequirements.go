@@ -97,7 +97,7 @@ func (b *ResourceRequirementsApplyConfiguration) UnsetRequestsKey(keys ...corev1
 
 // WithClaims appends to claims.
 func (b *ResourceRequirementsApplyConfiguration) WithClaims(values ...*ResourceClaimApplyConfiguration) *ResourceRequirementsApplyConfiguration {
-	applyimpl.Add(b, "claims", values)
+	applyimpl.AppendBuilders(b, "claims", &b.Tombstones.State, &b.Claims, values)
 	return b
 }
 

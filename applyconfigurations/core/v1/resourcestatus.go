@@ -59,7 +59,7 @@ func (b *ResourceStatusApplyConfiguration) UnsetName() *ResourceStatusApplyConfi
 
 // WithResources appends to resources.
 func (b *ResourceStatusApplyConfiguration) WithResources(values ...*ResourceHealthApplyConfiguration) *ResourceStatusApplyConfiguration {
-	applyimpl.Add(b, "resources", values)
+	applyimpl.AppendBuilders(b, "resources", &b.Tombstones.State, &b.Resources, values)
 	return b
 }
 

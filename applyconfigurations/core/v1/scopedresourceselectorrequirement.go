@@ -70,7 +70,7 @@ func (b *ScopedResourceSelectorRequirementApplyConfiguration) UnsetOperator() *S
 
 // WithValues appends to values.
 func (b *ScopedResourceSelectorRequirementApplyConfiguration) WithValues(values ...string) *ScopedResourceSelectorRequirementApplyConfiguration {
-	applyimpl.Add(b, "values", values)
+	applyimpl.Append(b, "values", &b.Tombstones.State, &b.Values, values)
 	return b
 }
 

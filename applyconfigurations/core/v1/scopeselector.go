@@ -34,7 +34,7 @@ func ScopeSelectorFrom(obj *corev1.ScopeSelector) *ScopeSelectorApplyConfigurati
 
 // WithMatchExpressions appends to matchExpressions.
 func (b *ScopeSelectorApplyConfiguration) WithMatchExpressions(values ...*ScopedResourceSelectorRequirementApplyConfiguration) *ScopeSelectorApplyConfiguration {
-	applyimpl.Add(b, "matchExpressions", values)
+	applyimpl.AppendBuilders(b, "matchExpressions", &b.Tombstones.State, &b.MatchExpressions, values)
 	return b
 }
 

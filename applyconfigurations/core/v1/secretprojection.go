@@ -61,7 +61,7 @@ func (b *SecretProjectionApplyConfiguration) UnsetName() *SecretProjectionApplyC
 
 // WithItems appends to items.
 func (b *SecretProjectionApplyConfiguration) WithItems(values ...*KeyToPathApplyConfiguration) *SecretProjectionApplyConfiguration {
-	applyimpl.Add(b, "items", values)
+	applyimpl.AppendBuilders(b, "items", &b.Tombstones.State, &b.Items, values)
 	return b
 }
 

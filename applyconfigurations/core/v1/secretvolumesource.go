@@ -77,7 +77,7 @@ func (b *SecretVolumeSourceApplyConfiguration) UnsetSecretName() *SecretVolumeSo
 
 // WithItems appends to items.
 func (b *SecretVolumeSourceApplyConfiguration) WithItems(values ...*KeyToPathApplyConfiguration) *SecretVolumeSourceApplyConfiguration {
-	applyimpl.Add(b, "items", values)
+	applyimpl.AppendBuilders(b, "items", &b.Tombstones.State, &b.Items, values)
 	return b
 }
 

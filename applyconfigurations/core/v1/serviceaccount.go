@@ -304,7 +304,7 @@ func (b *ServiceAccountApplyConfiguration) UnsetFinalizersItem(value string) *Se
 
 // WithSecrets appends to secrets.
 func (b *ServiceAccountApplyConfiguration) WithSecrets(values ...*ObjectReferenceApplyConfiguration) *ServiceAccountApplyConfiguration {
-	applyimpl.Add(b, "secrets", values)
+	applyimpl.AppendBuilders(b, "secrets", &b.Tombstones.State, &b.Secrets, values)
 	return b
 }
 
@@ -334,7 +334,7 @@ func (b *ServiceAccountApplyConfiguration) UnsetSecretsItem(name string) *Servic
 
 // WithImagePullSecrets appends to imagePullSecrets.
 func (b *ServiceAccountApplyConfiguration) WithImagePullSecrets(values ...*LocalObjectReferenceApplyConfiguration) *ServiceAccountApplyConfiguration {
-	applyimpl.Add(b, "imagePullSecrets", values)
+	applyimpl.AppendBuilders(b, "imagePullSecrets", &b.Tombstones.State, &b.ImagePullSecrets, values)
 	return b
 }
 

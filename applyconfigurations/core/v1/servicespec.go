@@ -242,7 +242,7 @@ func ServiceSpecFrom(obj *corev1.ServiceSpec) *ServiceSpecApplyConfiguration {
 
 // WithPorts appends to ports.
 func (b *ServiceSpecApplyConfiguration) WithPorts(values ...*ServicePortApplyConfiguration) *ServiceSpecApplyConfiguration {
-	applyimpl.Add(b, "ports", values)
+	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
 }
 
@@ -303,7 +303,7 @@ func (b *ServiceSpecApplyConfiguration) UnsetClusterIP() *ServiceSpecApplyConfig
 
 // WithClusterIPs appends to clusterIPs.
 func (b *ServiceSpecApplyConfiguration) WithClusterIPs(values ...string) *ServiceSpecApplyConfiguration {
-	applyimpl.Add(b, "clusterIPs", values)
+	applyimpl.Append(b, "clusterIPs", &b.Tombstones.State, &b.ClusterIPs, values)
 	return b
 }
 
@@ -334,7 +334,7 @@ func (b *ServiceSpecApplyConfiguration) UnsetType() *ServiceSpecApplyConfigurati
 
 // WithExternalIPs appends to externalIPs.
 func (b *ServiceSpecApplyConfiguration) WithExternalIPs(values ...string) *ServiceSpecApplyConfiguration {
-	applyimpl.Add(b, "externalIPs", values)
+	applyimpl.Append(b, "externalIPs", &b.Tombstones.State, &b.ExternalIPs, values)
 	return b
 }
 
@@ -378,7 +378,7 @@ func (b *ServiceSpecApplyConfiguration) UnsetLoadBalancerIP() *ServiceSpecApplyC
 
 // WithLoadBalancerSourceRanges appends to loadBalancerSourceRanges.
 func (b *ServiceSpecApplyConfiguration) WithLoadBalancerSourceRanges(values ...string) *ServiceSpecApplyConfiguration {
-	applyimpl.Add(b, "loadBalancerSourceRanges", values)
+	applyimpl.Append(b, "loadBalancerSourceRanges", &b.Tombstones.State, &b.LoadBalancerSourceRanges, values)
 	return b
 }
 
@@ -467,7 +467,7 @@ func (b *ServiceSpecApplyConfiguration) UnsetSessionAffinityConfig() *ServiceSpe
 
 // WithIPFamilies appends to ipFamilies.
 func (b *ServiceSpecApplyConfiguration) WithIPFamilies(values ...corev1.IPFamily) *ServiceSpecApplyConfiguration {
-	applyimpl.Add(b, "ipFamilies", values)
+	applyimpl.Append(b, "ipFamilies", &b.Tombstones.State, &b.IPFamilies, values)
 	return b
 }
 

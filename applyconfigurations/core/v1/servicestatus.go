@@ -57,7 +57,7 @@ func (b *ServiceStatusApplyConfiguration) UnsetLoadBalancer() *ServiceStatusAppl
 
 // WithConditions appends to conditions.
 func (b *ServiceStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *ServiceStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

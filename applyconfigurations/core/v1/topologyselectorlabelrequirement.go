@@ -51,7 +51,7 @@ func (b *TopologySelectorLabelRequirementApplyConfiguration) UnsetKey() *Topolog
 
 // WithValues appends to values.
 func (b *TopologySelectorLabelRequirementApplyConfiguration) WithValues(values ...string) *TopologySelectorLabelRequirementApplyConfiguration {
-	applyimpl.Add(b, "values", values)
+	applyimpl.Append(b, "values", &b.Tombstones.State, &b.Values, values)
 	return b
 }
 

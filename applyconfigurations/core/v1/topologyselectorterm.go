@@ -37,7 +37,7 @@ func TopologySelectorTermFrom(obj *corev1.TopologySelectorTerm) *TopologySelecto
 
 // WithMatchLabelExpressions appends to matchLabelExpressions.
 func (b *TopologySelectorTermApplyConfiguration) WithMatchLabelExpressions(values ...*TopologySelectorLabelRequirementApplyConfiguration) *TopologySelectorTermApplyConfiguration {
-	applyimpl.Add(b, "matchLabelExpressions", values)
+	applyimpl.AppendBuilders(b, "matchLabelExpressions", &b.Tombstones.State, &b.MatchLabelExpressions, values)
 	return b
 }
 

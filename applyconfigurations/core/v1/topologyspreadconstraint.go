@@ -234,7 +234,7 @@ func (b *TopologySpreadConstraintApplyConfiguration) UnsetNodeTaintsPolicy() *To
 
 // WithMatchLabelKeys appends to matchLabelKeys.
 func (b *TopologySpreadConstraintApplyConfiguration) WithMatchLabelKeys(values ...string) *TopologySpreadConstraintApplyConfiguration {
-	applyimpl.Add(b, "matchLabelKeys", values)
+	applyimpl.Append(b, "matchLabelKeys", &b.Tombstones.State, &b.MatchLabelKeys, values)
 	return b
 }
 

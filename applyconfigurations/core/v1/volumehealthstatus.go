@@ -40,7 +40,7 @@ func VolumeHealthStatusFrom(obj *corev1.VolumeHealthStatus) *VolumeHealthStatusA
 
 // WithHealthConditions appends to healthConditions.
 func (b *VolumeHealthStatusApplyConfiguration) WithHealthConditions(values ...*VolumeHealthConditionApplyConfiguration) *VolumeHealthStatusApplyConfiguration {
-	applyimpl.Add(b, "healthConditions", values)
+	applyimpl.AppendBuilders(b, "healthConditions", &b.Tombstones.State, &b.HealthConditions, values)
 	return b
 }
 

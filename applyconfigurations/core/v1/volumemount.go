@@ -175,7 +175,7 @@ func (b *VolumeMountApplyConfiguration) UnsetSubPathExpr() *VolumeMountApplyConf
 
 // WithBindMountOptions appends to bindMountOptions.
 func (b *VolumeMountApplyConfiguration) WithBindMountOptions(values ...string) *VolumeMountApplyConfiguration {
-	applyimpl.Add(b, "bindMountOptions", values)
+	applyimpl.Append(b, "bindMountOptions", &b.Tombstones.State, &b.BindMountOptions, values)
 	return b
 }
 

@@ -318,7 +318,7 @@ func (b *EndpointSliceApplyConfiguration) UnsetAddressType() *EndpointSliceApply
 
 // WithEndpoints appends to endpoints.
 func (b *EndpointSliceApplyConfiguration) WithEndpoints(values ...*EndpointApplyConfiguration) *EndpointSliceApplyConfiguration {
-	applyimpl.Add(b, "endpoints", values)
+	applyimpl.AppendBuilders(b, "endpoints", &b.Tombstones.State, &b.Endpoints, values)
 	return b
 }
 
@@ -336,7 +336,7 @@ func (b *EndpointSliceApplyConfiguration) UnsetEndpoints() *EndpointSliceApplyCo
 
 // WithPorts appends to ports.
 func (b *EndpointSliceApplyConfiguration) WithPorts(values ...*EndpointPortApplyConfiguration) *EndpointSliceApplyConfiguration {
-	applyimpl.Add(b, "ports", values)
+	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
 }
 

@@ -76,7 +76,7 @@ func EndpointFrom(obj *discoveryv1beta1.Endpoint) *EndpointApplyConfiguration {
 
 // WithAddresses appends to addresses.
 func (b *EndpointApplyConfiguration) WithAddresses(values ...string) *EndpointApplyConfiguration {
-	applyimpl.Add(b, "addresses", values)
+	applyimpl.Append(b, "addresses", &b.Tombstones.State, &b.Addresses, values)
 	return b
 }
 

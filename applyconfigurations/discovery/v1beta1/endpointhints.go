@@ -38,7 +38,7 @@ func EndpointHintsFrom(obj *discoveryv1beta1.EndpointHints) *EndpointHintsApplyC
 
 // WithForZones appends to forZones.
 func (b *EndpointHintsApplyConfiguration) WithForZones(values ...*ForZoneApplyConfiguration) *EndpointHintsApplyConfiguration {
-	applyimpl.Add(b, "forZones", values)
+	applyimpl.AppendBuilders(b, "forZones", &b.Tombstones.State, &b.ForZones, values)
 	return b
 }
 
@@ -56,7 +56,7 @@ func (b *EndpointHintsApplyConfiguration) UnsetForZones() *EndpointHintsApplyCon
 
 // WithForNodes appends to forNodes.
 func (b *EndpointHintsApplyConfiguration) WithForNodes(values ...*ForNodeApplyConfiguration) *EndpointHintsApplyConfiguration {
-	applyimpl.Add(b, "forNodes", values)
+	applyimpl.AppendBuilders(b, "forNodes", &b.Tombstones.State, &b.ForNodes, values)
 	return b
 }
 

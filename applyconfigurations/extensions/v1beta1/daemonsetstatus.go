@@ -190,7 +190,7 @@ func (b *DaemonSetStatusApplyConfiguration) UnsetCollisionCount() *DaemonSetStat
 
 // WithConditions appends to conditions.
 func (b *DaemonSetStatusApplyConfiguration) WithConditions(values ...*DaemonSetConditionApplyConfiguration) *DaemonSetStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

@@ -37,7 +37,7 @@ func HTTPIngressRuleValueFrom(obj *extensionsv1beta1.HTTPIngressRuleValue) *HTTP
 
 // WithPaths appends to paths.
 func (b *HTTPIngressRuleValueApplyConfiguration) WithPaths(values ...*HTTPIngressPathApplyConfiguration) *HTTPIngressRuleValueApplyConfiguration {
-	applyimpl.Add(b, "paths", values)
+	applyimpl.AppendBuilders(b, "paths", &b.Tombstones.State, &b.Paths, values)
 	return b
 }
 

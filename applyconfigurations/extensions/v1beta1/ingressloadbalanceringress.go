@@ -65,7 +65,7 @@ func (b *IngressLoadBalancerIngressApplyConfiguration) UnsetHostname() *IngressL
 
 // WithPorts appends to ports.
 func (b *IngressLoadBalancerIngressApplyConfiguration) WithPorts(values ...*IngressPortStatusApplyConfiguration) *IngressLoadBalancerIngressApplyConfiguration {
-	applyimpl.Add(b, "ports", values)
+	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
 }
 

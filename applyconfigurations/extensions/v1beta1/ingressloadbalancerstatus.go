@@ -33,7 +33,7 @@ func IngressLoadBalancerStatusFrom(obj *extensionsv1beta1.IngressLoadBalancerSta
 
 // WithIngress appends to ingress.
 func (b *IngressLoadBalancerStatusApplyConfiguration) WithIngress(values ...*IngressLoadBalancerIngressApplyConfiguration) *IngressLoadBalancerStatusApplyConfiguration {
-	applyimpl.Add(b, "ingress", values)
+	applyimpl.AppendBuilders(b, "ingress", &b.Tombstones.State, &b.Ingress, values)
 	return b
 }
 

@@ -47,7 +47,7 @@ func NetworkPolicyEgressRuleFrom(obj *extensionsv1beta1.NetworkPolicyEgressRule)
 
 // WithPorts appends to ports.
 func (b *NetworkPolicyEgressRuleApplyConfiguration) WithPorts(values ...*NetworkPolicyPortApplyConfiguration) *NetworkPolicyEgressRuleApplyConfiguration {
-	applyimpl.Add(b, "ports", values)
+	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
 }
 
@@ -65,7 +65,7 @@ func (b *NetworkPolicyEgressRuleApplyConfiguration) UnsetPorts() *NetworkPolicyE
 
 // WithTo appends to to.
 func (b *NetworkPolicyEgressRuleApplyConfiguration) WithTo(values ...*NetworkPolicyPeerApplyConfiguration) *NetworkPolicyEgressRuleApplyConfiguration {
-	applyimpl.Add(b, "to", values)
+	applyimpl.AppendBuilders(b, "to", &b.Tombstones.State, &b.To, values)
 	return b
 }
 

@@ -87,7 +87,7 @@ func (b *NetworkPolicySpecApplyConfiguration) UnsetPodSelector() *NetworkPolicyS
 
 // WithIngress appends to ingress.
 func (b *NetworkPolicySpecApplyConfiguration) WithIngress(values ...*NetworkPolicyIngressRuleApplyConfiguration) *NetworkPolicySpecApplyConfiguration {
-	applyimpl.Add(b, "ingress", values)
+	applyimpl.AppendBuilders(b, "ingress", &b.Tombstones.State, &b.Ingress, values)
 	return b
 }
 
@@ -105,7 +105,7 @@ func (b *NetworkPolicySpecApplyConfiguration) UnsetIngress() *NetworkPolicySpecA
 
 // WithEgress appends to egress.
 func (b *NetworkPolicySpecApplyConfiguration) WithEgress(values ...*NetworkPolicyEgressRuleApplyConfiguration) *NetworkPolicySpecApplyConfiguration {
-	applyimpl.Add(b, "egress", values)
+	applyimpl.AppendBuilders(b, "egress", &b.Tombstones.State, &b.Egress, values)
 	return b
 }
 
@@ -123,7 +123,7 @@ func (b *NetworkPolicySpecApplyConfiguration) UnsetEgress() *NetworkPolicySpecAp
 
 // WithPolicyTypes appends to policyTypes.
 func (b *NetworkPolicySpecApplyConfiguration) WithPolicyTypes(values ...extensionsv1beta1.PolicyType) *NetworkPolicySpecApplyConfiguration {
-	applyimpl.Add(b, "policyTypes", values)
+	applyimpl.Append(b, "policyTypes", &b.Tombstones.State, &b.PolicyTypes, values)
 	return b
 }
 

@@ -133,7 +133,7 @@ func (b *ReplicaSetStatusApplyConfiguration) UnsetObservedGeneration() *ReplicaS
 
 // WithConditions appends to conditions.
 func (b *ReplicaSetStatusApplyConfiguration) WithConditions(values ...*ReplicaSetConditionApplyConfiguration) *ReplicaSetStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

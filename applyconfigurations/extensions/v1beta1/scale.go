@@ -21,10 +21,10 @@ type ScaleApplyConfiguration struct {
 	*metav1ac.ObjectMetaApplyConfiguration `json:"metadata,omitempty"`
 
 	// defines the behavior of the scale. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status.
-	Spec *ScaleSpecApplyConfiguration `json:"spec,omitempty"`
+	Spec *extensionsv1beta1.ScaleSpec `json:"spec,omitempty"`
 
 	// current status of the scale. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status. Read-only.
-	Status *ScaleStatusApplyConfiguration `json:"status,omitempty"`
+	Status *extensionsv1beta1.ScaleStatus `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
 	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.Scale,omitzero"`
@@ -286,15 +286,9 @@ func (b *ScaleApplyConfiguration) UnsetFinalizersItem(value string) *ScaleApplyC
 }
 
 // WithSpec sets spec.
-func (b *ScaleApplyConfiguration) WithSpec(value *ScaleSpecApplyConfiguration) *ScaleApplyConfiguration {
-	b.Spec = value
+func (b *ScaleApplyConfiguration) WithSpec(value extensionsv1beta1.ScaleSpec) *ScaleApplyConfiguration {
+	b.Spec = &value
 	applyimpl.Lift(&b.Tombstones.State, "spec")
-	return b
-}
-
-// EditSpec edits spec in place, creating it if absent.
-func (b *ScaleApplyConfiguration) EditSpec(edit func(*ScaleSpecApplyConfiguration)) *ScaleApplyConfiguration {
-	edit(applyimpl.Child(b, "spec").(*ScaleSpecApplyConfiguration))
 	return b
 }
 
@@ -305,15 +299,9 @@ func (b *ScaleApplyConfiguration) UnsetSpec() *ScaleApplyConfiguration {
 }
 
 // WithStatus sets status.
-func (b *ScaleApplyConfiguration) WithStatus(value *ScaleStatusApplyConfiguration) *ScaleApplyConfiguration {
-	b.Status = value
+func (b *ScaleApplyConfiguration) WithStatus(value extensionsv1beta1.ScaleStatus) *ScaleApplyConfiguration {
+	b.Status = &value
 	applyimpl.Lift(&b.Tombstones.State, "status")
-	return b
-}
-
-// EditStatus edits status in place, creating it if absent.
-func (b *ScaleApplyConfiguration) EditStatus(edit func(*ScaleStatusApplyConfiguration)) *ScaleApplyConfiguration {
-	edit(applyimpl.Child(b, "status").(*ScaleStatusApplyConfiguration))
 	return b
 }
 

@@ -101,7 +101,7 @@ func (b *FlowSchemaSpecApplyConfiguration) UnsetDistinguisherMethod() *FlowSchem
 
 // WithRules appends to rules.
 func (b *FlowSchemaSpecApplyConfiguration) WithRules(values ...*PolicyRulesWithSubjectsApplyConfiguration) *FlowSchemaSpecApplyConfiguration {
-	applyimpl.Add(b, "rules", values)
+	applyimpl.AppendBuilders(b, "rules", &b.Tombstones.State, &b.Rules, values)
 	return b
 }
 

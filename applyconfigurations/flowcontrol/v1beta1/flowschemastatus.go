@@ -33,7 +33,7 @@ func FlowSchemaStatusFrom(obj *flowcontrolv1beta1.FlowSchemaStatus) *FlowSchemaS
 
 // WithConditions appends to conditions.
 func (b *FlowSchemaStatusApplyConfiguration) WithConditions(values ...*FlowSchemaConditionApplyConfiguration) *FlowSchemaStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

@@ -48,7 +48,7 @@ func NonResourcePolicyRuleFrom(obj *flowcontrolv1beta1.NonResourcePolicyRule) *N
 
 // WithVerbs appends to verbs.
 func (b *NonResourcePolicyRuleApplyConfiguration) WithVerbs(values ...string) *NonResourcePolicyRuleApplyConfiguration {
-	applyimpl.Add(b, "verbs", values)
+	applyimpl.Append(b, "verbs", &b.Tombstones.State, &b.Verbs, values)
 	return b
 }
 
@@ -72,7 +72,7 @@ func (b *NonResourcePolicyRuleApplyConfiguration) UnsetVerbsItem(value string) *
 
 // WithNonResourceURLs appends to nonResourceURLs.
 func (b *NonResourcePolicyRuleApplyConfiguration) WithNonResourceURLs(values ...string) *NonResourcePolicyRuleApplyConfiguration {
-	applyimpl.Add(b, "nonResourceURLs", values)
+	applyimpl.Append(b, "nonResourceURLs", &b.Tombstones.State, &b.NonResourceURLs, values)
 	return b
 }
 

@@ -72,7 +72,7 @@ func ResourcePolicyRuleFrom(obj *flowcontrolv1beta1.ResourcePolicyRule) *Resourc
 
 // WithVerbs appends to verbs.
 func (b *ResourcePolicyRuleApplyConfiguration) WithVerbs(values ...string) *ResourcePolicyRuleApplyConfiguration {
-	applyimpl.Add(b, "verbs", values)
+	applyimpl.Append(b, "verbs", &b.Tombstones.State, &b.Verbs, values)
 	return b
 }
 
@@ -96,7 +96,7 @@ func (b *ResourcePolicyRuleApplyConfiguration) UnsetVerbsItem(value string) *Res
 
 // WithAPIGroups appends to apiGroups.
 func (b *ResourcePolicyRuleApplyConfiguration) WithAPIGroups(values ...string) *ResourcePolicyRuleApplyConfiguration {
-	applyimpl.Add(b, "apiGroups", values)
+	applyimpl.Append(b, "apiGroups", &b.Tombstones.State, &b.APIGroups, values)
 	return b
 }
 
@@ -120,7 +120,7 @@ func (b *ResourcePolicyRuleApplyConfiguration) UnsetAPIGroupsItem(value string) 
 
 // WithResources appends to resources.
 func (b *ResourcePolicyRuleApplyConfiguration) WithResources(values ...string) *ResourcePolicyRuleApplyConfiguration {
-	applyimpl.Add(b, "resources", values)
+	applyimpl.Append(b, "resources", &b.Tombstones.State, &b.Resources, values)
 	return b
 }
 
@@ -157,7 +157,7 @@ func (b *ResourcePolicyRuleApplyConfiguration) UnsetClusterScope() *ResourcePoli
 
 // WithNamespaces appends to namespaces.
 func (b *ResourcePolicyRuleApplyConfiguration) WithNamespaces(values ...string) *ResourcePolicyRuleApplyConfiguration {
-	applyimpl.Add(b, "namespaces", values)
+	applyimpl.Append(b, "namespaces", &b.Tombstones.State, &b.Namespaces, values)
 	return b
 }
 

@@ -48,7 +48,7 @@ func PolicyRulesWithSubjectsFrom(obj *flowcontrolv1beta2.PolicyRulesWithSubjects
 
 // WithSubjects appends to subjects.
 func (b *PolicyRulesWithSubjectsApplyConfiguration) WithSubjects(values ...*SubjectApplyConfiguration) *PolicyRulesWithSubjectsApplyConfiguration {
-	applyimpl.Add(b, "subjects", values)
+	applyimpl.AppendBuilders(b, "subjects", &b.Tombstones.State, &b.Subjects, values)
 	return b
 }
 
@@ -66,7 +66,7 @@ func (b *PolicyRulesWithSubjectsApplyConfiguration) UnsetSubjects() *PolicyRules
 
 // WithResourceRules appends to resourceRules.
 func (b *PolicyRulesWithSubjectsApplyConfiguration) WithResourceRules(values ...*ResourcePolicyRuleApplyConfiguration) *PolicyRulesWithSubjectsApplyConfiguration {
-	applyimpl.Add(b, "resourceRules", values)
+	applyimpl.AppendBuilders(b, "resourceRules", &b.Tombstones.State, &b.ResourceRules, values)
 	return b
 }
 
@@ -84,7 +84,7 @@ func (b *PolicyRulesWithSubjectsApplyConfiguration) UnsetResourceRules() *Policy
 
 // WithNonResourceRules appends to nonResourceRules.
 func (b *PolicyRulesWithSubjectsApplyConfiguration) WithNonResourceRules(values ...*NonResourcePolicyRuleApplyConfiguration) *PolicyRulesWithSubjectsApplyConfiguration {
-	applyimpl.Add(b, "nonResourceRules", values)
+	applyimpl.AppendBuilders(b, "nonResourceRules", &b.Tombstones.State, &b.NonResourceRules, values)
 	return b
 }
 

@@ -33,7 +33,7 @@ func PriorityLevelConfigurationStatusFrom(obj *flowcontrolv1beta2.PriorityLevelC
 
 // WithConditions appends to conditions.
 func (b *PriorityLevelConfigurationStatusApplyConfiguration) WithConditions(values ...*PriorityLevelConfigurationConditionApplyConfiguration) *PriorityLevelConfigurationStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

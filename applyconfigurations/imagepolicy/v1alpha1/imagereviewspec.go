@@ -41,7 +41,7 @@ func ImageReviewSpecFrom(obj *imagepolicyv1alpha1.ImageReviewSpec) *ImageReviewS
 
 // WithContainers appends to containers.
 func (b *ImageReviewSpecApplyConfiguration) WithContainers(values ...*ImageReviewContainerSpecApplyConfiguration) *ImageReviewSpecApplyConfiguration {
-	applyimpl.Add(b, "containers", values)
+	applyimpl.AppendBuilders(b, "containers", &b.Tombstones.State, &b.Containers, values)
 	return b
 }
 

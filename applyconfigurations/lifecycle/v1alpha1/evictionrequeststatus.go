@@ -51,7 +51,7 @@ func EvictionRequestStatusFrom(obj *lifecyclev1alpha1.EvictionRequestStatus) *Ev
 
 // WithConditions appends to conditions.
 func (b *EvictionRequestStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *EvictionRequestStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

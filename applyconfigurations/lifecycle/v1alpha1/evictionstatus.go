@@ -87,7 +87,7 @@ func EvictionStatusFrom(obj *lifecyclev1alpha1.EvictionStatus) *EvictionStatusAp
 
 // WithConditions appends to conditions.
 func (b *EvictionStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *EvictionStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 
@@ -130,7 +130,7 @@ func (b *EvictionStatusApplyConfiguration) UnsetObservedGeneration() *EvictionSt
 
 // WithRequesters appends to requesters.
 func (b *EvictionStatusApplyConfiguration) WithRequesters(values ...*RequesterApplyConfiguration) *EvictionStatusApplyConfiguration {
-	applyimpl.Add(b, "requesters", values)
+	applyimpl.AppendBuilders(b, "requesters", &b.Tombstones.State, &b.Requesters, values)
 	return b
 }
 
@@ -160,7 +160,7 @@ func (b *EvictionStatusApplyConfiguration) UnsetRequestersItem(name string) *Evi
 
 // WithTargetResponders appends to targetResponders.
 func (b *EvictionStatusApplyConfiguration) WithTargetResponders(values ...*TargetResponderApplyConfiguration) *EvictionStatusApplyConfiguration {
-	applyimpl.Add(b, "targetResponders", values)
+	applyimpl.AppendBuilders(b, "targetResponders", &b.Tombstones.State, &b.TargetResponders, values)
 	return b
 }
 
@@ -190,7 +190,7 @@ func (b *EvictionStatusApplyConfiguration) UnsetTargetRespondersItem(name string
 
 // WithResponders appends to responders.
 func (b *EvictionStatusApplyConfiguration) WithResponders(values ...*ResponderStatusApplyConfiguration) *EvictionStatusApplyConfiguration {
-	applyimpl.Add(b, "responders", values)
+	applyimpl.AppendBuilders(b, "responders", &b.Tombstones.State, &b.Responders, values)
 	return b
 }
 

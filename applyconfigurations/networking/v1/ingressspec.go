@@ -91,7 +91,7 @@ func (b *IngressSpecApplyConfiguration) UnsetDefaultBackend() *IngressSpecApplyC
 
 // WithTLS appends to tls.
 func (b *IngressSpecApplyConfiguration) WithTLS(values ...*IngressTLSApplyConfiguration) *IngressSpecApplyConfiguration {
-	applyimpl.Add(b, "tls", values)
+	applyimpl.AppendBuilders(b, "tls", &b.Tombstones.State, &b.TLS, values)
 	return b
 }
 
@@ -109,7 +109,7 @@ func (b *IngressSpecApplyConfiguration) UnsetTLS() *IngressSpecApplyConfiguratio
 
 // WithRules appends to rules.
 func (b *IngressSpecApplyConfiguration) WithRules(values ...*IngressRuleApplyConfiguration) *IngressSpecApplyConfiguration {
-	applyimpl.Add(b, "rules", values)
+	applyimpl.AppendBuilders(b, "rules", &b.Tombstones.State, &b.Rules, values)
 	return b
 }
 

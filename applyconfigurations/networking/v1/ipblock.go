@@ -54,7 +54,7 @@ func (b *IPBlockApplyConfiguration) UnsetCIDR() *IPBlockApplyConfiguration {
 
 // WithExcept appends to except.
 func (b *IPBlockApplyConfiguration) WithExcept(values ...string) *IPBlockApplyConfiguration {
-	applyimpl.Add(b, "except", values)
+	applyimpl.Append(b, "except", &b.Tombstones.State, &b.Except, values)
 	return b
 }
 

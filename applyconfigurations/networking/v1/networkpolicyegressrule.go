@@ -46,7 +46,7 @@ func NetworkPolicyEgressRuleFrom(obj *networkingv1.NetworkPolicyEgressRule) *Net
 
 // WithPorts appends to ports.
 func (b *NetworkPolicyEgressRuleApplyConfiguration) WithPorts(values ...*NetworkPolicyPortApplyConfiguration) *NetworkPolicyEgressRuleApplyConfiguration {
-	applyimpl.Add(b, "ports", values)
+	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
 }
 
@@ -64,7 +64,7 @@ func (b *NetworkPolicyEgressRuleApplyConfiguration) UnsetPorts() *NetworkPolicyE
 
 // WithTo appends to to.
 func (b *NetworkPolicyEgressRuleApplyConfiguration) WithTo(values ...*NetworkPolicyPeerApplyConfiguration) *NetworkPolicyEgressRuleApplyConfiguration {
-	applyimpl.Add(b, "to", values)
+	applyimpl.AppendBuilders(b, "to", &b.Tombstones.State, &b.To, values)
 	return b
 }
 

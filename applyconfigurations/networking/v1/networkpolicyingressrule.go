@@ -45,7 +45,7 @@ func NetworkPolicyIngressRuleFrom(obj *networkingv1.NetworkPolicyIngressRule) *N
 
 // WithPorts appends to ports.
 func (b *NetworkPolicyIngressRuleApplyConfiguration) WithPorts(values ...*NetworkPolicyPortApplyConfiguration) *NetworkPolicyIngressRuleApplyConfiguration {
-	applyimpl.Add(b, "ports", values)
+	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
 }
 
@@ -63,7 +63,7 @@ func (b *NetworkPolicyIngressRuleApplyConfiguration) UnsetPorts() *NetworkPolicy
 
 // WithFrom appends to from.
 func (b *NetworkPolicyIngressRuleApplyConfiguration) WithFrom(values ...*NetworkPolicyPeerApplyConfiguration) *NetworkPolicyIngressRuleApplyConfiguration {
-	applyimpl.Add(b, "from", values)
+	applyimpl.AppendBuilders(b, "from", &b.Tombstones.State, &b.From, values)
 	return b
 }
 

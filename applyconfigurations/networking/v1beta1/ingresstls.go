@@ -43,7 +43,7 @@ func IngressTLSFrom(obj *networkingv1beta1.IngressTLS) *IngressTLSApplyConfigura
 
 // WithHosts appends to hosts.
 func (b *IngressTLSApplyConfiguration) WithHosts(values ...string) *IngressTLSApplyConfiguration {
-	applyimpl.Add(b, "hosts", values)
+	applyimpl.Append(b, "hosts", &b.Tombstones.State, &b.Hosts, values)
 	return b
 }
 

@@ -35,7 +35,7 @@ func ServiceCIDRSpecFrom(obj *networkingv1beta1.ServiceCIDRSpec) *ServiceCIDRSpe
 
 // WithCIDRs appends to cidrs.
 func (b *ServiceCIDRSpecApplyConfiguration) WithCIDRs(values ...string) *ServiceCIDRSpecApplyConfiguration {
-	applyimpl.Add(b, "cidrs", values)
+	applyimpl.Append(b, "cidrs", &b.Tombstones.State, &b.CIDRs, values)
 	return b
 }
 

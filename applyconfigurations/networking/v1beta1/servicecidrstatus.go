@@ -35,7 +35,7 @@ func ServiceCIDRStatusFrom(obj *networkingv1beta1.ServiceCIDRStatus) *ServiceCID
 
 // WithConditions appends to conditions.
 func (b *ServiceCIDRStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *ServiceCIDRStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

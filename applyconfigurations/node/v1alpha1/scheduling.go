@@ -62,7 +62,7 @@ func (b *SchedulingApplyConfiguration) UnsetNodeSelector() *SchedulingApplyConfi
 
 // WithTolerations appends to tolerations.
 func (b *SchedulingApplyConfiguration) WithTolerations(values ...*corev1ac.TolerationApplyConfiguration) *SchedulingApplyConfiguration {
-	applyimpl.Add(b, "tolerations", values)
+	applyimpl.AppendBuilders(b, "tolerations", &b.Tombstones.State, &b.Tolerations, values)
 	return b
 }
 

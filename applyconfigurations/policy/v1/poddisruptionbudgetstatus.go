@@ -165,7 +165,7 @@ func (b *PodDisruptionBudgetStatusApplyConfiguration) UnsetExpectedPods() *PodDi
 
 // WithConditions appends to conditions.
 func (b *PodDisruptionBudgetStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *PodDisruptionBudgetStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

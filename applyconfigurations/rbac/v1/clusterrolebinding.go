@@ -285,7 +285,7 @@ func (b *ClusterRoleBindingApplyConfiguration) UnsetFinalizersItem(value string)
 
 // WithSubjects appends to subjects.
 func (b *ClusterRoleBindingApplyConfiguration) WithSubjects(values ...*SubjectApplyConfiguration) *ClusterRoleBindingApplyConfiguration {
-	applyimpl.Add(b, "subjects", values)
+	applyimpl.AppendBuilders(b, "subjects", &b.Tombstones.State, &b.Subjects, values)
 	return b
 }
 

@@ -286,7 +286,7 @@ func (b *RoleBindingApplyConfiguration) UnsetFinalizersItem(value string) *RoleB
 
 // WithSubjects appends to subjects.
 func (b *RoleBindingApplyConfiguration) WithSubjects(values ...*SubjectApplyConfiguration) *RoleBindingApplyConfiguration {
-	applyimpl.Add(b, "subjects", values)
+	applyimpl.AppendBuilders(b, "subjects", &b.Tombstones.State, &b.Subjects, values)
 	return b
 }
 

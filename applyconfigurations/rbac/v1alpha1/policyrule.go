@@ -49,7 +49,7 @@ func PolicyRuleFrom(obj *rbacv1alpha1.PolicyRule) *PolicyRuleApplyConfiguration 
 
 // WithVerbs appends to verbs.
 func (b *PolicyRuleApplyConfiguration) WithVerbs(values ...string) *PolicyRuleApplyConfiguration {
-	applyimpl.Add(b, "verbs", values)
+	applyimpl.Append(b, "verbs", &b.Tombstones.State, &b.Verbs, values)
 	return b
 }
 
@@ -67,7 +67,7 @@ func (b *PolicyRuleApplyConfiguration) UnsetVerbs() *PolicyRuleApplyConfiguratio
 
 // WithAPIGroups appends to apiGroups.
 func (b *PolicyRuleApplyConfiguration) WithAPIGroups(values ...string) *PolicyRuleApplyConfiguration {
-	applyimpl.Add(b, "apiGroups", values)
+	applyimpl.Append(b, "apiGroups", &b.Tombstones.State, &b.APIGroups, values)
 	return b
 }
 
@@ -85,7 +85,7 @@ func (b *PolicyRuleApplyConfiguration) UnsetAPIGroups() *PolicyRuleApplyConfigur
 
 // WithResources appends to resources.
 func (b *PolicyRuleApplyConfiguration) WithResources(values ...string) *PolicyRuleApplyConfiguration {
-	applyimpl.Add(b, "resources", values)
+	applyimpl.Append(b, "resources", &b.Tombstones.State, &b.Resources, values)
 	return b
 }
 
@@ -103,7 +103,7 @@ func (b *PolicyRuleApplyConfiguration) UnsetResources() *PolicyRuleApplyConfigur
 
 // WithResourceNames appends to resourceNames.
 func (b *PolicyRuleApplyConfiguration) WithResourceNames(values ...string) *PolicyRuleApplyConfiguration {
-	applyimpl.Add(b, "resourceNames", values)
+	applyimpl.Append(b, "resourceNames", &b.Tombstones.State, &b.ResourceNames, values)
 	return b
 }
 
@@ -121,7 +121,7 @@ func (b *PolicyRuleApplyConfiguration) UnsetResourceNames() *PolicyRuleApplyConf
 
 // WithNonResourceURLs appends to nonResourceURLs.
 func (b *PolicyRuleApplyConfiguration) WithNonResourceURLs(values ...string) *PolicyRuleApplyConfiguration {
-	applyimpl.Add(b, "nonResourceURLs", values)
+	applyimpl.Append(b, "nonResourceURLs", &b.Tombstones.State, &b.NonResourceURLs, values)
 	return b
 }
 

@@ -280,7 +280,7 @@ func (b *RoleApplyConfiguration) UnsetFinalizersItem(value string) *RoleApplyCon
 
 // WithRules appends to rules.
 func (b *RoleApplyConfiguration) WithRules(values ...*PolicyRuleApplyConfiguration) *RoleApplyConfiguration {
-	applyimpl.Add(b, "rules", values)
+	applyimpl.AppendBuilders(b, "rules", &b.Tombstones.State, &b.Rules, values)
 	return b
 }
 

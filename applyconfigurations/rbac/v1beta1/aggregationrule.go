@@ -35,7 +35,7 @@ func AggregationRuleFrom(obj *rbacv1beta1.AggregationRule) *AggregationRuleApply
 
 // WithClusterRoleSelectors appends to clusterRoleSelectors.
 func (b *AggregationRuleApplyConfiguration) WithClusterRoleSelectors(values ...*metav1ac.LabelSelectorApplyConfiguration) *AggregationRuleApplyConfiguration {
-	applyimpl.Add(b, "clusterRoleSelectors", values)
+	applyimpl.AppendBuilders(b, "clusterRoleSelectors", &b.Tombstones.State, &b.ClusterRoleSelectors, values)
 	return b
 }
 

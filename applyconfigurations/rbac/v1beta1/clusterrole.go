@@ -285,7 +285,7 @@ func (b *ClusterRoleApplyConfiguration) UnsetFinalizersItem(value string) *Clust
 
 // WithRules appends to rules.
 func (b *ClusterRoleApplyConfiguration) WithRules(values ...*PolicyRuleApplyConfiguration) *ClusterRoleApplyConfiguration {
-	applyimpl.Add(b, "rules", values)
+	applyimpl.AppendBuilders(b, "rules", &b.Tombstones.State, &b.Rules, values)
 	return b
 }
 

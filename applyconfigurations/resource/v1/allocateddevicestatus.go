@@ -125,7 +125,7 @@ func (b *AllocatedDeviceStatusApplyConfiguration) UnsetShareID() *AllocatedDevic
 
 // WithConditions appends to conditions.
 func (b *AllocatedDeviceStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *AllocatedDeviceStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

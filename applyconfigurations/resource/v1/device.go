@@ -203,7 +203,7 @@ func (b *DeviceApplyConfiguration) UnsetCapacityKey(keys ...resourcev1.Qualified
 
 // WithConsumesCounters appends to consumesCounters.
 func (b *DeviceApplyConfiguration) WithConsumesCounters(values ...*DeviceCounterConsumptionApplyConfiguration) *DeviceApplyConfiguration {
-	applyimpl.Add(b, "consumesCounters", values)
+	applyimpl.AppendBuilders(b, "consumesCounters", &b.Tombstones.State, &b.ConsumesCounters, values)
 	return b
 }
 
@@ -266,7 +266,7 @@ func (b *DeviceApplyConfiguration) UnsetAllNodes() *DeviceApplyConfiguration {
 
 // WithTaints appends to taints.
 func (b *DeviceApplyConfiguration) WithTaints(values ...*DeviceTaintApplyConfiguration) *DeviceApplyConfiguration {
-	applyimpl.Add(b, "taints", values)
+	applyimpl.AppendBuilders(b, "taints", &b.Tombstones.State, &b.Taints, values)
 	return b
 }
 
@@ -297,7 +297,7 @@ func (b *DeviceApplyConfiguration) UnsetBindsToNode() *DeviceApplyConfiguration 
 
 // WithBindingConditions appends to bindingConditions.
 func (b *DeviceApplyConfiguration) WithBindingConditions(values ...string) *DeviceApplyConfiguration {
-	applyimpl.Add(b, "bindingConditions", values)
+	applyimpl.Append(b, "bindingConditions", &b.Tombstones.State, &b.BindingConditions, values)
 	return b
 }
 
@@ -315,7 +315,7 @@ func (b *DeviceApplyConfiguration) UnsetBindingConditions() *DeviceApplyConfigur
 
 // WithBindingFailureConditions appends to bindingFailureConditions.
 func (b *DeviceApplyConfiguration) WithBindingFailureConditions(values ...string) *DeviceApplyConfiguration {
-	applyimpl.Add(b, "bindingFailureConditions", values)
+	applyimpl.Append(b, "bindingFailureConditions", &b.Tombstones.State, &b.BindingFailureConditions, values)
 	return b
 }
 

@@ -58,7 +58,7 @@ func (b *DeviceAllocationConfigurationApplyConfiguration) UnsetSource() *DeviceA
 
 // WithRequests appends to requests.
 func (b *DeviceAllocationConfigurationApplyConfiguration) WithRequests(values ...string) *DeviceAllocationConfigurationApplyConfiguration {
-	applyimpl.Add(b, "requests", values)
+	applyimpl.Append(b, "requests", &b.Tombstones.State, &b.Requests, values)
 	return b
 }
 

@@ -42,7 +42,7 @@ func DeviceAllocationResultFrom(obj *resourcev1.DeviceAllocationResult) *DeviceA
 
 // WithResults appends to results.
 func (b *DeviceAllocationResultApplyConfiguration) WithResults(values ...*DeviceRequestAllocationResultApplyConfiguration) *DeviceAllocationResultApplyConfiguration {
-	applyimpl.Add(b, "results", values)
+	applyimpl.AppendBuilders(b, "results", &b.Tombstones.State, &b.Results, values)
 	return b
 }
 
@@ -60,7 +60,7 @@ func (b *DeviceAllocationResultApplyConfiguration) UnsetResults() *DeviceAllocat
 
 // WithConfig appends to config.
 func (b *DeviceAllocationResultApplyConfiguration) WithConfig(values ...*DeviceAllocationConfigurationApplyConfiguration) *DeviceAllocationResultApplyConfiguration {
-	applyimpl.Add(b, "config", values)
+	applyimpl.AppendBuilders(b, "config", &b.Tombstones.State, &b.Config, values)
 	return b
 }
 

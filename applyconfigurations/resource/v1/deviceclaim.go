@@ -43,7 +43,7 @@ func DeviceClaimFrom(obj *resourcev1.DeviceClaim) *DeviceClaimApplyConfiguration
 
 // WithRequests appends to requests.
 func (b *DeviceClaimApplyConfiguration) WithRequests(values ...*DeviceRequestApplyConfiguration) *DeviceClaimApplyConfiguration {
-	applyimpl.Add(b, "requests", values)
+	applyimpl.AppendBuilders(b, "requests", &b.Tombstones.State, &b.Requests, values)
 	return b
 }
 
@@ -61,7 +61,7 @@ func (b *DeviceClaimApplyConfiguration) UnsetRequests() *DeviceClaimApplyConfigu
 
 // WithConstraints appends to constraints.
 func (b *DeviceClaimApplyConfiguration) WithConstraints(values ...*DeviceConstraintApplyConfiguration) *DeviceClaimApplyConfiguration {
-	applyimpl.Add(b, "constraints", values)
+	applyimpl.AppendBuilders(b, "constraints", &b.Tombstones.State, &b.Constraints, values)
 	return b
 }
 
@@ -79,7 +79,7 @@ func (b *DeviceClaimApplyConfiguration) UnsetConstraints() *DeviceClaimApplyConf
 
 // WithConfig appends to config.
 func (b *DeviceClaimApplyConfiguration) WithConfig(values ...*DeviceClaimConfigurationApplyConfiguration) *DeviceClaimApplyConfiguration {
-	applyimpl.Add(b, "config", values)
+	applyimpl.AppendBuilders(b, "config", &b.Tombstones.State, &b.Config, values)
 	return b
 }
 

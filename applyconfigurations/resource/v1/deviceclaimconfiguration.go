@@ -40,7 +40,7 @@ func DeviceClaimConfigurationFrom(obj *resourcev1.DeviceClaimConfiguration) *Dev
 
 // WithRequests appends to requests.
 func (b *DeviceClaimConfigurationApplyConfiguration) WithRequests(values ...string) *DeviceClaimConfigurationApplyConfiguration {
-	applyimpl.Add(b, "requests", values)
+	applyimpl.Append(b, "requests", &b.Tombstones.State, &b.Requests, values)
 	return b
 }
 

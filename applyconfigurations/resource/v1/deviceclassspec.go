@@ -51,7 +51,7 @@ func DeviceClassSpecFrom(obj *resourcev1.DeviceClassSpec) *DeviceClassSpecApplyC
 
 // WithSelectors appends to selectors.
 func (b *DeviceClassSpecApplyConfiguration) WithSelectors(values ...*DeviceSelectorApplyConfiguration) *DeviceClassSpecApplyConfiguration {
-	applyimpl.Add(b, "selectors", values)
+	applyimpl.AppendBuilders(b, "selectors", &b.Tombstones.State, &b.Selectors, values)
 	return b
 }
 
@@ -69,7 +69,7 @@ func (b *DeviceClassSpecApplyConfiguration) UnsetSelectors() *DeviceClassSpecApp
 
 // WithConfig appends to config.
 func (b *DeviceClassSpecApplyConfiguration) WithConfig(values ...*DeviceClassConfigurationApplyConfiguration) *DeviceClassSpecApplyConfiguration {
-	applyimpl.Add(b, "config", values)
+	applyimpl.AppendBuilders(b, "config", &b.Tombstones.State, &b.Config, values)
 	return b
 }
 

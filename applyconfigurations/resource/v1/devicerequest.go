@@ -98,7 +98,7 @@ func (b *DeviceRequestApplyConfiguration) UnsetExactly() *DeviceRequestApplyConf
 
 // WithFirstAvailable appends to firstAvailable.
 func (b *DeviceRequestApplyConfiguration) WithFirstAvailable(values ...*DeviceSubRequestApplyConfiguration) *DeviceRequestApplyConfiguration {
-	applyimpl.Add(b, "firstAvailable", values)
+	applyimpl.AppendBuilders(b, "firstAvailable", &b.Tombstones.State, &b.FirstAvailable, values)
 	return b
 }
 

@@ -64,7 +64,7 @@ func (b *NetworkDeviceDataApplyConfiguration) UnsetInterfaceName() *NetworkDevic
 
 // WithIPs appends to ips.
 func (b *NetworkDeviceDataApplyConfiguration) WithIPs(values ...string) *NetworkDeviceDataApplyConfiguration {
-	applyimpl.Add(b, "ips", values)
+	applyimpl.Append(b, "ips", &b.Tombstones.State, &b.IPs, values)
 	return b
 }
 

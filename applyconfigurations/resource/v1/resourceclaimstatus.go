@@ -80,7 +80,7 @@ func (b *ResourceClaimStatusApplyConfiguration) UnsetAllocation() *ResourceClaim
 
 // WithReservedFor appends to reservedFor.
 func (b *ResourceClaimStatusApplyConfiguration) WithReservedFor(values ...*ResourceClaimConsumerReferenceApplyConfiguration) *ResourceClaimStatusApplyConfiguration {
-	applyimpl.Add(b, "reservedFor", values)
+	applyimpl.AppendBuilders(b, "reservedFor", &b.Tombstones.State, &b.ReservedFor, values)
 	return b
 }
 
@@ -110,7 +110,7 @@ func (b *ResourceClaimStatusApplyConfiguration) UnsetReservedForItem(uid types.U
 
 // WithDevices appends to devices.
 func (b *ResourceClaimStatusApplyConfiguration) WithDevices(values ...*AllocatedDeviceStatusApplyConfiguration) *ResourceClaimStatusApplyConfiguration {
-	applyimpl.Add(b, "devices", values)
+	applyimpl.AppendBuilders(b, "devices", &b.Tombstones.State, &b.Devices, values)
 	return b
 }
 

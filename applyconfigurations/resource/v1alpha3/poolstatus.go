@@ -225,7 +225,7 @@ func (b *PoolStatusApplyConfiguration) UnsetValidationError() *PoolStatusApplyCo
 
 // WithPartitionSummary appends to partitionSummary.
 func (b *PoolStatusApplyConfiguration) WithPartitionSummary(values ...*PartitionTypeStatusApplyConfiguration) *PoolStatusApplyConfiguration {
-	applyimpl.Add(b, "partitionSummary", values)
+	applyimpl.AppendBuilders(b, "partitionSummary", &b.Tombstones.State, &b.PartitionSummary, values)
 	return b
 }
 

@@ -64,7 +64,7 @@ func (b *ResourcePoolStatusRequestStatusApplyConfiguration) UnsetPoolCount() *Re
 
 // WithPools appends to pools.
 func (b *ResourcePoolStatusRequestStatusApplyConfiguration) WithPools(values ...*PoolStatusApplyConfiguration) *ResourcePoolStatusRequestStatusApplyConfiguration {
-	applyimpl.Add(b, "pools", values)
+	applyimpl.AppendBuilders(b, "pools", &b.Tombstones.State, &b.Pools, values)
 	return b
 }
 
@@ -82,7 +82,7 @@ func (b *ResourcePoolStatusRequestStatusApplyConfiguration) UnsetPools() *Resour
 
 // WithConditions appends to conditions.
 func (b *ResourcePoolStatusRequestStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *ResourcePoolStatusRequestStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

@@ -69,7 +69,7 @@ func (b *ShareableSummaryStatusApplyConfiguration) UnsetPartiallyAvailableDevice
 
 // WithCapacity appends to capacity.
 func (b *ShareableSummaryStatusApplyConfiguration) WithCapacity(values ...*ShareableCapacityStatusApplyConfiguration) *ShareableSummaryStatusApplyConfiguration {
-	applyimpl.Add(b, "capacity", values)
+	applyimpl.AppendBuilders(b, "capacity", &b.Tombstones.State, &b.Capacity, values)
 	return b
 }
 

@@ -185,7 +185,7 @@ func (b *BasicDeviceApplyConfiguration) UnsetCapacityKey(keys ...resourcev1beta1
 
 // WithConsumesCounters appends to consumesCounters.
 func (b *BasicDeviceApplyConfiguration) WithConsumesCounters(values ...*DeviceCounterConsumptionApplyConfiguration) *BasicDeviceApplyConfiguration {
-	applyimpl.Add(b, "consumesCounters", values)
+	applyimpl.AppendBuilders(b, "consumesCounters", &b.Tombstones.State, &b.ConsumesCounters, values)
 	return b
 }
 
@@ -248,7 +248,7 @@ func (b *BasicDeviceApplyConfiguration) UnsetAllNodes() *BasicDeviceApplyConfigu
 
 // WithTaints appends to taints.
 func (b *BasicDeviceApplyConfiguration) WithTaints(values ...*DeviceTaintApplyConfiguration) *BasicDeviceApplyConfiguration {
-	applyimpl.Add(b, "taints", values)
+	applyimpl.AppendBuilders(b, "taints", &b.Tombstones.State, &b.Taints, values)
 	return b
 }
 
@@ -279,7 +279,7 @@ func (b *BasicDeviceApplyConfiguration) UnsetBindsToNode() *BasicDeviceApplyConf
 
 // WithBindingConditions appends to bindingConditions.
 func (b *BasicDeviceApplyConfiguration) WithBindingConditions(values ...string) *BasicDeviceApplyConfiguration {
-	applyimpl.Add(b, "bindingConditions", values)
+	applyimpl.Append(b, "bindingConditions", &b.Tombstones.State, &b.BindingConditions, values)
 	return b
 }
 
@@ -297,7 +297,7 @@ func (b *BasicDeviceApplyConfiguration) UnsetBindingConditions() *BasicDeviceApp
 
 // WithBindingFailureConditions appends to bindingFailureConditions.
 func (b *BasicDeviceApplyConfiguration) WithBindingFailureConditions(values ...string) *BasicDeviceApplyConfiguration {
-	applyimpl.Add(b, "bindingFailureConditions", values)
+	applyimpl.Append(b, "bindingFailureConditions", &b.Tombstones.State, &b.BindingFailureConditions, values)
 	return b
 }
 

@@ -77,7 +77,7 @@ func (b *CapacityRequestPolicyApplyConfiguration) UnsetDefault() *CapacityReques
 
 // WithValidValues appends to validValues.
 func (b *CapacityRequestPolicyApplyConfiguration) WithValidValues(values ...resource.Quantity) *CapacityRequestPolicyApplyConfiguration {
-	applyimpl.Add(b, "validValues", values)
+	applyimpl.Append(b, "validValues", &b.Tombstones.State, &b.ValidValues, values)
 	return b
 }
 

@@ -77,7 +77,7 @@ func DeviceConstraintFrom(obj *resourcev1beta1.DeviceConstraint) *DeviceConstrai
 
 // WithRequests appends to requests.
 func (b *DeviceConstraintApplyConfiguration) WithRequests(values ...string) *DeviceConstraintApplyConfiguration {
-	applyimpl.Add(b, "requests", values)
+	applyimpl.Append(b, "requests", &b.Tombstones.State, &b.Requests, values)
 	return b
 }
 

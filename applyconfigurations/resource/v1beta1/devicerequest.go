@@ -209,7 +209,7 @@ func (b *DeviceRequestApplyConfiguration) UnsetDeviceClassName() *DeviceRequestA
 
 // WithSelectors appends to selectors.
 func (b *DeviceRequestApplyConfiguration) WithSelectors(values ...*DeviceSelectorApplyConfiguration) *DeviceRequestApplyConfiguration {
-	applyimpl.Add(b, "selectors", values)
+	applyimpl.AppendBuilders(b, "selectors", &b.Tombstones.State, &b.Selectors, values)
 	return b
 }
 
@@ -266,7 +266,7 @@ func (b *DeviceRequestApplyConfiguration) UnsetAdminAccess() *DeviceRequestApply
 
 // WithFirstAvailable appends to firstAvailable.
 func (b *DeviceRequestApplyConfiguration) WithFirstAvailable(values ...*DeviceSubRequestApplyConfiguration) *DeviceRequestApplyConfiguration {
-	applyimpl.Add(b, "firstAvailable", values)
+	applyimpl.AppendBuilders(b, "firstAvailable", &b.Tombstones.State, &b.FirstAvailable, values)
 	return b
 }
 
@@ -284,7 +284,7 @@ func (b *DeviceRequestApplyConfiguration) UnsetFirstAvailable() *DeviceRequestAp
 
 // WithTolerations appends to tolerations.
 func (b *DeviceRequestApplyConfiguration) WithTolerations(values ...*DeviceTolerationApplyConfiguration) *DeviceRequestApplyConfiguration {
-	applyimpl.Add(b, "tolerations", values)
+	applyimpl.AppendBuilders(b, "tolerations", &b.Tombstones.State, &b.Tolerations, values)
 	return b
 }
 
@@ -321,7 +321,7 @@ func (b *DeviceRequestApplyConfiguration) UnsetCapacity() *DeviceRequestApplyCon
 
 // WithDerivedAttributes appends to derivedAttributes.
 func (b *DeviceRequestApplyConfiguration) WithDerivedAttributes(values ...*DeviceDerivedAttributeApplyConfiguration) *DeviceRequestApplyConfiguration {
-	applyimpl.Add(b, "derivedAttributes", values)
+	applyimpl.AppendBuilders(b, "derivedAttributes", &b.Tombstones.State, &b.DerivedAttributes, values)
 	return b
 }
 

@@ -180,7 +180,7 @@ func (b *DeviceRequestAllocationResultApplyConfiguration) UnsetAdminAccess() *De
 
 // WithTolerations appends to tolerations.
 func (b *DeviceRequestAllocationResultApplyConfiguration) WithTolerations(values ...*DeviceTolerationApplyConfiguration) *DeviceRequestAllocationResultApplyConfiguration {
-	applyimpl.Add(b, "tolerations", values)
+	applyimpl.AppendBuilders(b, "tolerations", &b.Tombstones.State, &b.Tolerations, values)
 	return b
 }
 
@@ -198,7 +198,7 @@ func (b *DeviceRequestAllocationResultApplyConfiguration) UnsetTolerations() *De
 
 // WithBindingConditions appends to bindingConditions.
 func (b *DeviceRequestAllocationResultApplyConfiguration) WithBindingConditions(values ...string) *DeviceRequestAllocationResultApplyConfiguration {
-	applyimpl.Add(b, "bindingConditions", values)
+	applyimpl.Append(b, "bindingConditions", &b.Tombstones.State, &b.BindingConditions, values)
 	return b
 }
 
@@ -216,7 +216,7 @@ func (b *DeviceRequestAllocationResultApplyConfiguration) UnsetBindingConditions
 
 // WithBindingFailureConditions appends to bindingFailureConditions.
 func (b *DeviceRequestAllocationResultApplyConfiguration) WithBindingFailureConditions(values ...string) *DeviceRequestAllocationResultApplyConfiguration {
-	applyimpl.Add(b, "bindingFailureConditions", values)
+	applyimpl.Append(b, "bindingFailureConditions", &b.Tombstones.State, &b.BindingFailureConditions, values)
 	return b
 }
 
@@ -271,7 +271,7 @@ func (b *DeviceRequestAllocationResultApplyConfiguration) UnsetConsumedCapacityK
 
 // WithSkipNodeOperations appends to skipNodeOperations.
 func (b *DeviceRequestAllocationResultApplyConfiguration) WithSkipNodeOperations(values ...resourcev1beta1.SkipNodeOperation) *DeviceRequestAllocationResultApplyConfiguration {
-	applyimpl.Add(b, "skipNodeOperations", values)
+	applyimpl.Append(b, "skipNodeOperations", &b.Tombstones.State, &b.SkipNodeOperations, values)
 	return b
 }
 

@@ -168,7 +168,7 @@ func (b *DeviceSubRequestApplyConfiguration) UnsetDeviceClassName() *DeviceSubRe
 
 // WithSelectors appends to selectors.
 func (b *DeviceSubRequestApplyConfiguration) WithSelectors(values ...*DeviceSelectorApplyConfiguration) *DeviceSubRequestApplyConfiguration {
-	applyimpl.Add(b, "selectors", values)
+	applyimpl.AppendBuilders(b, "selectors", &b.Tombstones.State, &b.Selectors, values)
 	return b
 }
 
@@ -212,7 +212,7 @@ func (b *DeviceSubRequestApplyConfiguration) UnsetCount() *DeviceSubRequestApply
 
 // WithTolerations appends to tolerations.
 func (b *DeviceSubRequestApplyConfiguration) WithTolerations(values ...*DeviceTolerationApplyConfiguration) *DeviceSubRequestApplyConfiguration {
-	applyimpl.Add(b, "tolerations", values)
+	applyimpl.AppendBuilders(b, "tolerations", &b.Tombstones.State, &b.Tolerations, values)
 	return b
 }
 
@@ -249,7 +249,7 @@ func (b *DeviceSubRequestApplyConfiguration) UnsetCapacity() *DeviceSubRequestAp
 
 // WithDerivedAttributes appends to derivedAttributes.
 func (b *DeviceSubRequestApplyConfiguration) WithDerivedAttributes(values ...*DeviceDerivedAttributeApplyConfiguration) *DeviceSubRequestApplyConfiguration {
-	applyimpl.Add(b, "derivedAttributes", values)
+	applyimpl.AppendBuilders(b, "derivedAttributes", &b.Tombstones.State, &b.DerivedAttributes, values)
 	return b
 }
 

@@ -195,7 +195,7 @@ func (b *ResourceSliceSpecApplyConfiguration) UnsetAllNodes() *ResourceSliceSpec
 
 // WithDevices appends to devices.
 func (b *ResourceSliceSpecApplyConfiguration) WithDevices(values ...*DeviceApplyConfiguration) *ResourceSliceSpecApplyConfiguration {
-	applyimpl.Add(b, "devices", values)
+	applyimpl.AppendBuilders(b, "devices", &b.Tombstones.State, &b.Devices, values)
 	return b
 }
 
@@ -226,7 +226,7 @@ func (b *ResourceSliceSpecApplyConfiguration) UnsetPerDeviceNodeSelection() *Res
 
 // WithSharedCounters appends to sharedCounters.
 func (b *ResourceSliceSpecApplyConfiguration) WithSharedCounters(values ...*CounterSetApplyConfiguration) *ResourceSliceSpecApplyConfiguration {
-	applyimpl.Add(b, "sharedCounters", values)
+	applyimpl.AppendBuilders(b, "sharedCounters", &b.Tombstones.State, &b.SharedCounters, values)
 	return b
 }
 
@@ -257,7 +257,7 @@ func (b *ResourceSliceSpecApplyConfiguration) UnsetPartitionTypeAttribute() *Res
 
 // WithSkipNodeOperations appends to skipNodeOperations.
 func (b *ResourceSliceSpecApplyConfiguration) WithSkipNodeOperations(values ...resourcev1beta1.SkipNodeOperation) *ResourceSliceSpecApplyConfiguration {
-	applyimpl.Add(b, "skipNodeOperations", values)
+	applyimpl.Append(b, "skipNodeOperations", &b.Tombstones.State, &b.SkipNodeOperations, values)
 	return b
 }
 

@@ -115,7 +115,7 @@ func (b *DeviceAttributeApplyConfiguration) UnsetVersionValue() *DeviceAttribute
 
 // WithIntValues appends to ints.
 func (b *DeviceAttributeApplyConfiguration) WithIntValues(values ...int64) *DeviceAttributeApplyConfiguration {
-	applyimpl.Add(b, "ints", values)
+	applyimpl.Append(b, "ints", &b.Tombstones.State, &b.IntValues, values)
 	return b
 }
 
@@ -133,7 +133,7 @@ func (b *DeviceAttributeApplyConfiguration) UnsetIntValues() *DeviceAttributeApp
 
 // WithBoolValues appends to bools.
 func (b *DeviceAttributeApplyConfiguration) WithBoolValues(values ...bool) *DeviceAttributeApplyConfiguration {
-	applyimpl.Add(b, "bools", values)
+	applyimpl.Append(b, "bools", &b.Tombstones.State, &b.BoolValues, values)
 	return b
 }
 
@@ -151,7 +151,7 @@ func (b *DeviceAttributeApplyConfiguration) UnsetBoolValues() *DeviceAttributeAp
 
 // WithStringValues appends to strings.
 func (b *DeviceAttributeApplyConfiguration) WithStringValues(values ...string) *DeviceAttributeApplyConfiguration {
-	applyimpl.Add(b, "strings", values)
+	applyimpl.Append(b, "strings", &b.Tombstones.State, &b.StringValues, values)
 	return b
 }
 
@@ -169,7 +169,7 @@ func (b *DeviceAttributeApplyConfiguration) UnsetStringValues() *DeviceAttribute
 
 // WithVersionValues appends to versions.
 func (b *DeviceAttributeApplyConfiguration) WithVersionValues(values ...string) *DeviceAttributeApplyConfiguration {
-	applyimpl.Add(b, "versions", values)
+	applyimpl.Append(b, "versions", &b.Tombstones.State, &b.VersionValues, values)
 	return b
 }
 

@@ -98,7 +98,7 @@ func (b *DeviceCounterConsumptionApplyConfiguration) UnsetCountersKey(keys ...st
 
 // WithCompatibilityGroups appends to compatibilityGroups.
 func (b *DeviceCounterConsumptionApplyConfiguration) WithCompatibilityGroups(values ...string) *DeviceCounterConsumptionApplyConfiguration {
-	applyimpl.Add(b, "compatibilityGroups", values)
+	applyimpl.Append(b, "compatibilityGroups", &b.Tombstones.State, &b.CompatibilityGroups, values)
 	return b
 }
 

@@ -53,7 +53,7 @@ func DeviceTaintRuleStatusFrom(obj *resourcev1beta2.DeviceTaintRuleStatus) *Devi
 
 // WithConditions appends to conditions.
 func (b *DeviceTaintRuleStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *DeviceTaintRuleStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

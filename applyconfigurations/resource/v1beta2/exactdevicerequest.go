@@ -152,7 +152,7 @@ func (b *ExactDeviceRequestApplyConfiguration) UnsetDeviceClassName() *ExactDevi
 
 // WithSelectors appends to selectors.
 func (b *ExactDeviceRequestApplyConfiguration) WithSelectors(values ...*DeviceSelectorApplyConfiguration) *ExactDeviceRequestApplyConfiguration {
-	applyimpl.Add(b, "selectors", values)
+	applyimpl.AppendBuilders(b, "selectors", &b.Tombstones.State, &b.Selectors, values)
 	return b
 }
 
@@ -209,7 +209,7 @@ func (b *ExactDeviceRequestApplyConfiguration) UnsetAdminAccess() *ExactDeviceRe
 
 // WithTolerations appends to tolerations.
 func (b *ExactDeviceRequestApplyConfiguration) WithTolerations(values ...*DeviceTolerationApplyConfiguration) *ExactDeviceRequestApplyConfiguration {
-	applyimpl.Add(b, "tolerations", values)
+	applyimpl.AppendBuilders(b, "tolerations", &b.Tombstones.State, &b.Tolerations, values)
 	return b
 }
 
@@ -246,7 +246,7 @@ func (b *ExactDeviceRequestApplyConfiguration) UnsetCapacity() *ExactDeviceReque
 
 // WithDerivedAttributes appends to derivedAttributes.
 func (b *ExactDeviceRequestApplyConfiguration) WithDerivedAttributes(values ...*DeviceDerivedAttributeApplyConfiguration) *ExactDeviceRequestApplyConfiguration {
-	applyimpl.Add(b, "derivedAttributes", values)
+	applyimpl.AppendBuilders(b, "derivedAttributes", &b.Tombstones.State, &b.DerivedAttributes, values)
 	return b
 }
 

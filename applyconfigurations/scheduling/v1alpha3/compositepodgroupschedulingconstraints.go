@@ -34,7 +34,7 @@ func CompositePodGroupSchedulingConstraintsFrom(obj *schedulingv1alpha3.Composit
 
 // WithTopology appends to topology.
 func (b *CompositePodGroupSchedulingConstraintsApplyConfiguration) WithTopology(values ...*TopologyConstraintApplyConfiguration) *CompositePodGroupSchedulingConstraintsApplyConfiguration {
-	applyimpl.Add(b, "topology", values)
+	applyimpl.AppendBuilders(b, "topology", &b.Tombstones.State, &b.Topology, values)
 	return b
 }
 

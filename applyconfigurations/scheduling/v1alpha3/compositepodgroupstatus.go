@@ -55,7 +55,7 @@ func CompositePodGroupStatusFrom(obj *schedulingv1alpha3.CompositePodGroupStatus
 
 // WithConditions appends to conditions.
 func (b *CompositePodGroupStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *CompositePodGroupStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

@@ -187,7 +187,7 @@ func (b *CompositePodGroupTemplateApplyConfiguration) UnsetPreemptionPolicy() *C
 
 // WithPodGroupTemplates appends to podGroupTemplates.
 func (b *CompositePodGroupTemplateApplyConfiguration) WithPodGroupTemplates(values ...*PodGroupTemplateApplyConfiguration) *CompositePodGroupTemplateApplyConfiguration {
-	applyimpl.Add(b, "podGroupTemplates", values)
+	applyimpl.AppendBuilders(b, "podGroupTemplates", &b.Tombstones.State, &b.PodGroupTemplates, values)
 	return b
 }
 
@@ -217,7 +217,7 @@ func (b *CompositePodGroupTemplateApplyConfiguration) UnsetPodGroupTemplatesItem
 
 // WithCompositePodGroupTemplates appends to compositePodGroupTemplates.
 func (b *CompositePodGroupTemplateApplyConfiguration) WithCompositePodGroupTemplates(values ...*CompositePodGroupTemplateApplyConfiguration) *CompositePodGroupTemplateApplyConfiguration {
-	applyimpl.Add(b, "compositePodGroupTemplates", values)
+	applyimpl.AppendBuilders(b, "compositePodGroupTemplates", &b.Tombstones.State, &b.CompositePodGroupTemplates, values)
 	return b
 }
 

@@ -54,7 +54,7 @@ func PodGroupStatusFrom(obj *schedulingv1alpha3.PodGroupStatus) *PodGroupStatusA
 
 // WithConditions appends to conditions.
 func (b *PodGroupStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *PodGroupStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 
@@ -84,7 +84,7 @@ func (b *PodGroupStatusApplyConfiguration) UnsetConditionsItem(keyType string) *
 
 // WithResourceClaimStatuses appends to resourceClaimStatuses.
 func (b *PodGroupStatusApplyConfiguration) WithResourceClaimStatuses(values ...*PodGroupResourceClaimStatusApplyConfiguration) *PodGroupStatusApplyConfiguration {
-	applyimpl.Add(b, "resourceClaimStatuses", values)
+	applyimpl.AppendBuilders(b, "resourceClaimStatuses", &b.Tombstones.State, &b.ResourceClaimStatuses, values)
 	return b
 }
 

@@ -56,7 +56,7 @@ func WorkloadPodGroupSchedulingConstraintsFrom(obj *schedulingv1alpha3.WorkloadP
 
 // WithTopology appends to topology.
 func (b *WorkloadPodGroupSchedulingConstraintsApplyConfiguration) WithTopology(values ...*TopologyConstraintApplyConfiguration) *WorkloadPodGroupSchedulingConstraintsApplyConfiguration {
-	applyimpl.Add(b, "topology", values)
+	applyimpl.AppendBuilders(b, "topology", &b.Tombstones.State, &b.Topology, values)
 	return b
 }
 

@@ -34,7 +34,7 @@ func CompositePodGroupSchedulingConstraintsFrom(obj *schedulingv1beta1.Composite
 
 // WithTopology appends to topology.
 func (b *CompositePodGroupSchedulingConstraintsApplyConfiguration) WithTopology(values ...*TopologyConstraintApplyConfiguration) *CompositePodGroupSchedulingConstraintsApplyConfiguration {
-	applyimpl.Add(b, "topology", values)
+	applyimpl.AppendBuilders(b, "topology", &b.Tombstones.State, &b.Topology, values)
 	return b
 }
 

@@ -34,7 +34,7 @@ func PodGroupSchedulingConstraintsFrom(obj *schedulingv1beta1.PodGroupScheduling
 
 // WithTopology appends to topology.
 func (b *PodGroupSchedulingConstraintsApplyConfiguration) WithTopology(values ...*TopologyConstraintApplyConfiguration) *PodGroupSchedulingConstraintsApplyConfiguration {
-	applyimpl.Add(b, "topology", values)
+	applyimpl.AppendBuilders(b, "topology", &b.Tombstones.State, &b.Topology, values)
 	return b
 }
 

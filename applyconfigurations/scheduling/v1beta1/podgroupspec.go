@@ -164,7 +164,7 @@ func (b *PodGroupSpecApplyConfiguration) UnsetSchedulingConstraints() *PodGroupS
 
 // WithResourceClaims appends to resourceClaims.
 func (b *PodGroupSpecApplyConfiguration) WithResourceClaims(values ...*PodGroupResourceClaimApplyConfiguration) *PodGroupSpecApplyConfiguration {
-	applyimpl.Add(b, "resourceClaims", values)
+	applyimpl.AppendBuilders(b, "resourceClaims", &b.Tombstones.State, &b.ResourceClaims, values)
 	return b
 }
 

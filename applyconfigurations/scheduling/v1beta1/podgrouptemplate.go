@@ -127,7 +127,7 @@ func (b *PodGroupTemplateApplyConfiguration) UnsetSchedulingConstraints() *PodGr
 
 // WithResourceClaims appends to resourceClaims.
 func (b *PodGroupTemplateApplyConfiguration) WithResourceClaims(values ...*PodGroupResourceClaimApplyConfiguration) *PodGroupTemplateApplyConfiguration {
-	applyimpl.Add(b, "resourceClaims", values)
+	applyimpl.AppendBuilders(b, "resourceClaims", &b.Tombstones.State, &b.ResourceClaims, values)
 	return b
 }
 

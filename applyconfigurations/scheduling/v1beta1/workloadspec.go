@@ -68,7 +68,7 @@ func (b *WorkloadSpecApplyConfiguration) UnsetControllerRef() *WorkloadSpecApply
 
 // WithPodGroupTemplates appends to podGroupTemplates.
 func (b *WorkloadSpecApplyConfiguration) WithPodGroupTemplates(values ...*PodGroupTemplateApplyConfiguration) *WorkloadSpecApplyConfiguration {
-	applyimpl.Add(b, "podGroupTemplates", values)
+	applyimpl.AppendBuilders(b, "podGroupTemplates", &b.Tombstones.State, &b.PodGroupTemplates, values)
 	return b
 }
 
@@ -98,7 +98,7 @@ func (b *WorkloadSpecApplyConfiguration) UnsetPodGroupTemplatesItem(name string)
 
 // WithCompositePodGroupTemplates appends to compositePodGroupTemplates.
 func (b *WorkloadSpecApplyConfiguration) WithCompositePodGroupTemplates(values ...*CompositePodGroupTemplateApplyConfiguration) *WorkloadSpecApplyConfiguration {
-	applyimpl.Add(b, "compositePodGroupTemplates", values)
+	applyimpl.AppendBuilders(b, "compositePodGroupTemplates", &b.Tombstones.State, &b.CompositePodGroupTemplates, values)
 	return b
 }
 

@@ -34,7 +34,7 @@ func CSINodeSpecFrom(obj *storagev1.CSINodeSpec) *CSINodeSpecApplyConfiguration 
 
 // WithDrivers appends to drivers.
 func (b *CSINodeSpecApplyConfiguration) WithDrivers(values ...*CSINodeDriverApplyConfiguration) *CSINodeSpecApplyConfiguration {
-	applyimpl.Add(b, "drivers", values)
+	applyimpl.AppendBuilders(b, "drivers", &b.Tombstones.State, &b.Drivers, values)
 	return b
 }
 

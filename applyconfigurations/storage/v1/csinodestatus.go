@@ -33,7 +33,7 @@ func CSINodeStatusFrom(obj *storagev1.CSINodeStatus) *CSINodeStatusApplyConfigur
 
 // WithStorageHealth appends to storageHealth.
 func (b *CSINodeStatusApplyConfiguration) WithStorageHealth(values ...*StorageHealthApplyConfiguration) *CSINodeStatusApplyConfiguration {
-	applyimpl.Add(b, "storageHealth", values)
+	applyimpl.AppendBuilders(b, "storageHealth", &b.Tombstones.State, &b.StorageHealth, values)
 	return b
 }
 

@@ -363,7 +363,7 @@ func (b *StorageClassApplyConfiguration) UnsetReclaimPolicy() *StorageClassApply
 
 // WithMountOptions appends to mountOptions.
 func (b *StorageClassApplyConfiguration) WithMountOptions(values ...string) *StorageClassApplyConfiguration {
-	applyimpl.Add(b, "mountOptions", values)
+	applyimpl.Append(b, "mountOptions", &b.Tombstones.State, &b.MountOptions, values)
 	return b
 }
 
@@ -407,7 +407,7 @@ func (b *StorageClassApplyConfiguration) UnsetVolumeBindingMode() *StorageClassA
 
 // WithAllowedTopologies appends to allowedTopologies.
 func (b *StorageClassApplyConfiguration) WithAllowedTopologies(values ...*corev1ac.TopologySelectorTermApplyConfiguration) *StorageClassApplyConfiguration {
-	applyimpl.Add(b, "allowedTopologies", values)
+	applyimpl.AppendBuilders(b, "allowedTopologies", &b.Tombstones.State, &b.AllowedTopologies, values)
 	return b
 }
 

@@ -236,7 +236,7 @@ func (b *CSIDriverSpecApplyConfiguration) UnsetPodInfoOnMount() *CSIDriverSpecAp
 
 // WithVolumeLifecycleModes appends to volumeLifecycleModes.
 func (b *CSIDriverSpecApplyConfiguration) WithVolumeLifecycleModes(values ...storagev1beta1.VolumeLifecycleMode) *CSIDriverSpecApplyConfiguration {
-	applyimpl.Add(b, "volumeLifecycleModes", values)
+	applyimpl.Append(b, "volumeLifecycleModes", &b.Tombstones.State, &b.VolumeLifecycleModes, values)
 	return b
 }
 
@@ -280,7 +280,7 @@ func (b *CSIDriverSpecApplyConfiguration) UnsetFSGroupPolicy() *CSIDriverSpecApp
 
 // WithTokenRequests appends to tokenRequests.
 func (b *CSIDriverSpecApplyConfiguration) WithTokenRequests(values ...*TokenRequestApplyConfiguration) *CSIDriverSpecApplyConfiguration {
-	applyimpl.Add(b, "tokenRequests", values)
+	applyimpl.AppendBuilders(b, "tokenRequests", &b.Tombstones.State, &b.TokenRequests, values)
 	return b
 }
 

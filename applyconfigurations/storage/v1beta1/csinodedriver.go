@@ -87,7 +87,7 @@ func (b *CSINodeDriverApplyConfiguration) UnsetNodeID() *CSINodeDriverApplyConfi
 
 // WithTopologyKeys appends to topologyKeys.
 func (b *CSINodeDriverApplyConfiguration) WithTopologyKeys(values ...string) *CSINodeDriverApplyConfiguration {
-	applyimpl.Add(b, "topologyKeys", values)
+	applyimpl.Append(b, "topologyKeys", &b.Tombstones.State, &b.TopologyKeys, values)
 	return b
 }
 

@@ -50,7 +50,7 @@ func (b *StorageHealthApplyConfiguration) UnsetName() *StorageHealthApplyConfigu
 
 // WithHealthConditions appends to healthConditions.
 func (b *StorageHealthApplyConfiguration) WithHealthConditions(values ...*StorageHealthConditionApplyConfiguration) *StorageHealthApplyConfiguration {
-	applyimpl.Add(b, "healthConditions", values)
+	applyimpl.AppendBuilders(b, "healthConditions", &b.Tombstones.State, &b.HealthConditions, values)
 	return b
 }
 

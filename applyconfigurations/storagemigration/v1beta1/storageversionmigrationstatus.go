@@ -39,7 +39,7 @@ func StorageVersionMigrationStatusFrom(obj *storagemigrationv1beta1.StorageVersi
 
 // WithConditions appends to conditions.
 func (b *StorageVersionMigrationStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *StorageVersionMigrationStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

@@ -130,6 +130,12 @@ func (p builderPrinter) setter(s *model.Setter) {
 	}
 	value := map[model.Style]string{model.SetsValue: "&value", model.SetsBuilder: "value"}[s.Style]
 	switch {
+	case s.Style == model.Appends && s.Member != "" && !s.IsPointer:
+		function := "Append"
+		if s.ItemIsBuilder {
+			function = "AppendBuilders"
+		}
+		p.method(s.With, "appends to "+field+".", "values ..."+argument, call(function, "&b."+p.StateField+".State", "&b."+s.Member, "values"))
 	case s.Style == model.Appends:
 		p.method(s.With, "appends to "+field+".", "values ..."+argument, call("Add", "values"))
 	case s.Style == model.Merges:

@@ -184,7 +184,7 @@ func (m *modeler) describeSetter(b *Builder, member *Member, at, inner level) *c
 		stored = pointer.Elem()
 	}
 	holdsBuilder := m.holdsBuilder(at.builder, shape)
-	c.Argument = stored
+	c.Argument, c.IsPointer = stored, isPointer
 	topology := field.Topology(at.dialect)
 	switch underlying := stored.Underlying().(type) {
 	case *gotypes.Slice:
@@ -193,7 +193,7 @@ func (m *modeler) describeSetter(b *Builder, member *Member, at, inner level) *c
 		}
 		c.Item, c.IsCollection, c.can.replace = underlying.Elem(), true, true
 		itemIsBuilder := holdsBuilder && shape.Elem.Deref().Kind == Object
-		if itemIsBuilder {
+		if c.ItemIsBuilder = itemIsBuilder; itemIsBuilder {
 			c.Item = gotypes.NewPointer(c.Item)
 		}
 		if !isPointer || itemIsBuilder {

@@ -292,6 +292,8 @@ type Setter struct {
 	Keys []Parameter
 	// IsCollection is set for lists and maps, where tombstones may lie below.
 	IsCollection bool
+	// IsPointer describes the builder's field, and ItemIsBuilder a list's items.
+	IsPointer, ItemIsBuilder bool
 
 	With, Replace, Edit, EditItem, Null, Unset, UnsetKey, UnsetItem string
 }

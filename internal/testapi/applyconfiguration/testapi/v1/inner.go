@@ -60,7 +60,7 @@ func (b *InnerApplyConfiguration) UnsetSecond() *InnerApplyConfiguration {
 
 // WithThird appends to third.
 func (b *InnerApplyConfiguration) WithThird(values ...string) *InnerApplyConfiguration {
-	applyimpl.Add(b, "third", values)
+	applyimpl.Append(b, "third", &b.Tombstones.State, &b.Third, values)
 	return b
 }
 

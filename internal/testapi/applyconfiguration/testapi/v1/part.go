@@ -107,7 +107,7 @@ func (b *PartApplyConfiguration) UnsetLimits() *PartApplyConfiguration {
 
 // WithPorts appends to ports.
 func (b *PartApplyConfiguration) WithPorts(values ...*PortApplyConfiguration) *PartApplyConfiguration {
-	applyimpl.Add(b, "ports", values)
+	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
 }
 

@@ -196,7 +196,7 @@ func (b *WidgetSpecApplyConfiguration) UnsetSince() *WidgetSpecApplyConfiguratio
 
 // WithBlob appends to blob.
 func (b *WidgetSpecApplyConfiguration) WithBlob(values ...byte) *WidgetSpecApplyConfiguration {
-	applyimpl.Add(b, "blob", values)
+	applyimpl.Append(b, "blob", &b.Tombstones.State, &b.Blob, values)
 	return b
 }
 
@@ -290,7 +290,7 @@ func (b *WidgetSpecApplyConfiguration) UnsetFallback() *WidgetSpecApplyConfigura
 
 // WithParts appends to parts.
 func (b *WidgetSpecApplyConfiguration) WithParts(values ...*PartApplyConfiguration) *WidgetSpecApplyConfiguration {
-	applyimpl.Add(b, "parts", values)
+	applyimpl.AppendBuilders(b, "parts", &b.Tombstones.State, &b.Parts, values)
 	return b
 }
 
@@ -320,7 +320,7 @@ func (b *WidgetSpecApplyConfiguration) UnsetPartsItem(name string) *WidgetSpecAp
 
 // WithPorts appends to ports.
 func (b *WidgetSpecApplyConfiguration) WithPorts(values ...*PortApplyConfiguration) *WidgetSpecApplyConfiguration {
-	applyimpl.Add(b, "ports", values)
+	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
 }
 
@@ -350,7 +350,7 @@ func (b *WidgetSpecApplyConfiguration) UnsetPortsItem(protocol testapiv1.Protoco
 
 // WithTags appends to tags.
 func (b *WidgetSpecApplyConfiguration) WithTags(values ...string) *WidgetSpecApplyConfiguration {
-	applyimpl.Add(b, "tags", values)
+	applyimpl.Append(b, "tags", &b.Tombstones.State, &b.Tags, values)
 	return b
 }
 
@@ -374,7 +374,7 @@ func (b *WidgetSpecApplyConfiguration) UnsetTagsItem(value string) *WidgetSpecAp
 
 // WithCodes appends to codes.
 func (b *WidgetSpecApplyConfiguration) WithCodes(values ...int32) *WidgetSpecApplyConfiguration {
-	applyimpl.Add(b, "codes", values)
+	applyimpl.Append(b, "codes", &b.Tombstones.State, &b.Codes, values)
 	return b
 }
 
@@ -398,7 +398,7 @@ func (b *WidgetSpecApplyConfiguration) UnsetCodesItem(value int32) *WidgetSpecAp
 
 // WithArgs appends to args.
 func (b *WidgetSpecApplyConfiguration) WithArgs(values ...string) *WidgetSpecApplyConfiguration {
-	applyimpl.Add(b, "args", values)
+	applyimpl.Append(b, "args", &b.Tombstones.State, &b.Args, values)
 	return b
 }
 
@@ -416,7 +416,7 @@ func (b *WidgetSpecApplyConfiguration) UnsetArgs() *WidgetSpecApplyConfiguration
 
 // WithSteps appends to steps.
 func (b *WidgetSpecApplyConfiguration) WithSteps(values ...*PartApplyConfiguration) *WidgetSpecApplyConfiguration {
-	applyimpl.Add(b, "steps", values)
+	applyimpl.AppendBuilders(b, "steps", &b.Tombstones.State, &b.Steps, values)
 	return b
 }
 

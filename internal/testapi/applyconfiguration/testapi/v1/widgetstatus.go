@@ -61,7 +61,7 @@ func (b *WidgetStatusApplyConfiguration) UnsetPhase() *WidgetStatusApplyConfigur
 
 // WithConditions appends to conditions.
 func (b *WidgetStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *WidgetStatusApplyConfiguration {
-	applyimpl.Add(b, "conditions", values)
+	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
 }
 

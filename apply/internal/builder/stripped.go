@@ -1,0 +1,55 @@
+package builder
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"reflect"
+
+	"github.com/applygen/applygen/internal/mergeschema"
+)
+
+// ErrNoManagedFields says that an object's managedFields were stripped.
+var ErrNoManagedFields = errors.New("the object has no managedFields, so what a manager owns is unknown; read it from the API server, or keep managedFields in the cache")
+
+// filledByServer holds what an API server puts into a built-in object that was
+// sent with only a name. It does so in code, so no schema tells. An asterisk
+// stands for any value.
+var filledByServer = map[string]string{
+	"Namespace": `{"metadata":{"labels":{"kubernetes.io/metadata.name":"*"}},"spec":{"finalizers":["kubernetes"]},"status":{"phase":"*"}}`,
+	"Secret":    `{"type":"Opaque"}`,
+}
+
+// hasContent reports whether an object has a field that somebody would own. A
+// server keeps no managedFields for an object that has none.
+func hasContent(root slot, obj any) bool {
+	rest := reflect.New(root.shape.typ).Interface()
+	From(rest, obj)
+	for _, path := range [...]string{"apiVersion", "kind", "metadata,name", "metadata,namespace"} {
+		locate(rest, path).value.SetZero()
+	}
+	text, err := Encode(rest, Strip)
+	var filled json.RawMessage
+	if root.topology.APIVersion == "v1" {
+		filled = json.RawMessage(filledByServer[root.topology.Kind])
+	}
+	return err != nil || !isDefaulted(text, filled, root.topology)
+}
+
+// isDefaulted reports whether a value holds only what a server would fill in.
+func isDefaulted(value, filled json.RawMessage, t *mergeschema.Type) bool {
+	if string(filled) == `"*"` || bytes.Equal(value, filled) || t != nil && bytes.Equal(value, t.Default) {
+		return true
+	}
+	var members, filledMembers map[string]json.RawMessage
+	if json.Unmarshal(value, &members) != nil {
+		return false
+	}
+	_ = json.Unmarshal(filled, &filledMembers) // if it is no object, it has no members
+	for name, member := range members {
+		if !isDefaulted(member, filledMembers[name], t.Child(name)) {
+			return false
+		}
+	}
+	return true
+}

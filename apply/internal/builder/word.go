@@ -1,0 +1,85 @@
+package builder
+
+import (
+	"reflect"
+	"strconv"
+	"unsafe"
+
+	"github.com/applygen/applygen/apply/internal/document"
+)
+
+// This is the only file that uses package unsafe. Most fields of a builder are
+// nil, and most others point to a string, a boolean or an integer. Reading
+// those by offset makes encoding and copying about twice as fast. All else is
+// left to package reflect.
+
+// record is the address of a struct.
+type record struct{ address unsafe.Pointer }
+
+// recordOf needs an addressable struct.
+func recordOf(v reflect.Value) record { return record{unsafe.Pointer(v.UnsafeAddr())} }
+
+// word locates a pointer, slice or map in a struct. Each starts with a word
+// that is nil exactly when the value is.
+type word struct {
+	// known is false for a field of another type or behind an embedded pointer.
+	known  bool
+	offset uintptr
+	// target is the kind that a pointer points to, if that is a plain scalar.
+	target reflect.Kind
+}
+
+func wordOf(t reflect.Type, index []int) (w word) {
+	for _, i := range index {
+		if t.Kind() != reflect.Struct {
+			return word{}
+		}
+		member := t.Field(i)
+		t, w.offset = member.Type, w.offset+member.Offset
+	}
+	w.known = t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice || t.Kind() == reflect.Map
+	if t.Kind() == reflect.Pointer {
+		switch kind := t.Elem().Kind(); kind {
+		case reflect.String, reflect.Bool, reflect.Int32, reflect.Int64:
+			if kindOf(t.Elem()).isScalar() {
+				w.target = kind
+			}
+		}
+	}
+	return w
+}
+
+func (w word) in(r record) *unsafe.Pointer { return (*unsafe.Pointer)(unsafe.Add(r.address, w.offset)) }
+
+// isNil is false if the word is not known.
+func (w word) isNil(r record) bool { return w.known && *w.in(r) == nil }
+
+func (w word) isScalar() bool { return w.target != reflect.Invalid }
+
+// appendScalar appends the JSON of a scalar that is not nil.
+func (w word) appendScalar(out []byte, r record) []byte {
+	switch p := *w.in(r); w.target {
+	case reflect.String:
+		return document.AppendString(out, *(*string)(p))
+	case reflect.Bool:
+		return strconv.AppendBool(out, *(*bool)(p))
+	case reflect.Int32:
+		return strconv.AppendInt(out, int64(*(*int32)(p)), 10)
+	default:
+		return strconv.AppendInt(out, *(*int64)(p), 10)
+	}
+}
+
+// unshareScalar makes a scalar that is not nil point to a copy.
+func (w word) unshareScalar(r record) {
+	switch p := w.in(r); w.target {
+	case reflect.String:
+		*p = unsafe.Pointer(new(*(*string)(*p)))
+	case reflect.Bool:
+		*p = unsafe.Pointer(new(*(*bool)(*p)))
+	case reflect.Int32:
+		*p = unsafe.Pointer(new(*(*int32)(*p)))
+	default:
+		*p = unsafe.Pointer(new(*(*int64)(*p)))
+	}
+}
