@@ -1,9 +1,15 @@
 #!/usr/bin/env bash
-# Regenerates all generated code in the repository. Arguments go to applygen.
+# Regenerates all generated code in the repository.
 set -euo pipefail
-cd "$(dirname "${BASH_SOURCE[0]}")/.."
+cd "$(dirname "$0")/.."
+
+# The generator embeds this index, so it comes first.
+index=$(go run ./generators/internal/shippedindex)
+echo "$index" >generators/internal/model/shipped.txt
 
 # --compat and the mapping keep every signature equal to client-go's.
-go tool applygen "$@" --compat --all-kinds --output-dir applyconfigurations \
-  --external-applyconfigurations k8s.io/apimachinery/pkg/apis/meta/v1.GroupResource:k8s.io/client-go/applyconfigurations/meta/v1 \
-  k8s.io/api/...
+go tool applygen --compat --all-kinds --output-dir applyconfigurations \
+	--external-applyconfigurations k8s.io/apimachinery/pkg/apis/meta/v1.GroupResource:k8s.io/client-go/applyconfigurations/meta/v1 \
+	k8s.io/api/...
+
+go generate ./examples/... ./internal/...

@@ -119,8 +119,9 @@ func isFlat(t reflect.Type) bool {
 const cycleDepth = 100
 
 type copier struct {
-	depth  int
-	copies map[reference]reflect.Value
+	depth        int
+	copies       map[reference]reflect.Value
+	spareStrings []string
 }
 
 type reference struct {
@@ -170,7 +171,7 @@ func (c *copier) unshareStruct(v reflect.Value, plan *copyPlan) {
 		switch {
 		case member.word.isNil(r):
 		case member.word.isScalar():
-			member.word.unshareScalar(r)
+			member.word.unshareScalar(r, &c.spareStrings)
 		default:
 			c.unshare(v.Field(member.index), member.shape.get())
 		}

@@ -198,11 +198,7 @@ func (e *encoder) object(v reflect.Value, s *shape, p place) (written content) {
 	if p.topology == nil {
 		p.topology = s.topology
 	}
-	marked := p.marks != nil
-	r := recordOf(v)
-	for _, state := range s.states {
-		marked = marked || !state.marks.isNil(r) && marksAt(v, state.index) != nil
-	}
+	marked, r := p.marks != nil || s.hasMarks(v), recordOf(v)
 	inherited := e.enter(p, p.topology.IsGranular())
 	e.out = append(e.out, '{')
 	for _, f := range s.fields {

@@ -41,6 +41,16 @@ func marksAt(v reflect.Value, index []int) *mark {
 	return state.Field(0).Interface().(*mark)
 }
 
+// hasMarks reports whether any State in an addressable builder has marks.
+func (s *shape) hasMarks(v reflect.Value) bool {
+	for _, state := range s.states {
+		if !state.marks.isNil(recordOf(v)) && marksAt(v, state.index) != nil {
+			return true
+		}
+	}
+	return false
+}
+
 type verb uint8
 
 const (

@@ -17,6 +17,10 @@ func (s *State) Lift(name string) {
 
 // Set stores a pointer in a field.
 func Set(b any, path string, pointer any) {
+	if s, ok := locateUnmarked(b, path); ok {
+		s.value.Set(reflect.ValueOf(pointer))
+		return
+	}
 	s := locate(b, path)
 	s.value.Set(reflect.ValueOf(pointer))
 	if v, target := s.shape.follow(s.value); v.IsValid() && (target.kind == kindList || target.kind == kindMap) {
@@ -29,9 +33,18 @@ func Set(b any, path string, pointer any) {
 
 // Add appends a slice to a list, or merges a map into a map.
 func Add(b any, path string, elements any) {
-	if v := reflect.ValueOf(elements); v.Len() > 0 {
-		locate(b, path).add(v)
+	v := reflect.ValueOf(elements)
+	if v.Len() == 0 {
+		return
 	}
+	// Only a list can have a fault to record.
+	if v.Kind() == reflect.Map {
+		if s, ok := locateUnmarked(b, path); ok {
+			s.add(v)
+			return
+		}
+	}
+	locate(b, path).add(v)
 }
 
 // Appended removes the tombstones that a slice contradicts, after its elements

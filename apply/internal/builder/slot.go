@@ -41,6 +41,20 @@ func locate(b any, path string) slot {
 	return s
 }
 
+// locateUnmarked is a shortcut for locate that fails if it meets any marks. The
+// slot that it returns cannot take marks either.
+func locateUnmarked(b any, path string) (slot, bool) {
+	v := reflect.ValueOf(b).Elem()
+	for s := shapeOf(v.Type()); !s.hasMarks(v); v, s = s.ensure(v) {
+		name, rest, more := strings.Cut(path, pathSeparator)
+		f := s.byName[name]
+		if v, s, path = ensureFieldAt(v, f.Index), f.shape.get(), rest; !more {
+			return slot{value: v, shape: s}, true
+		}
+	}
+	return slot{}, false
+}
+
 func (s slot) steps() []string { return append(slices.Clip(s.parents), s.name) }
 
 func (s slot) marks() *mark {

@@ -70,11 +70,16 @@ func (w word) appendScalar(out []byte, r record) []byte {
 	}
 }
 
-// unshareScalar makes a scalar that is not nil point to a copy.
-func (w word) unshareScalar(r record) {
+// unshareScalar makes a scalar that is not nil point to a copy. Strings are so
+// many that their headers are allocated in batches, the rest of which is spare.
+func (w word) unshareScalar(r record, spare *[]string) {
 	switch p := w.in(r); w.target {
 	case reflect.String:
-		*p = unsafe.Pointer(new(*(*string)(*p)))
+		if len(*spare) == 0 {
+			*spare = make([]string, 16)
+		}
+		(*spare)[0] = *(*string)(*p)
+		*p, *spare = unsafe.Pointer(&(*spare)[0]), (*spare)[1:]
 	case reflect.Bool:
 		*p = unsafe.Pointer(new(*(*bool)(*p)))
 	case reflect.Int32:

@@ -1,0 +1,61 @@
+// Package controllerruntime connects an applier to a controller-runtime client.
+package controllerruntime
+
+import (
+	"context"
+	"errors"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/applygen/applygen/apply/applier"
+)
+
+// NewApplier returns an Applier that writes with c and reads with reader.
+//
+// The reader must not be backed by a cache, which may be stale or may have
+// stripped managedFields. With a manager, pass its GetClient and GetAPIReader.
+func NewApplier(c client.Client, reader client.Reader, manager string) (*applier.Applier, error) {
+	if c == nil || reader == nil {
+		return nil, errors.New("an applier needs a client and a reader")
+	}
+	return applier.New(adapter{client: c, reader: reader}, manager)
+}
+
+type adapter struct {
+	client client.Client
+	reader client.Reader
+}
+
+func (a adapter) Get(ctx context.Context, target applier.Target) (*unstructured.Unstructured, error) {
+	obj := objectFor(target)
+	if err := a.reader.Get(ctx, client.ObjectKeyFromObject(obj), obj); err != nil {
+		return nil, err
+	}
+	return obj, nil
+}
+
+func (a adapter) Patch(ctx context.Context, target applier.Target, subresource string, patchType types.PatchType, patch []byte, opts metav1.PatchOptions) (*unstructured.Unstructured, error) {
+	obj, raw := objectFor(target), client.RawPatch(patchType, patch)
+	options := client.PatchOptions{DryRun: opts.DryRun, Force: opts.Force, FieldManager: opts.FieldManager}
+	var err error
+	if subresource == "" {
+		err = a.client.Patch(ctx, obj, raw, &options)
+	} else {
+		err = a.client.SubResource(subresource).Patch(ctx, obj, raw, &client.SubResourcePatchOptions{PatchOptions: options})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return obj, nil
+}
+
+func objectFor(target applier.Target) *unstructured.Unstructured {
+	obj := &unstructured.Unstructured{}
+	obj.SetGroupVersionKind(target.Kind)
+	obj.SetNamespace(target.Namespace)
+	obj.SetName(target.Name)
+	return obj
+}

@@ -1,0 +1,66 @@
+// Package docs holds no code. Its tests keep the documentation true.
+package docs
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+var repository = os.DirFS("..")
+
+// read returns the hand-written files that have an extension, by path.
+func read(t *testing.T, extension string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	err := fs.WalkDir(repository, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case name == "bin", name == ".git", strings.HasPrefix(entry.Name(), "applyconfiguration"):
+			return fs.SkipDir
+		case path.Ext(name) != extension:
+			return nil
+		}
+		content, err := fs.ReadFile(repository, name)
+		files[name] = string(content)
+		return err
+	})
+	if err != nil || len(files) == 0 {
+		t.Fatalf("no %s files: %v", extension, err)
+	}
+	return files
+}
+
+var (
+	indentation = regexp.MustCompile(`(?m)^[ \t]+`)
+	goBlock     = regexp.MustCompile("(?s)```go\n(.*?)```")
+	link        = regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
+)
+
+func TestExamplesAreTakenFromTestedCode(t *testing.T) {
+	var code strings.Builder
+	for _, source := range read(t, ".go") {
+		code.WriteString("\n" + indentation.ReplaceAllString(source, ""))
+	}
+	for name, page := range read(t, ".md") {
+		for _, block := range goBlock.FindAllStringSubmatch(page, -1) {
+			if !strings.Contains(code.String(), "\n"+indentation.ReplaceAllString(block[1], "")) {
+				t.Errorf("%s has an example that is in no Go file:\n%s", name, block[1])
+			}
+		}
+	}
+}
+
+func TestLinksLeadSomewhere(t *testing.T) {
+	for name, page := range read(t, ".md") {
+		for _, target := range link.FindAllStringSubmatch(goBlock.ReplaceAllString(page, ""), -1) {
+			if _, err := fs.Stat(repository, path.Join(path.Dir(name), target[1])); err != nil {
+				t.Errorf("%s: %v", name, err)
+			}
+		}
+	}
+}
