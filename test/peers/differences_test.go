@@ -62,9 +62,13 @@ func TestDocumentedDifferences(t *testing.T) {
 			`{"metadata":{}}`, `{}`,
 		},
 		"a nil named map": {
-			func() any { return theircore.ResourceRequirements().WithLimits(corev1.ResourceList(nil)) },
-			func() any { return ourcore.ResourceRequirements().WithLimits(corev1.ResourceList(nil)) },
-			`{"limits":null}`, `{"limits":{}}`,
+			func() any {
+				return new(theircore.PodApplyConfiguration).WithSpec(theircore.PodSpec().WithOverhead(corev1.ResourceList(nil)))
+			},
+			func() any {
+				return new(ourcore.PodApplyConfiguration).WithSpec(ourcore.PodSpec().WithOverhead(corev1.ResourceList(nil)))
+			},
+			`{"spec":{"overhead":null}}`, `{"spec":{"overhead":{}}}`,
 		},
 		"a getter": {
 			func() any { b := theircore.PodTemplateSpec(); b.GetName(); return b },

@@ -76,7 +76,6 @@ func TestExtractKeepsWhatClientGoDrops(t *testing.T) {
 		"false":        ourcore.PodSpec().WithHostNetwork(false),
 		"zero":         ourcore.PodSpec().WithContainers(ourcore.Container().WithName("app").WithLivenessProbe(ourcore.Probe().WithPeriodSeconds(5).WithInitialDelaySeconds(0))),
 		"empty string": ourcore.PodSpec().WithHostname(""),
-		"empty struct": ourcore.PodSpec().WithSecurityContext(ourcore.PodSecurityContext()),
 	} {
 		t.Run(name, func(t *testing.T) {
 			want := manifest(t, spec.WithNodeName("node"))

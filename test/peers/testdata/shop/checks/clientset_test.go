@@ -6,8 +6,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	autoscalingv1ac "k8s.io/client-go/applyconfigurations/autoscaling/v1"
-
+	autoscalingv1ac "example.com/shop/generated/applyconfiguration/autoscaling/v1"
 	shopv1ac "example.com/shop/generated/applyconfiguration/shop/v1"
 	"example.com/shop/generated/clientset/versioned"
 	"example.com/shop/generated/clientset/versioned/fake"
@@ -57,12 +56,11 @@ func TestClientset(t *testing.T) {
 	}
 }
 
-// client-gen takes a k8s.io/api input from client-go, whatever generated the rest.
 func TestClientsetAppliesScale(t *testing.T) {
 	stores, options := versioned.NewForConfigOrDie(serverConfig(t)).ShopV1().Stores("default"), metav1.ApplyOptions{FieldManager: "scaler", Force: true}
 	_, err := stores.Apply(t.Context(), shopv1ac.Store("scaled", "default").WithSpec(shopv1ac.StoreSpec().WithReplicas(1)), options)
 	check(t, err)
-	scale, err := stores.ApplyScale(t.Context(), "scaled", autoscalingv1ac.Scale("scaled", "default").WithSpec(autoscalingv1ac.ScaleSpec().WithReplicas(4)), options)
+	scale, err := stores.ApplyScale(t.Context(), "scaled", autoscalingv1ac.Scale().WithName("scaled").WithNamespace("default").WithSpec(autoscalingv1ac.ScaleSpec().WithReplicas(4)), options)
 	check(t, err)
 	expect(t, "replicas: 4", scale.Spec)
 }

@@ -1,0 +1,71 @@
+package main
+
+const (
+	upstream      = "applyconfiguration-gen"
+	controllerGen = "controller-gen"
+	clientGo      = "client-go"
+)
+
+var comparisons = []comparison{
+	{"generate", "k8s-api", 3, generateBuiltIn, []row{
+		{work: "Generate all of k8s.io/api", metric: cpu, peer: upstream, target: better(3)},
+		{work: "Generate all of k8s.io/api", metric: peak, peer: upstream, target: better(2)},
+	}},
+	{"generate", "gateway-api", 5, generateGateway, []row{
+		{work: "Generate gateway-api apis/v1", metric: cpu, peer: upstream, target: better(6)},
+		{work: "Generate gateway-api apis/v1", metric: peak, peer: upstream, target: better(2)},
+		{work: "Generate gateway-api apis/v1", metric: cpu, peer: controllerGen, against: 1, target: untargeted},
+	}},
+	{"generate", "small-api", 5, generateSmall, []row{
+		{work: "Generate a three-struct API", metric: cpu, peer: upstream, target: better(10)},
+		{work: "Generate a three-struct API", metric: cpu, peer: controllerGen, against: 1, target: better(10)},
+	}},
+
+	{"runtime", "json-marshal", 15, versus("JSONMarshal", briefly), []row{
+		{work: "Build and `json.Marshal` a Deployment", metric: elapsed, peer: clientGo, target: better(0.8)},
+	}},
+	{"runtime", "apply-marshal", 15, versus("ApplyMarshal", briefly), []row{
+		{work: "Build and `apply.Marshal` it", metric: elapsed, peer: "client-go with `json.Marshal`", target: better(1.5)},
+	}},
+	{"runtime", "extract", 15, versus("Extract", briefly), []row{
+		{work: "`ExtractDeployment`", metric: elapsed, peer: clientGo, target: better(5)},
+	}},
+	{"runtime", "first-extract", 15, versus("Extract", "1x"), []row{
+		{work: "First Extract in a process", metric: elapsed, peer: clientGo, target: better(20)},
+		{work: "First Extract in a process", metric: allocated, peer: clientGo, target: untargeted},
+	}},
+	{"runtime", "deepcopy", 15, versus("DeepCopy", briefly), []row{
+		{work: "`DeepCopy`", metric: elapsed, peer: "a copy through JSON", target: better(8)},
+	}},
+	{"runtime", "noop", 5, versus("NoOp", "1s"), []row{
+		{work: "`applier.IsNoOp`", metric: elapsed, peer: "an apply on loopback", target: better(5)},
+	}},
+
+	{"build", "compile", 2, compileTrees, []row{
+		{work: "Compile `applyconfigurations/`", metric: cpu, peer: clientGo, target: within(2)},
+	}},
+	{"build", "size", 1, programSizes, []row{
+		{work: "A program that builds a Deployment", metric: size, peer: clientGo, target: within(1.2)},
+	}},
+	{"build", "startup", 15, startUps, []row{
+		{work: "Start-up of all builder packages", metric: ownInitAllocations, peer: clientGo, target: nothing},
+		{work: "Start-up with all that they import", metric: elapsed, peer: clientGo, target: untargeted},
+	}},
+
+	{"growth", "grow-generate", 5, generateSynthetic, growth("Generate 12,000 structs", "1,200 structs", cpu, peak)},
+	{"growth", "grow-marshal", 9, tenfold("MarshalItems"), itemGrowth("`Marshal`")},
+	{"growth", "grow-validate", 9, tenfold("ValidateItems"), itemGrowth("`Validate`")},
+	{"growth", "grow-extract", 9, tenfold("ExtractItems"), itemGrowth("Extract")},
+	{"growth", "grow-unmarshal", 9, tenfold("UnmarshalItems"), itemGrowth("`Unmarshal`")},
+}
+
+func itemGrowth(function string) []row {
+	return growth(function+" 10,000 keyed items", "1,000 items", elapsed, allocated)
+}
+
+func growth(work, tenth string, metrics ...metric) (rows []row) {
+	for _, m := range metrics {
+		rows = append(rows, row{work: work, metric: m, peer: tenth, target: within(12)})
+	}
+	return rows
+}
