@@ -105,10 +105,11 @@ func (c *claim) takeHidden(hidden owners) {
 }
 
 // keepParents protects the parents of doomed paths that the manager has no
-// other stake in. Those that it has are kept or dropped as in any apply.
+// other stake in. Those that it has are kept or dropped as in any apply. While
+// a server prunes, it recognizes a list item only if its keys have an owner.
 func (c *claim) keepParents() {
 	stake, body := c.after.fields(c.self()).RecursiveDifference(c.doomed), c.tree(c.body)
-	c.after.add(c.keeper(), c.apiVersion(), filterSet(ancestorsOf(c.doomed), func(parent fieldpath.Path) bool {
+	c.after.add(c.keeper(), c.apiVersion(), filterSet(withListKeys(ancestorsOf(c.doomed)), func(parent fieldpath.Path) bool {
 		for id, e := range c.after {
 			if id.ownsValues() && e.fields.Has(parent) {
 				return false

@@ -47,7 +47,8 @@ func forms() []form {
 		{"nested", deployment, "", container, `ports: [{containerPort: 53}, {containerPort: 53, protocol: UDP}]`, `ports: [{containerPort: 53, UNSET}]`, inApp + `.ports[containerPort=53,protocol="TCP"]`, toPod + "/containers/0/ports/0"},
 
 		{"field", pod, "status", `status: {%s}`, `message: m, reason: r`, `message: {UNSET}`, ".status.message", "/status/message"},
-		{"struct", node, "status", `status: {config: {%s}}`, `active: {configMap: {name: c, namespace: d, kubeletConfigKey: k, uid: u, resourceVersion: "1"}}, error: e`, `active: {UNSET}`, ".status.config.active", "/status/config/active"},
+		{"struct", job, "status", `status: {%s}`, `uncountedTerminatedPods: {failed: [x]}, active: 1`, `uncountedTerminatedPods: {UNSET}`, ".status.uncountedTerminatedPods", "/status/uncountedTerminatedPods"},
+		{"set item", job, "status", `status: {uncountedTerminatedPods: {%s}}`, `failed: [x, z]`, `failed: [{UNSET, value: x}]`, `.status.uncountedTerminatedPods.failed[="x"]`, "/status/uncountedTerminatedPods/failed/0"},
 		{"map entry", node, "status", `status: {allocatable: {%s}}`, `cpu: "1", pods: "2"`, `cpu: {UNSET}`, ".status.allocatable.cpu", "/status/allocatable/cpu"},
 		{"keyed item", deployment, "status", `status: {conditions: [%s]}`, `{type: X, status: "True"}, {type: Z, status: "True"}`, `{type: X, UNSET}`, `.status.conditions[type="X"]`, "/status/conditions/0"},
 		{"nested", deployment, "status", `status: {conditions: [{type: X, %s}]}`, `status: "True", reason: r`, `reason: {UNSET}`, `.status.conditions[type="X"].reason`, "/status/conditions/0/reason"},

@@ -34,6 +34,7 @@ import (
 	gadgetac "github.com/applygen/applygen/apply/applier/internal/gadget/applyconfiguration/gadget/v1"
 	appsv1ac "github.com/applygen/applygen/applyconfigurations/apps/v1"
 	autoscalingv2ac "github.com/applygen/applygen/applyconfigurations/autoscaling/v2"
+	batchv1ac "github.com/applygen/applygen/applyconfigurations/batch/v1"
 	corev1ac "github.com/applygen/applygen/applyconfigurations/core/v1"
 	"github.com/applygen/applygen/internal/testserver"
 )
@@ -94,6 +95,7 @@ var (
 	pod        = kindOf[corev1ac.PodApplyConfiguration]("v1", "Pod", `spec: {containers: [{name: app, image: app}]}`)
 	node       = kindOf[corev1ac.NodeApplyConfiguration]("v1", "Node", `metadata: {labels: {base: b}}`)
 	deployment = kindOf[appsv1ac.DeploymentApplyConfiguration]("apps/v1", "Deployment", deploymentBase)
+	job        = kindOf[batchv1ac.JobApplyConfiguration]("batch/v1", "Job", `spec: {template: {spec: {restartPolicy: Never, containers: [{name: app, image: app}]}}}`)
 	autoscaler = kindOf[autoscalingv2ac.HorizontalPodAutoscalerApplyConfiguration]("autoscaling/v2", "HorizontalPodAutoscaler",
 		`spec: {maxReplicas: 3, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: a}}`)
 	gadget = kindOf[gadgetac.GadgetApplyConfiguration]("applier.example.com/v1", "Gadget", `spec: {count: 1}`)

@@ -59,6 +59,19 @@ func ancestorsOf(set *fieldpath.Set) *fieldpath.Set {
 	return ancestors
 }
 
+// withListKeys adds the key fields of every list item in set.
+func withListKeys(set *fieldpath.Set) *fieldpath.Set {
+	keys := fieldpath.NewSet()
+	set.Iterate(func(path fieldpath.Path) {
+		if item := path[len(path)-1]; item.Key != nil {
+			for _, key := range *item.Key {
+				keys.Insert(append(path.Copy(), fieldpath.FieldNameElement(key.Name)))
+			}
+		}
+	})
+	return set.Union(keys)
+}
+
 // isBelow reports whether path is, or leads through, the given top-level field.
 func isBelow(path fieldpath.Path, field string) bool {
 	return path[0].FieldName != nil && *path[0].FieldName == field

@@ -412,26 +412,30 @@ func TestOwnerInAnotherVersion(t *testing.T) {
 		s.want("spec.entries", `z: z`)
 		s.wantError(s.inVersion("v2").plainApply("other", `spec: {entries: {x: x}}`), "m:unset")
 	})
-	const (
-		inV1      = `spec: {minReplicas: 2, targetCPUUtilizationPercentage: 50}`
-		tombstone = `spec: {metrics: {UNSET}}`
-		defaulted = `[{type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 80}}}]`
-	)
-	setUp := func(t *testing.T, manager string) *subject {
-		s := existing(t, autoscaler)
-		s.check(s.inVersion("v1").plainApply(manager, inV1))
-		return s
-	}
 	t.Run("under another name", func(t *testing.T) {
-		s := setUp(t, "other")
+		const inV1, tombstone = "autoscaling.alpha.kubernetes.io/behavior", `spec: {behavior: {UNSET}}`
+		s := existing(t, autoscaler)
+		s.update("base", `spec: {behavior: {scaleUp: {stabilizationWindowSeconds: 7}}}`)
+		s.check(s.inVersion("v1").plainApply("other", fmt.Sprintf(`{metadata: {annotations: {%s: %q}}, spec: {minReplicas: 2}}`, inV1, s.inVersion("v1").get().GetAnnotations()[inV1])))
+		s.disown("base")
 		before := s.get()
 		_, err := s.apply("m", tombstone)
-		s.wantConflicts(err, `.spec.targetCPUUtilizationPercentage "other"`)
+		s.wantConflicts(err, `.metadata.annotations.`+inV1+` "other"`)
 		s.wantUnwritten(before)
 		s.mustApply("m", tombstone, applier.Force)
-		s.want("spec.metrics", defaulted)
-		s.want("spec.minReplicas", `2`)
+		s.want("spec.behavior", `null`)
 		s.wantOwned("other", ".spec.minReplicas")
+	})
+	// The conversion from v1 fills in a default metric, so the server never sees
+	// the field go and keeps the old value.
+	t.Run("that keeps the server from pruning", func(t *testing.T) {
+		s := existing(t, autoscaler)
+		s.check(s.inVersion("v1").plainApply("other", `spec: {minReplicas: 2, targetCPUUtilizationPercentage: 50}`))
+		before := s.get()
+		_, err := s.apply("m", `spec: {metrics: {UNSET}}`, applier.Force)
+		s.wantError(err, "did not remove [.spec.metrics]")
+		s.wantEqual("values", values(before), values(s.get()))
+		s.wantOwned("m:unset")
 	})
 	t.Run("that is the manager itself", func(t *testing.T) {
 		s := existing(t, autoscaler)
