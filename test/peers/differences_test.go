@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	theircore "k8s.io/client-go/applyconfigurations/core/v1"
 
 	ourcore "github.com/applygen/applygen/applyconfigurations/core/v1"
@@ -137,6 +139,27 @@ func TestDocumentedDifferences(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			requireOutcome(t, "client-go", outcome(c.theirs), c.wantTheirs)
 			requireOutcome(t, "ours", outcome(c.ours), c.wantOurs)
+		})
+	}
+}
+
+// Tests that compare client-go's builders must keep working with ours.
+func TestBuildersCompareAsBefore(t *testing.T) {
+	pod := func(image string) *ourcore.PodApplyConfiguration {
+		return ourcore.Pod("a", "b").WithSpec(ourcore.PodSpec().WithContainers(ourcore.Container().WithName("app").WithImage(image)))
+	}
+	for name, equal := range map[string]func(a, b any) bool{
+		"reflect":      reflect.DeepEqual,
+		"apimachinery": equality.Semantic.DeepEqual,
+		"go-cmp":       func(a, b any) bool { return cmp.Equal(a, b) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			if !equal(pod("x"), pod("x")) || equal(pod("x"), pod("y")) {
+				t.Error("values are compared wrongly")
+			}
+			if !equal(pod("x").UnsetLabelsKey("k"), pod("x").UnsetLabelsKey("k")) || equal(pod("x").UnsetLabelsKey("k"), pod("x")) {
+				t.Error("tombstones are compared wrongly")
+			}
 		})
 	}
 }

@@ -66,6 +66,15 @@ func TestReplacesApplyConfigurationGenInPlace(t *testing.T) {
 		t.Error("a hand-written file was changed")
 	}
 	requireSameOutput("own")
+
+	// A project that keeps kube_codegen.sh runs both generators every time.
+	ourFiles = m.Files(shopBuilders)
+	generateLikeKubeCodegen(m, "applyconfiguration-gen")
+	generateLikeKubeCodegen(m, "applygen")
+	if diff := cmp.Diff(ourFiles, m.Files(shopBuilders)); diff != "" {
+		t.Errorf("a second turn of both generators (-first +second):\n%s", diff)
+	}
+
 	if output, err := m.TryGo("vet", "./caller/imported"); err == nil || !strings.Contains(output, "SecretKeySelectorApplyConfiguration") {
 		t.Errorf("without --compat, an imported struct should need a builder; got %v: %s", err, output)
 	}

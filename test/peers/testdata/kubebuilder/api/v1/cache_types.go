@@ -1,6 +1,9 @@
 package v1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
 
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:path=caches
@@ -14,4 +17,10 @@ type Cache struct {
 
 type CacheSpec struct {
 	Size int32 `json:"size"`
+}
+
+func (c *Cache) DeepCopyObject() runtime.Object {
+	copied := *c
+	copied.ObjectMeta = *c.ObjectMeta.DeepCopy()
+	return &copied
 }
