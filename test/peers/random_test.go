@@ -59,7 +59,7 @@ var listKeyNames = sync.OnceValue(func() map[string]bool {
 		if definition.Map == nil {
 			continue
 		}
-		for _, field := range definition.Map.Fields {
+		for _, field := range definition.Fields {
 			if list := field.Type.Inlined.List; list != nil {
 				for _, key := range list.Keys {
 					names[key] = true

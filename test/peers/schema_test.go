@@ -125,7 +125,7 @@ func describeKeys(s *smd.Schema, list *smd.List) (text string) {
 	item, _ := s.Resolve(list.ElementType)
 	for _, key := range list.Keys {
 		text += " " + key
-		if field, _ := item.Map.FindField(key); field.Default != nil {
+		if field, _ := item.FindField(key); field.Default != nil {
 			text += "=" + string(must(json.Marshal(field.Default)))
 		}
 	}
