@@ -9,22 +9,6 @@ import (
 	"github.com/applygen/applygen/internal/mergeschema"
 )
 
-// atomicDefaults lists, by type and field, defaults that built-in kinds set in
-// code and that lie inside atomic values. An apply replaces such a value whole,
-// so these are the only defaults that it takes away. None may depend on another
-// field. A missing one costs a request; a wrong one would skip a needed apply.
-var atomicDefaults = map[string]map[string]any{
-	"io.k8s.api.core.v1.ObjectFieldSelector":                 {"apiVersion": "v1"},
-	"io.k8s.api.core.v1.ServiceAccountTokenProjection":       {"expirationSeconds": int64(3600)},
-	"io.k8s.api.core.v1.PersistentVolumeClaimSpec":           {"volumeMode": "Filesystem"},
-	"io.k8s.api.core.v1.PersistentVolumeClaim":               {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "status": map[string]any{}},
-	"io.k8s.api.core.v1.PersistentVolumeClaimStatus":         {"phase": "Pending"},
-	"io.k8s.api.networking.v1.NetworkPolicyPort":             {"protocol": "TCP"},
-	"io.k8s.api.discovery.v1.EndpointPort":                   {"name": "", "protocol": "TCP"},
-	"io.k8s.api.rbac.v1.RoleRef":                             {"apiGroup": "rbac.authorization.k8s.io"},
-	"io.k8s.api.admissionregistration.v1.RuleWithOperations": {"scope": "*"},
-}
-
 // withDefaults returns a copy of merged with what the server would add to it.
 func (r *request) withDefaults(merged, live map[string]any) map[string]any {
 	merged = copyValue(merged, keepNulls).(map[string]any)
@@ -35,7 +19,7 @@ func (r *request) withDefaults(merged, live map[string]any) map[string]any {
 	if r.target.Kind == corev1.SchemeGroupVersion.WithKind("Secret") {
 		foldStringData(merged)
 	}
-	fillBuiltIn(merged, live, r.topology, false)
+	fillBuiltIn(merged, live, r.topology)
 	return merged
 }
 
@@ -66,7 +50,7 @@ func fillDeclared(v any, t *mergeschema.Type) {
 
 // fillBuiltIn adds only defaults that live has a field for, because the server
 // may be of another release than the schema.
-func fillBuiltIn(merged, live any, t *mergeschema.Type, atomic bool) {
+func fillBuiltIn(merged, live any, t *mergeschema.Type) {
 	if t.Resolve() == nil {
 		return
 	}
@@ -74,20 +58,19 @@ func fillBuiltIn(merged, live any, t *mergeschema.Type, atomic bool) {
 	case []any:
 		live, _ := live.([]any)
 		for i := range min(len(merged), len(live)) {
-			fillBuiltIn(merged[i], live[i], t.Item(), atomic || !t.IsAssociative())
+			fillBuiltIn(merged[i], live[i], t.Item())
 		}
 	case map[string]any:
 		live, _ := live.(map[string]any)
-		atomic = atomic || !t.IsGranular()
 		for name, liveMember := range live {
 			if _, present := merged[name]; !present {
-				if known, ok := atomicDefaults[t.Resolve().Name][name]; ok && atomic {
-					merged[name] = copyValue(known, keepNulls)
+				if known := codedDefault(t.Resolve().Name, name, merged); known != nil {
+					merged[name] = known
 				} else if declared, ok := declaredDefault(t.Child(name)); ok {
 					merged[name] = declared
 				}
 			}
-			fillBuiltIn(merged[name], liveMember, t.Child(name), atomic)
+			fillBuiltIn(merged[name], liveMember, t.Child(name))
 		}
 	}
 }

@@ -94,23 +94,31 @@ func (r *request) leavesValues(body *typed.TypedValue, current owners) (bool, er
 	}
 	// A server compares before it fills in defaults and respells values, so a
 	// field that differs only in those ways is still taken from its co-owners.
-	shared := fieldpath.NewSet()
+	others := fieldpath.NewSet()
 	for id, e := range current {
 		if id == r.self() {
 			continue
 		} else if e.apiVersion != r.apiVersion() {
 			return false, nil
 		}
-		shared = shared.Union(e.fields.Intersection(current.fields(r.self())))
+		others = others.Union(e.fields)
 	}
-	if shared.Empty() {
+	// An apply changes only its own fields and their parents.
+	own := current.fields(r.self())
+	if others = others.Intersection(own.Union(ancestorsOf(own))); others.Empty() {
 		return true, nil
 	}
 	changes, err := live.Compare(merged)
 	if err != nil {
 		return false, err
 	}
-	return shared.Intersection(changes.Modified.Union(changes.Added).Union(changes.Removed)).Empty(), nil
+	added := changes.Added
+	if _, generic := r.cached.(*unstructured.Unstructured); !generic && !r.topology.BuiltIn {
+		// The Go type dropped these zeros and the server did not: managers can
+		// come to share a field only while it is stored.
+		added = added.Difference(own)
+	}
+	return others.Intersection(changes.Modified.Union(added).Union(changes.Removed)).Empty(), nil
 }
 
 // isStoredAs reports whether a server would turn merged into live.
