@@ -1,0 +1,187 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/go-logr/logr"
+	"github.com/google/go-cmp/cmp"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	appsv1ac "github.com/applygen/applygen/applyconfigurations/apps/v1"
+	corev1ac "github.com/applygen/applygen/applyconfigurations/core/v1"
+	websitev1 "github.com/applygen/applygen/examples/operator/api/v1"
+	websitev1ac "github.com/applygen/applygen/examples/operator/api/v1/applyconfiguration/api/v1"
+	"github.com/applygen/applygen/internal/testserver"
+)
+
+var key = client.ObjectKey{Namespace: "default", Name: "blog"}
+
+// cluster is an API server with the operator running against it.
+type cluster struct {
+	*testing.T
+	client client.Client
+	// writes counts the operator's requests other than reads and watches.
+	writes atomic.Int64
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+func start(t *testing.T) *cluster {
+	ctrl.SetLogger(logr.Discard())
+	c := &cluster{T: t}
+	server, err := testserver.Start()
+	c.check(err)
+	t.Cleanup(func() { c.check(server.Stop()) })
+	c.check(server.InstallCRDs("config/crd.yaml"))
+
+	counted := rest.CopyConfig(server.Config)
+	counted.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		return roundTripper(func(r *http.Request) (*http.Response, error) {
+			if r.Method != http.MethodGet {
+				c.writes.Add(1)
+			}
+			return next.RoundTrip(r)
+		})
+	})
+	manager, err := newManager(counted)
+	c.check(err)
+	c.client, err = client.New(server.Config, client.Options{Scheme: manager.GetScheme()})
+	c.check(err)
+	stopped := make(chan error)
+	go func() { stopped <- manager.Start(t.Context()) }()
+	t.Cleanup(func() { c.check(<-stopped) })
+	return c
+}
+
+func (c *cluster) check(err error) {
+	c.Helper()
+	if err != nil {
+		c.Fatal(err)
+	}
+}
+
+func (c *cluster) await(what string, condition func() bool) {
+	c.Helper()
+	if err := wait.PollUntilContextTimeout(c.Context(), 20*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
+		return condition(), nil
+	}); err != nil {
+		c.Fatalf("waiting for %s: %v", what, err)
+	}
+}
+
+// awaitObject waits until obj, read afresh, meets the condition.
+func awaitObject[T any, P interface {
+	*T
+	client.Object
+}](c *cluster, what string, condition func(P) bool) (obj P) {
+	c.Helper()
+	c.await(what, func() bool {
+		obj = new(T)
+		return c.client.Get(c.Context(), key, obj) == nil && condition(obj)
+	})
+	return obj
+}
+
+func (c *cluster) awaitReady(status metav1.ConditionStatus) *websitev1.Website {
+	c.Helper()
+	return awaitObject(c, "Ready="+string(status), func(site *websitev1.Website) bool {
+		ready := meta.FindStatusCondition(site.Status.Conditions, "Ready")
+		return ready != nil && ready.Status == status && ready.ObservedGeneration == site.Generation
+	})
+}
+
+func (c *cluster) applySite(exclusive bool) {
+	c.Helper()
+	c.check(c.client.Apply(c.Context(), websitev1ac.Website(key.Name, key.Namespace).
+		WithSpec(websitev1ac.WebsiteSpec().WithImage("blog:1").WithReplicas(2).WithExclusive(exclusive)), client.FieldOwner("user")))
+}
+
+func (c *cluster) reconciles() (total int) {
+	c.Helper()
+	families, err := metrics.Registry.Gather()
+	c.check(err)
+	for _, family := range families {
+		if family.GetName() == "controller_runtime_reconcile_total" {
+			for _, metric := range family.GetMetric() {
+				total += int(metric.GetCounter().GetValue())
+			}
+		}
+	}
+	return total
+}
+
+// wantSteady checks that the operator comes to rest, and that it then writes
+// nothing however often it is woken.
+func (c *cluster) wantSteady() {
+	c.Helper()
+	c.await("the operator to rest", func() bool {
+		before := c.reconciles()
+		time.Sleep(time.Second)
+		return c.reconciles() == before
+	})
+	writes := c.writes.Load()
+	for range 5 {
+		before := c.reconciles()
+		poke := websitev1ac.Website(key.Name, key.Namespace).WithAnnotations(map[string]string{"poke": fmt.Sprint(before)})
+		c.check(c.client.Apply(c.Context(), poke, client.FieldOwner("poker")))
+		c.await("a reconcile", func() bool { return c.reconciles() > before })
+	}
+	if extra := c.writes.Load() - writes; extra > 0 {
+		c.Errorf("the operator wrote %d times in its steady state", extra)
+	}
+}
+
+func TestOperator(t *testing.T) {
+	c := start(t)
+	c.applySite(false)
+	site := c.awaitReady(metav1.ConditionFalse)
+	awaitObject(c, "an owned Service", func(s *corev1.Service) bool { return metav1.IsControlledBy(s, site) })
+	awaitObject(c, "an owned, rolling Deployment", func(d *appsv1.Deployment) bool {
+		return metav1.IsControlledBy(d, site) && d.Spec.Strategy.RollingUpdate != nil
+	})
+	c.wantSteady()
+
+	c.applySite(true)
+	awaitObject(c, "the switch to Recreate", func(d *appsv1.Deployment) bool {
+		return cmp.Equal(d.Spec.Strategy, appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType})
+	})
+	c.wantSteady()
+
+	injected := func() *appsv1ac.DeploymentApplyConfiguration {
+		return appsv1ac.Deployment(key.Name, key.Namespace).
+			WithAnnotations(map[string]string{deprecatedAnnotation: "on", "other": "stays"}).
+			WithSpec(appsv1ac.DeploymentSpec().WithTemplate(corev1ac.PodTemplateSpec().WithSpec(corev1ac.PodSpec().WithContainers(
+				corev1ac.Container().WithName(bannedSidecar).WithImage("proxy"), corev1ac.Container().WithName("logger").WithImage("logger")))))
+	}
+	if err := c.client.Apply(t.Context(), injected(), client.FieldOwner("injector")); !apierrors.IsConflict(err) {
+		t.Errorf("got %v, want a conflict with the tombstones", err)
+	}
+	c.check(c.client.Apply(t.Context(), injected(), client.FieldOwner("injector"), client.ForceOwnership))
+	awaitObject(c, "the removal of the sidecar and the annotation alone", func(d *appsv1.Deployment) bool {
+		containers := d.Spec.Template.Spec.Containers
+		return cmp.Equal(d.Annotations, map[string]string{"other": "stays"}) && len(containers) == 2 &&
+			containers[0].Name != bannedSidecar && containers[1].Name != bannedSidecar
+	})
+	c.wantSteady()
+
+	c.check(c.client.Status().Apply(t.Context(), appsv1ac.Deployment(key.Name, key.Namespace).
+		WithStatus(appsv1ac.DeploymentStatus().WithReplicas(2).WithReadyReplicas(2).WithAvailableReplicas(2)), client.FieldOwner("deployment-controller")))
+	c.awaitReady(metav1.ConditionTrue)
+	c.wantSteady()
+}
