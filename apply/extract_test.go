@@ -123,7 +123,7 @@ func TestExtractSubresources(t *testing.T) {
 	t.Run("Widget", func(t *testing.T) {
 		const status = `status: {replicas: 0, conditions: [{type: Ready, status: "True", reason: R, message: "", lastTransitionTime: "2024-02-29T12:00:00Z"}]}`
 		s := newWidget(t)
-		s.apply("me", "", `spec: {title: t}`)
+		s.apply("me", "", `spec: {title: t, replicas: 1}`)
 		s.apply("me", "status", status)
 		s.apply("them", "status", `status: {phase: Up}`)
 		// The server fails an apply to a custom resource's scale, so turn an

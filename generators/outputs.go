@@ -42,9 +42,8 @@ func (r *run) outputsFor(inputs []*load.Package) ([]*output, error) {
 	var outputs []*output
 	for _, input := range inputs {
 		dir := r.absolute(cmp.Or(r.OutputDir, defaultOutputDir))
-		marker, ok := model.PackageMarkers(input).First(markers.ACOutput)
-		if ok && marker.Place.Editable && r.OutputDir == "" && r.OutputPackage == "" {
-			dir = filepath.Join(input.Dir, filepath.FromSlash(marker.Word()))
+		if own, ok := markedOutputDir(input); ok && r.OutputDir == "" && r.OutputPackage == "" {
+			dir = filepath.Join(input.Dir, filepath.FromSlash(own))
 		}
 		i := slices.IndexFunc(outputs, func(out *output) bool { return out.dir == dir })
 		if i < 0 {
@@ -64,6 +63,17 @@ func (r *run) outputsFor(inputs []*load.Package) ([]*output, error) {
 		}
 	}
 	return outputs, nil
+}
+
+// markedOutputDir returns the folder, relative to a package, in which
+// controller-gen would write its builders.
+func markedOutputDir(input *load.Package) (string, bool) {
+	all := model.PackageMarkers(input)
+	if marker, ok := all.First(markers.ACOutput); ok {
+		return marker.Word(), marker.Place.Editable
+	}
+	marker, ok := all.First(markers.ACGenerate)
+	return defaultOutputDir, ok && marker.Place.Editable && all.Has(markers.ACGenerate)
 }
 
 func (r *run) importPathOf(dir string) (string, error) {

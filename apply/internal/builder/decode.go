@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"github.com/applygen/applygen/apply/internal/document"
+	"github.com/applygen/applygen/apply/internal/lazyregexp"
 	"github.com/applygen/applygen/internal/marker"
 	"github.com/applygen/applygen/internal/mergeschema"
 )
@@ -315,7 +315,7 @@ func (d *decoder) itemMarker(node *document.Node, s *shape, list *mergeschema.Ty
 }
 
 // hugeQuantity matches what takes apimachinery minutes to parse or print.
-var hugeQuantity = regexp.MustCompile(`[0-9]{100}|[eE][-+]?[0-9]{4}`)
+var hugeQuantity = lazyregexp.Regexp{Pattern: `[0-9]{100}|[eE][-+]?[0-9]{4}`}
 
 func (d *decoder) opaque(node *document.Node, v reflect.Value) {
 	if v.Type() == reflect.TypeFor[resource.Quantity]() && hugeQuantity.MatchString(node.Text) {

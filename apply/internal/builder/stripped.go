@@ -12,12 +12,18 @@ import (
 // ErrNoManagedFields says that an object's managedFields were stripped.
 var ErrNoManagedFields = errors.New("the object has no managedFields, so what a manager owns is unknown; read it from the API server, or keep managedFields in the cache")
 
-// filledByServer holds what an API server puts into a built-in object that was
+// filledByServer returns what an API server puts into a built-in object that was
 // sent with only a name. It does so in code, so no schema tells. An asterisk
 // stands for any value.
-var filledByServer = map[string]string{
-	"Namespace": `{"metadata":{"labels":{"kubernetes.io/metadata.name":"*"}},"spec":{"finalizers":["kubernetes"]},"status":{"phase":"*"}}`,
-	"Secret":    `{"type":"Opaque"}`,
+func filledByServer(kind *mergeschema.Type) json.RawMessage {
+	switch kind.APIVersion + " " + kind.Kind {
+	case "v1 Namespace":
+		return []byte(`{"metadata":{"labels":{"kubernetes.io/metadata.name":"*"}},"spec":{"finalizers":["kubernetes"]},"status":{"phase":"*"}}`)
+	case "v1 Secret":
+		return []byte(`{"type":"Opaque"}`)
+	default:
+		return nil
+	}
 }
 
 // hasContent reports whether an object has a field that somebody would own. A
@@ -29,11 +35,7 @@ func hasContent(root slot, obj any) bool {
 		locate(rest, path).value.SetZero()
 	}
 	text, err := Encode(rest, Strip)
-	var filled json.RawMessage
-	if root.topology.APIVersion == "v1" {
-		filled = json.RawMessage(filledByServer[root.topology.Kind])
-	}
-	return err != nil || !isDefaulted(text, filled, root.topology)
+	return err != nil || !isDefaulted(text, filledByServer(root.topology), root.topology)
 }
 
 // isDefaulted reports whether a value holds only what a server would fill in.

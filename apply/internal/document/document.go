@@ -19,7 +19,7 @@ const (
 	MaxDepth = 1000
 )
 
-var errTooDeep = fmt.Errorf("the manifest nests deeper than the limit of %d levels", MaxDepth)
+var errTooDeep = errors.New("the manifest nests deeper than the limit of 1000 levels")
 
 // Kind is a JSON type, spelt for use in messages.
 type Kind string

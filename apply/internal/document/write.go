@@ -2,10 +2,11 @@ package document
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/applygen/applygen/apply/internal/lazyregexp"
 )
 
 // JSONToYAML rewrites JSON as YAML in the style of kubectl. Unlike
@@ -49,7 +50,7 @@ func (n *Node) yaml() *yaml.Node {
 }
 
 // oldSyntax matches what YAML 1.1 reads as a special key or a number in base 60.
-var oldSyntax = regexp.MustCompile(`^(<<|=|[-+]?[0-9][0-9_]*(:[0-5]?[0-9])+(\.[0-9_]*)?)$`)
+var oldSyntax = lazyregexp.Regexp{Pattern: `^(<<|=|[-+]?[0-9][0-9_]*(:[0-5]?[0-9])+(\.[0-9_]*)?)$`}
 
 func yamlString(text string) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
