@@ -2,6 +2,7 @@ package builder
 
 import (
 	"bytes"
+	"hash/maphash"
 	"reflect"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
+	"github.com/applygen/applygen/apply/internal/document"
 	"github.com/applygen/applygen/internal/marker"
 	"github.com/applygen/applygen/internal/mergeschema"
 )
@@ -62,8 +64,7 @@ type encoder struct {
 	tombstones *fieldpath.Set
 	// isObject says that the root is a Kubernetes object.
 	isObject bool
-	// namesItems puts the keys of every list item into the path.
-	namesItems bool
+	plain    plainEncoder
 }
 
 var encoders sync.Pool
@@ -75,21 +76,15 @@ func encode(cfg any, mode Mode, tombstones *fieldpath.Set) ([]byte, error) {
 	}
 	e, _ := encoders.Get().(*encoder)
 	if e == nil {
-		e = new(encoder)
+		e = &encoder{plain: plainEncoder{seed: maphash.MakeSeed()}}
 	}
 	defer encoders.Put(e)
 	_, isObject := cfg.(interface{ IsApplyConfiguration() })
-	// Only the paths of tombstones and faults are needed, so items are named
-	// in a second pass if the first one fails.
-	for namesItems := tombstones != nil; ; namesItems = true {
-		*e = encoder{walk: walk{path: e.path[:0]}, out: e.out[:0], mode: mode, tombstones: tombstones, isObject: isObject, namesItems: namesItems}
-		if e.value(v, s, place{}); len(e.faults) == 0 {
-			return bytes.Clone(e.out), nil
-		}
-		if namesItems {
-			return nil, e.err()
-		}
+	*e = encoder{walk: walk{path: e.path[:0]}, out: e.out[:0], mode: mode, tombstones: tombstones, isObject: isObject, plain: e.plain}
+	if e.value(v, s, place{}); len(e.faults) > 0 {
+		return nil, e.err()
 	}
+	return bytes.Clone(e.out), nil
 }
 
 // place is what the encoder knows about a value from its ancestors.
@@ -128,7 +123,7 @@ func (e *encoder) value(v reflect.Value, s *shape, p place) content {
 		}
 		v = reflect.New(s.typ).Elem()
 	}
-	if s.kind > kindPointer && !e.mayDescend() {
+	if s.kind > kindPointer && (!e.mayDescend() || p.marks == nil && e.writePlain(v, s, p.topology)) {
 		return hasValue
 	}
 	switch s.kind {
@@ -143,10 +138,20 @@ func (e *encoder) value(v reflect.Value, s *shape, p place) content {
 	var err error
 	if e.out, err = appendLeaf(e.out, v, s); err != nil {
 		e.failf("%w", err)
-	} else if s.kind == kindOpaque && bytes.Contains(e.out[start:], []byte(`"`+marker.Key+`":`)) {
+	} else if holdsMarker(e.out[start:], s) {
 		e.failf("the value holds the key %q, which would be stored as data; a tombstone needs a builder's Unset method", marker.Key)
 	}
 	return hasValue
+}
+
+// writePlain writes v the quick way, or writes nothing.
+func (e *encoder) writePlain(v reflect.Value, s *shape, t *mergeschema.Type) bool {
+	e.plain.out, e.plain.hashes, e.plain.levels = e.out, e.plain.hashes[:0], min(plainDepth, document.MaxDepth-len(e.path))
+	ok := e.plain.value(recordOf(addressable(v)), s, t)
+	if ok {
+		e.out = e.plain.out
+	}
+	return ok
 }
 
 // member writes the value, null or marker that follows a key, and a comma.
@@ -198,24 +203,12 @@ func (e *encoder) object(v reflect.Value, s *shape, p place) (written content) {
 	if p.topology == nil {
 		p.topology = s.topology
 	}
-	marked, r := p.marks != nil || s.hasMarks(v), recordOf(v)
 	inherited := e.enter(p, p.topology.IsGranular())
 	e.out = append(e.out, '{')
 	for _, f := range s.fields {
-		if !marked && f.word.isNil(r) {
-			continue
-		}
-		if !marked && f.word.isScalar() && !f.Tag.Quoted {
-			if e.out = append(f.word.appendScalar(append(e.out, f.label...), r), ','); !slices.Contains(p.keys, f.Name) {
-				written |= hasValue
-			}
-			continue
-		}
 		child, fieldValue := inherited, fieldAt(v, f.Index)
-		if marked {
-			if child.marks = p.marks.child(f.Name); f.state != nil {
-				child.marks = marksAt(v, f.state).child(f.Name)
-			}
+		if child.marks = p.marks.child(f.Name); f.state != nil {
+			child.marks = marksAt(v, f.state).child(f.Name)
 		}
 		if child.marks == nil && isUnset(fieldValue) {
 			continue

@@ -1,27 +1,20 @@
 package builder
 
 import (
-	"bytes"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/applygen/applygen/apply/internal/document"
 	"github.com/applygen/applygen/internal/marker"
-	"github.com/applygen/applygen/internal/mergeschema"
 )
 
 func (e *encoder) entries(v reflect.Value, s *shape, p place) (written content) {
-	if texts, ok := stringMap(v); ok && p.marks == nil {
-		if _, reserved := texts[marker.Key]; !reserved {
-			return e.stringEntries(texts)
-		}
-	}
 	type entry struct {
 		key   string
 		value reflect.Value
 	}
-	all := make([]entry, 0, shortCollection)
+	all := make([]entry, 0, v.Len())
 	key := reflect.New(s.typ.Key()).Elem()
 	for iterator := v.MapRange(); iterator.Next(); {
 		key.SetIterKey(iterator)
@@ -58,27 +51,12 @@ func (e *encoder) entries(v reflect.Value, s *shape, p place) (written content) 
 	return e.closeWith('}', written)
 }
 
-// stringEntries is entries for labels and their like, without reflection.
-func (e *encoder) stringEntries(texts map[string]string) content {
-	keys := make([]string, 0, shortCollection)
-	for key := range texts {
-		keys = append(keys, key)
-	}
-	slices.Sort(keys)
-	e.out = append(e.out, '{')
-	for _, key := range keys {
-		e.out = append(document.AppendString(e.out, key), ':')
-		e.out = append(document.AppendString(e.out, texts[key]), ',')
-	}
-	return e.closeWith('}', hasValue)
-}
-
 func (e *encoder) list(v reflect.Value, s *shape, p place) (written content) {
 	associative := p.topology.IsAssociative()
 	child := e.enter(p, associative)
 	child.topology, child.keys = p.topology.Item(), p.topology.ListKeys()
 	var seen map[string]bool
-	if associative && (e.namesItems || p.marks != nil || !e.plainlyDistinct(v, s.elem.get(), p.topology)) {
+	if associative {
 		seen = make(map[string]bool, v.Len())
 	}
 	e.out = append(e.out, '[')
@@ -96,42 +74,6 @@ func (e *encoder) list(v reflect.Value, s *shape, p place) (written content) {
 		written |= e.endMember(start, e.itemTombstone(m.Step, p.topology, child))
 	}
 	return e.closeWith(']', written)
-}
-
-// shortCollection is a length that fits on the stack, and at which comparing
-// every pair of items is quicker than hashing them.
-const shortCollection = 8
-
-// plainlyDistinct reports whether a short keyed list is sure to pass nameItem,
-// because no item lacks a key that it needs and the first key never repeats.
-func (e *encoder) plainlyDistinct(list reflect.Value, item *shape, t *mergeschema.Type) bool {
-	if list.Len() > shortCollection || item.kind != kindBuilder || len(t.ListKeys()) == 0 {
-		return false
-	}
-	for position, key := range t.ListKeys() {
-		f := item.byName[key]
-		if f == nil || !f.word.isScalar() {
-			return false
-		}
-		// The spare end of the output holds the values for a moment.
-		var values [shortCollection][]byte
-		spare := e.out[len(e.out):]
-		for i := range list.Len() {
-			r := recordOf(list.Index(i))
-			if f.word.isNil(r) {
-				if declared := t.Item().Child(key); position == 0 || declared == nil || !declared.OptionalKey {
-					return false
-				}
-			} else if position == 0 {
-				values[i] = f.word.appendScalar(spare, r)
-				spare = values[i][len(values[i]):]
-				if slices.ContainsFunc(values[:i], func(earlier []byte) bool { return bytes.Equal(earlier, values[i]) }) {
-					return false
-				}
-			}
-		}
-	}
-	return true
 }
 
 // nameItem checks an item's identity and makes it the last step of the path.

@@ -1,12 +1,12 @@
 package builder
 
 import (
-	"bytes"
 	"encoding"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 
 	"github.com/applygen/applygen/apply/internal/document"
@@ -41,9 +41,7 @@ func appendLeaf(out []byte, v reflect.Value, s *shape) ([]byte, error) {
 
 func isPlainString(text []byte) bool {
 	last := len(text) - 1
-	return last > 0 && text[0] == '"' && text[last] == '"' && !bytes.ContainsFunc(text[1:last], func(r rune) bool {
-		return r < ' ' || r > '~' || r == '"' || r == '\\' || r == '<' || r == '>' || r == '&'
-	})
+	return last > 0 && text[0] == '"' && text[last] == '"' && !slices.ContainsFunc(text[1:last], func(c byte) bool { return !document.IsPlain(c) })
 }
 
 // stringMap returns the map in v, if that is a plain map of strings.

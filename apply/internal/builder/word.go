@@ -1,6 +1,7 @@
 package builder
 
 import (
+	"iter"
 	"reflect"
 	"strconv"
 	"unsafe"
@@ -13,11 +14,32 @@ import (
 // those by offset makes encoding and copying about twice as fast. All else is
 // left to package reflect.
 
-// record is the address of a struct.
+// record is the address of a value.
 type record struct{ address unsafe.Pointer }
 
-// recordOf needs an addressable struct.
+// recordOf needs an addressable value.
 func recordOf(v reflect.Value) record { return record{unsafe.Pointer(v.UnsafeAddr())} }
+
+// value is the inverse of recordOf.
+func (r record) value(s *shape) reflect.Value { return reflect.NewAt(s.typ, r.address).Elem() }
+
+// pointee follows the pointer in r, unless that is nil.
+func (r record) pointee() (record, bool) {
+	address := *(*unsafe.Pointer)(r.address)
+	return record{address}, address != nil
+}
+
+// elements yields the elements of the slice in r.
+func (r record) elements(element *shape) iter.Seq[record] {
+	return func(yield func(record) bool) {
+		slice, size := *(*[]struct{})(r.address), int(element.typ.Size())
+		for i := range slice {
+			if !yield(record{unsafe.Add(unsafe.Pointer(unsafe.SliceData(slice)), i*size)}) {
+				return
+			}
+		}
+	}
+}
 
 // word locates a pointer, slice or map in a struct. Each starts with a word
 // that is nil exactly when the value is.
@@ -49,7 +71,9 @@ func wordOf(t reflect.Type, index []int) (w word) {
 	return w
 }
 
-func (w word) in(r record) *unsafe.Pointer { return (*unsafe.Pointer)(unsafe.Add(r.address, w.offset)) }
+func (w word) at(r record) record { return record{unsafe.Add(r.address, w.offset)} }
+
+func (w word) in(r record) *unsafe.Pointer { return (*unsafe.Pointer)(w.at(r).address) }
 
 // isNil is false if the word is not known.
 func (w word) isNil(r record) bool { return w.known && *w.in(r) == nil }

@@ -113,13 +113,18 @@ func (n *Node) AppendJSON(out []byte) []byte {
 // AppendString appends s as encoding/json writes it.
 func AppendString(out []byte, s string) []byte {
 	for i := range len(s) {
-		if c := s[i]; c < ' ' || c >= utf8.RuneSelf || c == '"' || c == '\\' || c == '<' || c == '>' || c == '&' {
-			escaped, _ := json.Marshal(s) // a string always encodes
-			return append(out, escaped...)
+		if !IsPlain(s[i]) {
+			text, _ := json.Marshal(s) // a string always encodes
+			return append(out, text...)
 		}
 	}
 	return append(append(append(out, '"'), s...), '"')
 }
+
+// IsPlain reports whether a byte is sure to need no escape in a string.
+func IsPlain(c byte) bool { return c-' ' < utf8.RuneSelf-' ' && !escaped[c] }
+
+var escaped = [256]bool{'"': true, '\\': true, '<': true, '>': true, '&': true}
 
 // position tracks the objects and lists that a parser is inside.
 type position []*Node
