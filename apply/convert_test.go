@@ -35,7 +35,7 @@ func TestFromZeroValues(t *testing.T) {
 	now := metav1.Now()
 	served := metav1.ObjectMeta{
 		Name: "w", UID: "u", ResourceVersion: "1", Generation: 1, CreationTimestamp: now, DeletionTimestamp: &now,
-		DeletionGracePeriodSeconds: new(int64(1)), SelfLink: "/w", ManagedFields: []metav1.ManagedFieldsEntry{{Manager: "m"}},
+		DeletionGracePeriodSeconds: new(int64(1)), ManagedFields: []metav1.ManagedFieldsEntry{{Manager: "m"}},
 	}
 	for _, tc := range []struct {
 		name string

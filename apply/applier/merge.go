@@ -74,7 +74,7 @@ func lenientAtom(atom schema.Atom, unknown schema.TypeRef) schema.Atom {
 		}
 		for _, field := range strict.Fields {
 			field.Type.Inlined = lenientAtom(field.Type.Inlined, unknown)
-			atom.Map.Fields = append(atom.Map.Fields, field)
+			atom.Fields = append(atom.Fields, field)
 		}
 	}
 	return atom

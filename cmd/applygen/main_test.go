@@ -42,7 +42,7 @@ func TestCommand(t *testing.T) {
 		{"--help", 0, "//go:generate go tool applygen .", ""},
 		{"--version", 0, "applygen ", ""},
 		{"", exitUsage, "", "no packages given"},
-		{"--ouput-dir x .", exitUsage, "", "unknown flag: --ouput-dir"},
+		{"--out-dir x .", exitUsage, "", "unknown flag: --out-dir"},
 		{"--lint-rules=none .", exitUsage, "", `unknown rule "none"`},
 		{"./nowhere", exitFailure, "", "cannot load ./nowhere"},
 		{"--go-header-file missing.txt ./api/v1", exitFailure, "", "missing.txt"},

@@ -114,7 +114,7 @@ func (t *Type) atom() smd.Atom {
 				// The text was parsed as JSON once already.
 				_ = kjson.UnmarshalCaseSensitivePreserveInts(field.Default, &converted.Default)
 			}
-			atom.Map.Fields = append(atom.Map.Fields, converted)
+			atom.Fields = append(atom.Fields, converted)
 		}
 	}
 	return atom

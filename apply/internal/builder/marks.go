@@ -17,7 +17,7 @@ type State struct {
 	Marks *mark
 }
 
-func (State) isState() {}
+func (State) isState() {} //nolint:unused // generated types embed it to satisfy schemaState
 
 // MarshalJSON is reached only when an encoder other than ours meets a builder
 // whose State is not zero. Failing is better than dropping a tombstone.
