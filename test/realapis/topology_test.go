@@ -85,9 +85,9 @@ func (c comparison) walk(path string, theirRef, ourRef smd.TypeRef) {
 	case c.want[path] != c.got[path], theirs.Scalar != nil:
 	case theirs.List != nil:
 		c.walk(path+"[]", theirs.List.ElementType, ours.List.ElementType)
-	case len(theirs.Map.Fields) > 0:
-		for _, field := range theirs.Map.Fields {
-			ourField, _ := ours.Map.FindField(field.Name)
+	case len(theirs.Fields) > 0:
+		for _, field := range theirs.Fields {
+			ourField, _ := ours.FindField(field.Name)
 			c.walk(path+"."+field.Name, field.Type, ourField.Type)
 		}
 	case ours.Map.ElementType != smd.TypeRef{}:
@@ -102,7 +102,7 @@ func describe(schema *smd.Schema, atom smd.Atom) string {
 	case atom.List != nil:
 		item, _ := schema.Resolve(atom.List.ElementType)
 		text := string(atom.List.ElementRelationship) + " list"
-		for _, key := range slices.Sorted(slices.Values(atom.List.Keys)) {
+		for _, key := range slices.Sorted(slices.Values(atom.Keys)) {
 			field, _ := item.Map.FindField(key)
 			text += fmt.Sprintf(" %s=%v", key, field.Default)
 		}
