@@ -13,6 +13,8 @@ import (
 	kjson "sigs.k8s.io/json"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
+
+	"github.com/applygen/applygen/internal/mergeschema"
 )
 
 // IsNoOp reports whether applying cfg as the manager would change neither a
@@ -89,6 +91,9 @@ func (r *request) leavesValues(body *typed.TypedValue, current owners) (bool, er
 	if identical && r.topology.BuiltIn {
 		return true, nil
 	}
+	if r.isLossy() && hasUnprovenZero(result, object, r.topology, false) {
+		return false, nil
+	}
 	if same, err := r.isStoredAs(result, object); err != nil || !same || identical {
 		return same, err
 	}
@@ -113,12 +118,43 @@ func (r *request) leavesValues(body *typed.TypedValue, current owners) (bool, er
 		return false, err
 	}
 	added := changes.Added
-	if _, generic := r.cached.(*unstructured.Unstructured); !generic && !r.topology.BuiltIn {
+	if r.isLossy() {
 		// The Go type dropped these zeros and the server did not: managers can
 		// come to share a field only while it is stored.
 		added = added.Difference(own)
 	}
 	return others.Intersection(changes.Modified.Union(added).Union(changes.Removed)).Empty(), nil
+}
+
+// isLossy reports whether the cached object may lack zeros that the server has
+// stored, because it is a custom resource's Go type.
+func (r *request) isLossy() bool {
+	_, generic := r.cached.(*unstructured.Unstructured)
+	return !generic && !r.topology.BuiltIn
+}
+
+// hasUnprovenZero reports whether merged has a value that live does not show,
+// in a place where its ownership does not prove that the server has it.
+func hasUnprovenZero(merged, live any, t *mergeschema.Type, atomic bool) bool {
+	switch merged := merged.(type) {
+	case []any:
+		live, _ := live.([]any)
+		for i := range min(len(merged), len(live)) {
+			if hasUnprovenZero(merged[i], live[i], t.Item(), atomic || !t.IsAssociative()) {
+				return true
+			}
+		}
+	case map[string]any:
+		live, _ := live.(map[string]any)
+		atomic = atomic || !t.IsGranular()
+		for name, member := range merged {
+			child := t.Child(name)
+			if _, shown := live[name]; !shown && (atomic || child.IsNullable() || child.IsAssociative()) || hasUnprovenZero(member, live[name], child, atomic) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isStoredAs reports whether a server would turn merged into live.

@@ -48,6 +48,7 @@ spec:
                   required: [name]
                   properties: {name: {type: string}, value: {type: string}, ports: *ports}
               engines: {type: array, items: *engine}
+              shelves: {type: array, items: *box}
               sealed: {type: object, additionalProperties: {type: string}, x-kubernetes-map-type: atomic}
               rekeyed:
                 type: array

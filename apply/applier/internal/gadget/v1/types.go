@@ -45,6 +45,8 @@ type Content struct {
 	Ports []Port `json:"ports,omitempty"`
 	// +listType=atomic
 	Engines []Engine `json:"engines,omitempty"`
+	// +listType=atomic
+	Shelves []Box `json:"shelves,omitempty"`
 
 	// The CRD disagrees on purpose: there Sealed is atomic, and Rekeyed has the
 	// keys name and value.

@@ -37,6 +37,7 @@ var schema = applyimpl.Schema{Text: `
 	{"name":"ports","items":{"ref":"com.github.applygen.applygen.apply.applier.internal.gadget.v1.Port"},"associative":true,"keys":["port","protocol"]},
 	{"name":"rekeyed","items":{"ref":"com.github.applygen.applygen.apply.applier.internal.gadget.v1.Item"},"associative":true,"keys":["name"]},
 	{"name":"sealed","object":true,"values":{"scalar":"string"}},
+	{"name":"shelves","items":{"ref":"com.github.applygen.applygen.apply.applier.internal.gadget.v1.Box"}},
 	{"name":"size","ref":"io.k8s.apimachinery.pkg.api.resource.Quantity"},
 	{"name":"tags","items":{"scalar":"string"},"associative":true},
 	{"name":"text","scalar":"string"}]}

@@ -34,6 +34,8 @@ type ContentApplyConfiguration struct {
 
 	Engines []EngineApplyConfiguration `json:"engines,omitzero"`
 
+	Shelves []BoxApplyConfiguration `json:"shelves,omitzero"`
+
 	// The CRD disagrees on purpose: there Sealed is atomic, and Rekeyed has the
 	// keys name and value.
 	Sealed map[string]string `json:"sealed,omitzero"`
@@ -280,6 +282,24 @@ func (b *ContentApplyConfiguration) ReplaceEngines(values ...*EngineApplyConfigu
 // UnsetEngines says that engines must not exist.
 func (b *ContentApplyConfiguration) UnsetEngines() *ContentApplyConfiguration {
 	applyimpl.Unset(b, "engines")
+	return b
+}
+
+// WithShelves appends to shelves.
+func (b *ContentApplyConfiguration) WithShelves(values ...*BoxApplyConfiguration) *ContentApplyConfiguration {
+	applyimpl.AppendBuilders(b, "shelves", &b.Tombstones.State, &b.Shelves, values)
+	return b
+}
+
+// ReplaceShelves replaces shelves. With no values it is sent empty.
+func (b *ContentApplyConfiguration) ReplaceShelves(values ...*BoxApplyConfiguration) *ContentApplyConfiguration {
+	applyimpl.Replace(b, "shelves", values)
+	return b
+}
+
+// UnsetShelves says that shelves must not exist.
+func (b *ContentApplyConfiguration) UnsetShelves() *ContentApplyConfiguration {
+	applyimpl.Unset(b, "shelves")
 	return b
 }
 
