@@ -27,16 +27,21 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/restmapper"
+	"k8s.io/utils/lru"
 
 	"github.com/applygen/applygen/internal/marker"
 )
 
-const statusSubresource = "status"
+const (
+	statusSubresource    = "status"
+	rememberedRejections = 4096
+)
 
 // Applier applies builders as one field manager. It is safe for concurrent use.
 type Applier struct {
-	client  Client
-	manager string
+	client   Client
+	manager  string
+	rejected *lru.Cache
 }
 
 // NewForConfig returns an Applier that finds resources by discovery. The
@@ -79,7 +84,7 @@ func New(client Client, manager string) (*Applier, error) {
 	if err := checkManager(manager); err != nil {
 		return nil, err
 	}
-	return &Applier{client: client, manager: manager}, nil
+	return &Applier{client: client, manager: manager, rejected: lru.New(rememberedRejections)}, nil
 }
 
 // checkManager matters because a server answers a patch that holds an invalid
@@ -121,5 +126,5 @@ func (a *Applier) apply(ctx context.Context, cfg runtime.ApplyConfiguration, sub
 	if err != nil {
 		return nil, err
 	}
-	return (&operation{request: r, client: a.client}).execute(ctx)
+	return (&operation{request: r, client: a.client, rejected: a.rejected}).execute(ctx)
 }

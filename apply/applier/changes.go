@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
@@ -26,6 +28,10 @@ const (
 	ActionReorder Action = "reorder"
 	// ActionTake displaces owners, and shows no value.
 	ActionTake Action = "take"
+	// ActionHold starts to hold the absence of a field that needs no removal.
+	ActionHold Action = "hold"
+	// ActionRelease ends a hold, and sets no value in its place.
+	ActionRelease Action = "release"
 )
 
 // Change is one effect of a plan.
@@ -44,14 +50,22 @@ type Change struct {
 // changesBetween compares two states of an object. Before is nil for a new one.
 func (r *request) changesBetween(before, after *unstructured.Unstructured) ([]Change, error) {
 	oldObject, newObject := map[string]any{"metadata": map[string]any{}}, comparableContent(after)
-	lost := owners{}
+	var oldEntries []metav1.ManagedFieldsEntry
 	if before != nil {
-		oldObject = comparableContent(before)
-		var err error
-		if lost, err = r.displaced(before, after); err != nil {
-			return nil, err
-		}
+		oldObject, oldEntries = comparableContent(before), before.GetManagedFields()
 	}
+	oldOwners, err := decodeOwners(oldEntries)
+	if err != nil {
+		return nil, err
+	}
+	newOwners, err := decodeOwners(after.GetManagedFields())
+	if err != nil {
+		return nil, err
+	}
+	lost := oldOwners.minus(newOwners)
+	maps.DeleteFunc(lost, func(id ownerID, _ entry) bool {
+		return id == r.self() || id == r.holder() || !id.ownsValues() && !id.isHolder()
+	})
 	comparison, err := r.typed(oldObject).Compare(r.typed(newObject))
 	if err != nil {
 		return nil, err
@@ -74,6 +88,12 @@ func (r *request) changesBetween(before, after *unstructured.Unstructured) ([]Ch
 			changes = append(changes, change)
 		}
 	}
+	oldHolds, newHolds, shown := oldOwners.fields(r.holder()), newOwners.fields(r.holder()), all.Union(ancestorsOf(all))
+	for action, paths := range map[Action]*fieldpath.Set{ActionHold: newHolds.Difference(oldHolds), ActionRelease: oldHolds.Difference(newHolds)} {
+		for _, path := range pathsOf(paths.Difference(shown)) {
+			changes = append(changes, Change{Path: path.String(), Action: action})
+		}
+	}
 	slices.SortFunc(changes, func(a, b Change) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Action, b.Action)) })
 	return changes, nil
 }
@@ -86,27 +106,17 @@ func comparableContent(obj *unstructured.Unstructured) map[string]any {
 	maps.DeleteFunc(metadataOf(object), func(name string, _ any) bool {
 		return unownable.Has(fieldpath.MakePathOrDie("metadata", name))
 	})
+	if annotations := obj.GetAnnotations(); annotations[appsv1.DeprecatedTemplateGeneration] != "" {
+		delete(annotations, appsv1.DeprecatedTemplateGeneration)
+		delete(metadataOf(object), "annotations")
+		if len(annotations) > 0 {
+			(&unstructured.Unstructured{Object: object}).SetAnnotations(annotations)
+		}
+	}
 	if status, ok := object["status"].(map[string]any); ok && len(status) == 0 {
 		delete(object, "status")
 	}
 	return object
-}
-
-// displaced returns what other managers own before and not after.
-func (r *request) displaced(before, after *unstructured.Unstructured) (owners, error) {
-	oldOwners, err := decodeOwners(before.GetManagedFields())
-	if err != nil {
-		return nil, err
-	}
-	newOwners, err := decodeOwners(after.GetManagedFields())
-	if err != nil {
-		return nil, err
-	}
-	lost := oldOwners.minus(newOwners)
-	maps.DeleteFunc(lost, func(id ownerID, _ entry) bool {
-		return id == r.self() || id == r.holder() || !id.ownsValues() && !id.isHolder()
-	})
-	return lost, nil
 }
 
 // at returns the owners of anything at or below path.
@@ -190,7 +200,11 @@ func (t *tree) json() json.RawMessage {
 	if t == nil {
 		return nil
 	}
-	text, _ := json.Marshal(t.value) // it was decoded from JSON
+	shown := t.value
+	if len(t.repeats) > 0 {
+		shown = append([]any{t.value}, t.repeats...)
+	}
+	text, _ := json.Marshal(shown) // it was decoded from JSON
 	return text
 }
 

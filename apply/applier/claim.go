@@ -31,6 +31,11 @@ func (r *request) newClaim(live *unstructured.Unstructured, before owners, doome
 	if c.after, err = r.adopted(before); err != nil {
 		return nil, err
 	}
+	if len(before) == 0 && !doomed.Empty() {
+		if err := c.startTracking(); err != nil {
+			return nil, err
+		}
+	}
 	c.releaseLifted()
 	c.takeHidden(hidden)
 	for _, path := range pathsOf(doomed) {
@@ -81,6 +86,19 @@ func (r *request) adopted(current owners) (owners, error) {
 		}
 	}
 	return decodeOwners(obj.ManagedFields)
+}
+
+// startTracking gives an owner to all of an object that has no managedFields.
+// A server does so on the first apply, but not after a claim, and would prune
+// ownerless fields with the first parent that the manager drops.
+func (c *claim) startTracking() error {
+	comparison, err := c.typed(map[string]any{}).Compare(c.typed(c.live.Object))
+	if err != nil {
+		return err
+	}
+	id := ownerID{manager: "before-first-apply", operation: metav1.ManagedFieldsOperationUpdate, subresource: c.subresource, apiVersion: c.apiVersion()}
+	c.after.add(id, c.apiVersion(), c.surelyOwnable(comparison.Added).Difference(unownable).RecursiveDifference(c.doomed))
+	return nil
 }
 
 // releaseLifted lets go of holds that are no longer wanted, which might
@@ -155,8 +173,22 @@ func (c *claim) takeEmptiedParents() (*tree, error) {
 		if emptied.Empty() {
 			return result, nil
 		}
+		c.noteWantedEmpty(emptied)
 		c.take(emptied)
 		parents = parents.Difference(emptied)
+	}
+}
+
+// noteWantedEmpty records a conflict with those who applied a parent as {}. An
+// update owns the parents of what it adds without wanting them.
+func (c *claim) noteWantedEmpty(parents *fieldpath.Set) {
+	for id, e := range c.before {
+		if id == c.self() || !id.ownsValues() || id.operation != metav1.ManagedFieldsOperationApply {
+			continue
+		}
+		for _, path := range pathsOf(e.fields.Leaves().Intersection(parents)) {
+			c.conflicts = append(c.conflicts, Conflict{Path: path.String(), Owner: id.owner()})
+		}
 	}
 }
 
@@ -182,23 +214,14 @@ func (c *claim) suspendHolds(result *tree) {
 // mayConflict reports whether the values in the configuration might conflict
 // with another manager's once the claim is made.
 func (c *claim) mayConflict() (bool, error) {
-	if c.topology == nil {
+	if c.topology == nil || len(c.foreignOwners(c.live, c.after)) > 0 {
 		return true, nil
 	}
-	current := c.after
-	if len(c.before) == 0 {
-		// A server first gives all of an untracked object to "before-first-apply".
-		all, err := c.typed(c.live.Object).ToFieldSet()
-		if err != nil {
-			return false, err
-		}
-		current = owners{applyOwner("", ""): {fields: all}}
-	}
-	_, result, err := c.simulate(c.live.Object, current)
+	_, result, err := c.simulate(c.live.Object, c.after)
 	if err != nil {
 		return false, err
 	}
-	lost := current.minus(result)
+	lost := c.after.minus(result)
 	delete(lost, c.self())
 	return len(lost) > 0, nil
 }

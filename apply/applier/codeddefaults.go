@@ -29,7 +29,7 @@ var constantDefaults = map[string]map[string]any{
 
 // codedDefault returns the default of a field that object lacks, or nil.
 func codedDefault(typeName, field string, object map[string]any) any {
-	typeName = strings.TrimPrefix(typeName, "io.k8s.api.")
+	typeName = strings.TrimPrefix(typeName, builtInPrefix)
 	switch typeName + "." + field {
 	case "apps.v1.DeploymentStrategy.rollingUpdate":
 		if object["type"] == "RollingUpdate" {

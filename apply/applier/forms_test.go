@@ -31,20 +31,20 @@ func forms() []form {
 	const (
 		podSpec   = `spec: {template: {spec: {%s}}}`
 		container = `spec: {template: {spec: {containers: [{name: app, %s}]}}}`
-		inPod     = ".spec.template.spec"
+		atPod     = ".spec.template.spec"
 		toPod     = "/spec/template/spec"
-		inApp     = inPod + `.containers[name="app"]`
+		atApp     = atPod + `.containers[name="app"]`
 	)
 	all := []form{
-		{"field", deployment, "", podSpec, `hostname: h, subdomain: s`, `hostname: {UNSET}`, inPod + ".hostname", toPod + "/hostname"},
-		{"atomic list", deployment, "", container, `args: [a], command: [c]`, `args: {UNSET}`, inApp + ".args", toPod + "/containers/0/args"},
-		{"struct", deployment, "", container, `livenessProbe: {tcpSocket: {port: 1}}, tty: true`, `livenessProbe: {UNSET}`, inApp + ".livenessProbe", toPod + "/containers/0/livenessProbe"},
+		{"field", deployment, "", podSpec, `hostname: h, subdomain: s`, `hostname: {UNSET}`, atPod + ".hostname", toPod + "/hostname"},
+		{"atomic list", deployment, "", container, `args: [a], command: [c]`, `args: {UNSET}`, atApp + ".args", toPod + "/containers/0/args"},
+		{"struct", deployment, "", container, `livenessProbe: {tcpSocket: {port: 1}}, tty: true`, `livenessProbe: {UNSET}`, atApp + ".livenessProbe", toPod + "/containers/0/livenessProbe"},
 		{"map entry", configMap, "", `data: {%s}`, `x: "1", z: "2"`, `x: {UNSET}`, ".data.x", "/data/x"},
 		{"whole map", configMap, "", `{%s}`, `binaryData: {x: YQ==}, data: {z: "2"}`, `binaryData: {UNSET}`, ".binaryData", "/binaryData"},
 		{"set item", deployment, "", `spec: {template: {metadata: {%s}}}`, `finalizers: [a.io/x, a.io/z]`, `finalizers: [{UNSET, value: a.io/x}]`, `.spec.template.metadata.finalizers[="a.io/x"]`, "/spec/template/metadata/finalizers/0"},
-		{"keyed item", deployment, "", podSpec, `initContainers: [{name: x, image: i}, {name: z, image: i}]`, `initContainers: [{name: x, UNSET}]`, inPod + `.initContainers[name="x"]`, toPod + "/initContainers/0"},
+		{"keyed item", deployment, "", podSpec, `initContainers: [{name: x, image: i}, {name: z, image: i}]`, `initContainers: [{name: x, UNSET}]`, atPod + `.initContainers[name="x"]`, toPod + "/initContainers/0"},
 		{"two keys", service, "", `spec: {ports: [%s]}`, `{name: x, port: 53}, {name: z, port: 53, protocol: UDP}`, `{port: 53, UNSET}`, `.spec.ports[port=53,protocol="TCP"]`, "/spec/ports/1"},
-		{"nested", deployment, "", container, `ports: [{containerPort: 53}, {containerPort: 53, protocol: UDP}]`, `ports: [{containerPort: 53, UNSET}]`, inApp + `.ports[containerPort=53,protocol="TCP"]`, toPod + "/containers/0/ports/0"},
+		{"nested", deployment, "", container, `ports: [{containerPort: 53}, {containerPort: 53, protocol: UDP}]`, `ports: [{containerPort: 53, UNSET}]`, atApp + `.ports[containerPort=53,protocol="TCP"]`, toPod + "/containers/0/ports/0"},
 
 		{"field", pod, "status", `status: {%s}`, `message: m, reason: r`, `message: {UNSET}`, ".status.message", "/status/message"},
 		{"struct", job, "status", `status: {%s}`, `uncountedTerminatedPods: {failed: [x]}, active: 1`, `uncountedTerminatedPods: {UNSET}`, ".status.uncountedTerminatedPods", "/status/uncountedTerminatedPods"},

@@ -34,7 +34,7 @@ func union(a, b owners) owners {
 func (l ledger) spend(r *request) {
 	maps.DeleteFunc(l.taken, func(id ownerID, _ entry) bool { return !id.isHolder() })
 	l.taken.remove(r.holder(), l.taken.fields(r.holder()).Difference(r.holds()))
-	delete(l.given, r.self())
+	maps.DeleteFunc(l.given, func(id ownerID, _ entry) bool { return id.ownsValues() })
 }
 
 // undo returns the current owners without the claims. It returns only fields

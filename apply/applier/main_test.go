@@ -101,6 +101,11 @@ var (
 	gadget = kindOf[gadgetac.GadgetApplyConfiguration]("applier.example.com/v1", "Gadget", `spec: {count: 1}`)
 )
 
+// inApp puts fields into the container of deploymentBase.
+func inApp(fields string) string {
+	return `spec: {template: {spec: {containers: [{name: app, ` + fields + `}]}}}`
+}
+
 // subject is one object on the server. Its methods take the YAML of a manifest
 // without the identity, in which UNSET stands for the marker.
 type subject struct {

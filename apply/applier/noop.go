@@ -81,6 +81,9 @@ func (r *request) leavesValues(body *typed.TypedValue, current owners) (bool, er
 	if err != nil {
 		return false, err
 	}
+	if err := r.checkReachable(r.tree(object)); err != nil {
+		return false, err
+	}
 	live := r.typed(object)
 	merged, err := live.Merge(body)
 	if err != nil {

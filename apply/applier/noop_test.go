@@ -76,7 +76,6 @@ func (s *subject) isTrulyNoOp(live *unstructured.Unstructured, text string, opts
 
 func TestNoOpCases(t *testing.T) {
 	t.Parallel()
-	app := func(text string) string { return `spec: {template: {spec: {containers: [{name: app, ` + text + `}]}}}` }
 	const fieldRef = `env: [{name: A, valueFrom: {fieldRef: {fieldPath: metadata.name%s}}}]`
 	for name, tc := range map[string]struct {
 		kind          kind
@@ -94,11 +93,11 @@ func TestNoOpCases(t *testing.T) {
 		"new tombstone":                 {configMap, `data: {a: a}`, `data: {a: a, x: {UNSET}}`, ``, false},
 		"lifted tombstone":              {configMap, `data: {a: a, x: {UNSET}}`, `data: {a: a}`, ``, false},
 		"held default":                  {deployment, `spec: {revisionHistoryLimit: {UNSET}}`, `spec: {revisionHistoryLimit: {UNSET}}`, ``, true},
-		"list order":                    {deployment, app(`env: [{name: A}, {name: B}]`), app(`env: [{name: B}, {name: A}]`), ``, false},
-		"another's item in between":     {deployment, app(`env: [{name: A}, {name: B}]`), app(`env: [{name: A}, {name: B}]`), app(`env: [{name: A}, {name: Z}, {name: B}]`), true},
-		"quantity":                      {deployment, app(`resources: {limits: {cpu: "1"}}`), app(`resources: {limits: {cpu: 1000m}}`), ``, true},
-		"default in an atomic value":    {deployment, app(fmt.Sprintf(fieldRef, "")), app(fmt.Sprintf(fieldRef, "")), ``, true},
-		"that default, shared":          {deployment, app(fmt.Sprintf(fieldRef, "")), app(fmt.Sprintf(fieldRef, "")), app(fmt.Sprintf(fieldRef, ", apiVersion: v1")), false},
+		"list order":                    {deployment, inApp(`env: [{name: A}, {name: B}]`), inApp(`env: [{name: B}, {name: A}]`), ``, false},
+		"another's item in between":     {deployment, inApp(`env: [{name: A}, {name: B}]`), inApp(`env: [{name: A}, {name: B}]`), inApp(`env: [{name: A}, {name: Z}, {name: B}]`), true},
+		"quantity":                      {deployment, inApp(`resources: {limits: {cpu: "1"}}`), inApp(`resources: {limits: {cpu: 1000m}}`), ``, true},
+		"default in an atomic value":    {deployment, inApp(fmt.Sprintf(fieldRef, "")), inApp(fmt.Sprintf(fieldRef, "")), ``, true},
+		"that default, shared":          {deployment, inApp(fmt.Sprintf(fieldRef, "")), inApp(fmt.Sprintf(fieldRef, "")), inApp(fmt.Sprintf(fieldRef, ", apiVersion: v1")), false},
 		"dropped in an atomic value":    {gadget, `spec: {engines: [{name: e, power: 9}]}`, `spec: {engines: [{name: e}]}`, ``, false},
 		"declared default":              {gadget, `spec: {engines: [{name: e}]}`, `spec: {engines: [{name: e}]}`, ``, true},
 		"empty set, which has no owner": {gadget, `spec: {text: t}`, `spec: {text: t, tags: []}`, ``, false},

@@ -9,6 +9,16 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 )
 
+// checkReachable refuses tombstones inside list items that are repeated.
+func (r *request) checkReachable(live *tree) error {
+	for _, parent := range pathsOf(ancestorsOf(r.tombstones)) {
+		if item := live.at(parent); item != nil && len(item.repeats) > 0 {
+			return fmt.Errorf("%s is in the object more than once, so a tombstone cannot reach inside it; unset the item, or remove the repeats", parent)
+		}
+	}
+	return nil
+}
+
 // checkRemoval looks at the doomed fields that an apply left as they were. Most
 // are defaults that came back. The rest are removed now, or reported.
 func (o *operation) checkRemoval(ctx context.Context, c *claim, applied *unstructured.Unstructured) (*unstructured.Unstructured, error) {

@@ -112,7 +112,11 @@ func (o owners) put(id ownerID, e entry) {
 func (o owners) add(id ownerID, apiVersion string, fields *fieldpath.Set) {
 	e, ok := o[id]
 	if !ok {
-		e = entry{apiVersion: apiVersion, time: new(metav1.Now())}
+		// A server sorts entries by time, and writes when their order changes. A
+		// holder has none, so that its manager never overtakes it.
+		if e.apiVersion = apiVersion; id.ownsValues() {
+			e.time = new(metav1.Now())
+		}
 	}
 	e.fields = o.fields(id).Union(fields)
 	o.put(id, e)

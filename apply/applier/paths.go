@@ -1,8 +1,6 @@
 package applier
 
 import (
-	"slices"
-
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/value"
@@ -85,6 +83,9 @@ type tree struct {
 	// that many look-ups in one long list take linear time.
 	items    map[string]*tree
 	children map[string]*tree
+	// repeats holds the later items that have this item's name. Built-in kinds
+	// allow some, and a server then merges them all as one atomic value.
+	repeats []any
 }
 
 func (r *request) tree(object map[string]any) *tree {
@@ -128,8 +129,13 @@ func (t *tree) item(element fieldpath.PathElement) *tree {
 	if t.items == nil {
 		t.items = map[string]*tree{}
 		list, _ := t.value.([]any)
-		for _, item := range slices.Backward(list) {
-			t.items[itemElement(item, t.topology).String()] = &tree{value: item, topology: t.topology.Item()}
+		for _, item := range list {
+			name := itemElement(item, t.topology).String()
+			if first := t.items[name]; first != nil {
+				first.repeats = append(first.repeats, item)
+			} else {
+				t.items[name] = &tree{value: item, topology: t.topology.Item()}
+			}
 		}
 	}
 	return t.items[element.String()]

@@ -109,7 +109,7 @@ func (a *Applier) ApplyPlan(ctx context.Context, plan *Plan, opts ...Option) (*u
 	if err := r.checkInto(); err != nil {
 		return nil, err
 	}
-	return (&operation{request: &r, client: a.client, inspect: func(ctx context.Context, live *unstructured.Unstructured) error {
+	return (&operation{request: &r, client: a.client, rejected: a.rejected, inspect: func(ctx context.Context, live *unstructured.Unstructured) error {
 		return plan.check(ctx, a.client, live)
 	}}).execute(ctx)
 }
@@ -139,8 +139,7 @@ func (p *Plan) check(ctx context.Context, client Client, live *unstructured.Unst
 }
 
 // departures returns the paths at which the changes are not the approved ones.
-// New values are not compared: they follow from the manifest, or else the server
-// picks them afresh each time, as it does a node port.
+// New values count too, because a default may follow from other fields.
 func departures(approved, now []Change) []string {
 	type key struct {
 		path   string
@@ -152,15 +151,18 @@ func departures(approved, now []Change) []string {
 	}
 	paths := map[string]bool{}
 	for _, c := range now {
+		if c.Action == ActionHold || c.Action == ActionRelease {
+			continue // these follow from the manifest alone
+		}
 		planned, ok := pending[key{c.Path, c.Action}]
 		delete(pending, key{c.Path, c.Action})
-		if !ok || !equalJSON(planned.Old, c.Old) ||
+		if !ok || !equalJSON(planned.Old, c.Old) || !equalJSON(planned.New, c.New) ||
 			slices.ContainsFunc(c.Displaces, func(o Owner) bool { return !slices.Contains(planned.Displaces, o) }) {
 			paths[c.Path] = true
 		}
 	}
 	for _, c := range pending {
-		if c.Action != ActionTake { // to displace fewer owners is within the approval
+		if len(c.Old)+len(c.New) > 0 { // to change less ownership is within the approval
 			paths[c.Path] = true
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	upstreamappsv1 "k8s.io/client-go/applyconfigurations/apps/v1"
 
 	"github.com/applygen/applygen/apply/applier"
+	appsv1ac "github.com/applygen/applygen/applyconfigurations/apps/v1"
 )
 
 func (s *subject) plan(text string, opts ...applier.Option) *applier.Plan {
@@ -149,13 +150,14 @@ func TestPlanForAReplacedObject(t *testing.T) {
 	t.Parallel()
 	s := absent(t, configMap)
 	create := s.saved(s.plan(`data: {a: a, x: {UNSET}}`))
-	s.wantPrinted(create, "create ConfigMap default/NAME as \"m\"\n+ .data.a: \"a\"\n")
+	s.wantPrinted(create, "create ConfigMap default/NAME as \"m\"\n+ .data.a: \"a\"\n= .data.x: hold the tombstone\n")
 	s.wantAbsent()
 	s.check(s.applyPlan(create))
 	s.wantOwned("m:unset", ".data.x")
 	s.wantStale(s.applyPlan(create), applier.StalePlanError{Replaced: true})
 
-	update := s.plan(`data: {a: b}`)
+	update := s.saved(s.plan(`data: {a: b}`))
+	s.wantPrinted(update, "update ConfigMap default/NAME as \"m\"\n~ .data.a: \"a\" -> \"b\"\n= .data.x: release the tombstone\n")
 	s.delete()
 	s.wantStale(s.applyPlan(update), applier.StalePlanError{Replaced: true})
 	s.wantAbsent()
@@ -194,6 +196,37 @@ func TestNoWindowBetweenCheckAndWrite(t *testing.T) {
 	s.want("data", `a: raced`)
 }
 
+func TestPlanIsNeverAppliedTwice(t *testing.T) {
+	t.Parallel()
+	s := existing(t, gadget)
+	s.update("other", `spec: {tags: [], text: old}`)
+	plan := s.plan(`spec: {text: new, tags: {UNSET}}`, applier.Force)
+	// The fifth request removes the empty set, which the apply cannot.
+	_, err := racing(t, "m", 5, func() { s.update("racer", `spec: {text: raced, tags: [raced]}`) }).ApplyPlan(t.Context(), plan)
+	s.wantError(err, "plan again")
+	s.want("spec", `{count: 1, text: raced, tags: [raced]}`)
+	s.wantOwned("m:keep")
+}
+
+func TestPlanAndValuesThatTheServerPicks(t *testing.T) {
+	t.Parallel()
+	s := existing(t, deployment)
+	s.update("other", inApp(`image: "app:1", imagePullPolicy: Never`))
+	plan := s.plan(inApp(`imagePullPolicy: {UNSET}`), applier.Force)
+	s.mustApply("other", inApp(`image: "app:latest"`), applier.Force)
+	s.wantStale(s.applyPlan(plan), applier.StalePlanError{Paths: []string{`.spec.template.spec.containers[name="app"].imagePullPolicy`}})
+
+	s = existing(t, service)
+	plan = s.plan(`spec: {type: NodePort, ports: [{name: a, port: 2}]}`)
+	existing(t, service).mustApply("m", `spec: {type: NodePort}`)
+	s.check(s.applyPlan(plan))
+
+	s = existing(t, kindOf[appsv1ac.DaemonSetApplyConfiguration]("apps/v1", "DaemonSet", deploymentBase))
+	plan = s.plan(inApp(`tty: true`))
+	s.update("other", `spec: {template: {metadata: {annotations: {restart: now}}}}`)
+	s.check(s.applyPlan(plan))
+}
+
 func TestPlanForStatus(t *testing.T) {
 	t.Parallel()
 	s := existing(t, gadget).on("status")
@@ -222,13 +255,13 @@ func TestPlanMasksSecrets(t *testing.T) {
 	t.Parallel()
 	s := absent(t, secret)
 	s.wantPrinted(s.plan(`stringData: {a: hunter2}`), "create Secret default/NAME as \"m\"\n+ .data.a: (secret)\n+ .type: \"Opaque\"\n")
-	s.mustApply("m", `{metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: hunter2}}, data: {a: b2xk, b: b2xk}}`)
+	s.mustApply("m", `{metadata: {annotations: {example.com/original: hunter2}}, data: {a: b2xk, b: b2xk}}`)
 	plan := s.plan(`{metadata: {labels: {l: shown}}, data: {a: bmV3, b: {UNSET}}}`)
 	s.wantPrinted(plan, `
 update Secret default/NAME as "m"
 ~ .data.a: (secret) -> (secret)
 - .data.b: (secret)
-- .metadata.annotations.kubectl.kubernetes.io/last-applied-configuration: (secret)
+- .metadata.annotations.example.com/original: (secret)
 + .metadata.labels.l: "shown"
 `)
 	if !bytes.Contains(s.encode(plan), []byte("bmV3")) {

@@ -11,7 +11,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-var actionSigns = map[Action]string{ActionAdd: "+", ActionChange: "~", ActionRemove: "-", ActionReorder: "~", ActionTake: "="}
+var actionSigns = map[Action]string{
+	ActionAdd: "+", ActionChange: "~", ActionRemove: "-", ActionReorder: "~", ActionTake: "=", ActionHold: "=", ActionRelease: "=",
+}
 
 // String returns the plan as a diff, with a Secret's values masked.
 func (p *Plan) String() string {
@@ -52,15 +54,19 @@ func (p *Plan) describe(c Change) string {
 		return ": " + old + " -> " + next
 	case ActionReorder:
 		return ": order " + old + " -> " + next
+	case ActionHold:
+		return ": hold the tombstone"
+	case ActionRelease:
+		return ": release the tombstone"
 	}
 	return ""
 }
 
-// isSecret reports whether path leads to a Secret's data, or to the copy of it
-// that client-side apply keeps.
+// isSecret reports whether path leads to a Secret's data, or to an annotation,
+// where kubectl and other tools keep a copy of it.
 func (p *Plan) isSecret(path string) bool {
 	return p.request.target.Kind.GroupKind() == corev1.SchemeGroupVersion.WithKind("Secret").GroupKind() &&
-		(strings.HasPrefix(path, ".data") || strings.HasPrefix(path, ".stringData") || strings.HasSuffix(path, corev1.LastAppliedConfigAnnotation))
+		(strings.HasPrefix(path, ".data") || strings.HasPrefix(path, ".stringData") || strings.HasPrefix(path, ".metadata.annotations"))
 }
 
 // showValue writes JSON on one line if that is short, and otherwise indented.

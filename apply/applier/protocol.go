@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+	"k8s.io/utils/lru"
 )
 
 // raceBackoff allows 12 attempts within about two seconds.
@@ -27,8 +27,8 @@ type operation struct {
 	// inspect, if set, sees each state of the object that a write is about to be
 	// based on, and may veto it. The object is nil if it does not exist.
 	inspect func(ctx context.Context, live *unstructured.Unstructured) error
-	// applied says that the server has accepted the configuration.
-	applied bool
+	// rejected holds the UIDs of objects whose last claim was in vain.
+	rejected *lru.Cache
 }
 
 func (o *operation) execute(ctx context.Context) (*unstructured.Unstructured, error) {
@@ -97,7 +97,7 @@ func (o *operation) applyUnread(ctx context.Context) (*unstructured.Unstructured
 		return nil, newConflictError(o.withOthers(conflicts))
 	case len(conflicts) > 0:
 		return o.readAndApply(ctx)
-	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsForbidden(err):
+	case isRejection(err):
 		// Validation or admission may have refused a parent that a hold kept alive.
 		if live, _ := o.get(ctx); live != nil && hasEntry(live.GetManagedFields(), ownerID.isHolder) {
 			return o.update(ctx, live)
@@ -111,7 +111,7 @@ func (o *operation) readAndApply(ctx context.Context) (*unstructured.Unstructure
 	if err != nil && !apierrors.IsNotFound(err) {
 		return nil, err
 	}
-	if o.inspect != nil && !o.applied {
+	if o.inspect != nil {
 		if err := o.inspect(ctx, live); err != nil {
 			return nil, err
 		}
@@ -150,19 +150,38 @@ func (o *operation) update(ctx context.Context, live *unstructured.Unstructured)
 	if o.dryRun {
 		return o.rehearse(ctx, c)
 	}
+	result, err := o.claimAndApply(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	o.noteApplied(result)
+	if result, err = o.checkRemoval(ctx, c, result); errors.Is(err, errRace) && o.inspect != nil {
+		return nil, errors.New("the plan was applied, but the object changed before its removals could be confirmed; plan again")
+	} else if err != nil {
+		return nil, err
+	}
+	return o.hold(ctx, result)
+}
+
+// claimAndApply rehearses first where an apply was rejected before. Claiming
+// and giving back would wake the caller's watch, and so defeat its backoff.
+func (o *operation) claimAndApply(ctx context.Context, c *claim) (*unstructured.Unstructured, error) {
+	uid := c.live.GetUID()
+	if _, again := o.rejected.Get(uid); again && c.isNeeded() {
+		if _, err := o.rehearseApply(ctx, c); isRejection(err) {
+			return nil, err
+		}
+		o.rejected.Remove(uid)
+	}
 	claimed, err := o.sendClaim(ctx, c)
 	if err != nil {
 		return nil, err
 	}
 	result, err := o.applyOver(ctx, claimed, false)
-	if err != nil {
-		return nil, err
+	if isRejection(err) && c.isNeeded() {
+		o.rejected.Add(uid, nil)
 	}
-	o.noteApplied(result)
-	if result, err = o.checkRemoval(ctx, c, result); err != nil {
-		return nil, err
-	}
-	return o.hold(ctx, result)
+	return result, err
 }
 
 func (o *operation) checkPreconditions(live *unstructured.Unstructured) error {
@@ -179,7 +198,6 @@ func (o *operation) checkPreconditions(live *unstructured.Unstructured) error {
 }
 
 func (o *operation) noteApplied(result *unstructured.Unstructured) {
-	o.applied = true
 	o.ledger.spend(o.request)
 	if o.resourceVersion != "" {
 		o.resourceVersion = result.GetResourceVersion()
@@ -199,7 +217,7 @@ func (o *operation) checkConflicts(ctx context.Context, c *claim) error {
 		// Without the claim the result may well be invalid, but a server looks
 		// for conflicts first.
 		_, err := o.applyOver(ctx, c.live, true)
-		if err != nil && conflictsIn(err) == nil && !apierrors.IsInvalid(err) && !apierrors.IsBadRequest(err) && !apierrors.IsForbidden(err) {
+		if err != nil && conflictsIn(err) == nil && !isRejection(err) {
 			return err
 		}
 		conflicts = append(conflicts, o.withOthers(conflictsIn(err))...)
@@ -244,72 +262,6 @@ func (o *operation) checkRecorded(result *unstructured.Unstructured, sent owners
 	maps.DeleteFunc(gained, func(id ownerID, _ entry) bool { return id != o.self() && !o.isBookkeeping(id) })
 	o.ledger.uid, o.ledger.given = result.GetUID(), union(o.ledger.given, gained)
 	return fmt.Errorf("the server did not record the ownership of %s; its schema may make a parent atomic, or a webhook may rewrite managedFields", pathsOf(missing))
-}
-
-// hold makes the holder own exactly the tombstoned paths, and ends the claim.
-func (o *operation) hold(ctx context.Context, applied *unstructured.Unstructured) (result *unstructured.Unstructured, err error) {
-	if o.tombstones.Empty() && o.ledger.isEmpty() && !hasEntry(applied.GetManagedFields(), o.isBookkeeping) {
-		return applied, nil
-	}
-	afterApply, err := decodeOwners(applied.GetManagedFields())
-	if err != nil {
-		return nil, err
-	}
-	live, overtaken := applied, false
-	// Retrying here and not from the start matters: controllers answer an apply
-	// with a status update, so this patch often loses its first race.
-	err = retryRaces(ctx, func() (err error) {
-		if live == nil {
-			if live, err = o.get(ctx); apierrors.IsNotFound(err) || err == nil && live.GetUID() != applied.GetUID() {
-				result = applied // it went, perhaps with its last finalizer
-				return nil
-			} else if err != nil {
-				return err
-			}
-		}
-		current, err := decodeOwners(live.GetManagedFields())
-		if err != nil {
-			return err
-		}
-		tree := o.tree(live.Object)
-		free := current.uncontested(tree, o.tombstones)
-		// What was inspected is applied once only.
-		overtaken = o.inspect == nil && (!free.Equals(o.tombstones) || !current.fields(o.self()).Equals(afterApply.fields(o.self())))
-		if !overtaken {
-			result, err = o.sendHolds(ctx, live, current, o.withHolds(tree, current, free.Intersection(o.holds())))
-		}
-		live = nil
-		return err
-	})
-	if err == nil && overtaken {
-		return nil, errRace
-	}
-	return result, err
-}
-
-func (o *operation) withHolds(live *tree, current owners, holds *fieldpath.Set) owners {
-	wanted := maps.Clone(current)
-	o.ledger.restoreHolds(live, wanted)
-	delete(wanted, o.keeper())
-	if held := wanted[o.holder()]; held.apiVersion != o.apiVersion() || !held.fields.Equals(holds) {
-		delete(wanted, o.holder())
-		wanted.add(o.holder(), o.apiVersion(), holds)
-	}
-	return wanted
-}
-
-func (o *operation) sendHolds(ctx context.Context, live *unstructured.Unstructured, current, wanted owners) (*unstructured.Unstructured, error) {
-	if wanted.equal(current) {
-		return live, nil
-	}
-	if o.dryRun {
-		return withOwners(live, wanted)
-	}
-	result, err := o.sendOwners(ctx, live, wanted)
-	if err != nil {
-		return nil, err
-	}
-	return result, o.checkRecorded(result, wanted)
 }
 
 // giveBack undoes the claims of a call that failed.

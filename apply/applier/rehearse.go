@@ -76,7 +76,11 @@ func (o *operation) prepareClaim(ctx context.Context, live *unstructured.Unstruc
 	if err != nil {
 		return nil, false, err
 	}
-	doomed := filterSet(o.tombstones, o.tree(live.Object).has)
+	liveTree := o.tree(live.Object)
+	if err := o.checkReachable(liveTree); err != nil {
+		return nil, false, err
+	}
+	doomed := filterSet(o.tombstones, liveTree.has)
 	hidden, err := o.findHiddenOwners(ctx, live, before, doomed)
 	if err != nil {
 		return nil, false, err
@@ -107,7 +111,7 @@ func (o *operation) spareDefaults(ctx context.Context, c *claim) (_ *claim, sett
 	if err != nil {
 		return nil, false, err
 	}
-	if !o.surelyOwnable(predicted).Equals(o.surelyOwnable(c.before)) {
+	if !o.surelyOwnable(predicted.fields(o.self())).Equals(o.surelyOwnable(c.before.fields(o.self()))) {
 		return c, false, nil // there will be a write anyway
 	}
 	result, err := o.rehearseApply(ctx, c)
@@ -120,33 +124,38 @@ func (o *operation) spareDefaults(ctx context.Context, c *claim) (_ *claim, sett
 	return plain, predicted.equal(c.before), nil
 }
 
-// surelyOwnable returns the manager's fields, without those that a server may
-// ignore because they belong to another subresource.
-func (r *request) surelyOwnable(o owners) *fieldpath.Set {
+// surelyOwnable leaves out the fields that a server may ignore because they
+// belong to another subresource.
+func (r *request) surelyOwnable(fields *fieldpath.Set) *fieldpath.Set {
 	if r.subresource == statusSubresource {
-		return within(o.fields(r.self()), statusRoot)
+		return within(fields, statusRoot)
 	}
-	return o.fields(r.self()).RecursiveDifference(statusRoot)
+	return fields.RecursiveDifference(statusRoot)
 }
 
-// findHiddenOwners returns what entries in other API versions would lose to the
-// apply. Only the server can translate paths, so it is asked whenever such an
-// entry names a field that this version lacks. The same request shows whether
-// the main resource ignores a tombstone in the status.
+// foreignOwners returns the entries in other API versions that name a field
+// which this version lacks. Only the server can translate their paths.
+func (r *request) foreignOwners(live *unstructured.Unstructured, all owners) owners {
+	liveTree, foreign := r.tree(live.Object), maps.Clone(all)
+	maps.DeleteFunc(foreign, func(id ownerID, e entry) bool {
+		return id == r.self() || e.apiVersion == r.apiVersion() || filterSet(e.fields, liveTree.has).Equals(e.fields)
+	})
+	return foreign
+}
+
+// findHiddenOwners returns what foreign owners would lose to the apply. The same
+// request shows whether the server would keep a field regardless: one in the
+// status of the main resource, or one that it is known to preserve.
 func (o *operation) findHiddenOwners(ctx context.Context, live *unstructured.Unstructured, before owners, doomed *fieldpath.Set) (owners, error) {
 	if doomed.Empty() {
 		return nil, nil
 	}
-	liveTree := o.tree(live.Object)
-	foreign := maps.Clone(before)
-	maps.DeleteFunc(foreign, func(id ownerID, e entry) bool {
-		return id == o.self() || e.apiVersion == o.apiVersion() || filterSet(e.fields, liveTree.has).Equals(e.fields)
-	})
+	liveTree, foreign, preserved := o.tree(live.Object), o.foreignOwners(live, before), filterSet(doomed, o.mayBePreserved)
 	inStatus := within(doomed, statusRoot)
 	if o.subresource == statusSubresource {
 		inStatus = fieldpath.NewSet()
 	}
-	if len(foreign) == 0 && inStatus.Empty() {
+	if len(foreign) == 0 && inStatus.Empty() && preserved.Empty() {
 		return nil, nil
 	}
 	merged, err := o.typed(withoutManagedFields(live.Object)).Merge(o.typed(o.body))
@@ -159,6 +168,9 @@ func (o *operation) findHiddenOwners(ctx context.Context, live *unstructured.Uns
 	}
 	if ignored := unchanged(inStatus, liveTree, o.tree(result.Object)); !ignored.Empty() {
 		return nil, fmt.Errorf("the main resource cannot remove %s; use ApplyStatus", pathsOf(ignored))
+	}
+	if kept := unchanged(preserved, liveTree, o.tree(result.Object)); !kept.Empty() {
+		return nil, fmt.Errorf("the server does not let an apply remove %s", pathsOf(kept))
 	}
 	after, err := decodeOwners(result.GetManagedFields())
 	return foreign.minus(after), err

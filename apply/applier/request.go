@@ -72,6 +72,7 @@ func newRequest(cfg runtime.ApplyConfiguration, manager, subresource string, opt
 	if r.target.Kind.Kind == "" || r.target.Kind.Version == "" || r.target.Name == "" {
 		return nil, fmt.Errorf("the %T lacks its apiVersion, kind or name; make it with its constructor", cfg)
 	}
+	r.tombstones = r.withAliases(r.tombstones)
 	if r.options, err = collect(opts); err != nil {
 		return nil, err
 	}
@@ -89,6 +90,8 @@ func (r *request) checkTombstones() error {
 			faults = append(faults, fmt.Errorf("%s: the status subresource cannot remove what is outside the status; use Apply", path))
 		case isBelow(path, "metadata") && len(path) > 1 && slices.Contains(serverMetadata, *path[1].FieldName):
 			faults = append(faults, fmt.Errorf("%s: the server sets this, so it cannot have a tombstone", path))
+		case slices.Contains(r.fieldsAlong(path), "core.v1.Secret.stringData"):
+			faults = append(faults, fmt.Errorf("%s: the server moves stringData into data, so put the tombstone there", path))
 		}
 	}
 	return errors.Join(faults...)

@@ -26,6 +26,11 @@ func asRace(err error, mustExist bool) error {
 	return err
 }
 
+// isRejection reports whether validation, admission or authorization said no.
+func isRejection(err error) bool {
+	return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsForbidden(err)
+}
+
 // isObjectGone tells a missing object from a missing namespace or subresource.
 func isObjectGone(err error) bool {
 	var status apierrors.APIStatus

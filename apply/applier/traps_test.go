@@ -50,6 +50,24 @@ func TestRejectedApplyGivesOwnershipBack(t *testing.T) {
 	}
 }
 
+func TestRepeatedRejectionWritesNothing(t *testing.T) {
+	t.Parallel()
+	s, a := existing(t, gadget), newApplier(t, "m")
+	s.setAs("apply", `spec: {tags: [x, z]}`)
+	for attempt := range 3 {
+		before := s.get()
+		if _, err := s.applyWith(a, `spec: {text: far too long to be valid, tags: [{UNSET, value: x}]}`, applier.Force); !apierrors.IsInvalid(err) {
+			t.Fatalf("got %v, want Invalid", err)
+		}
+		if attempt > 0 {
+			s.wantUnwritten(before)
+		}
+	}
+	_, err := s.applyWith(a, `spec: {tags: [{UNSET, value: x}]}`, applier.Force)
+	s.check(err)
+	s.want("spec.tags", `[z]`)
+}
+
 func TestParentWithOnlyTombstonesIsNotSent(t *testing.T) {
 	t.Parallel()
 	s := existing(t, gadget)
@@ -74,6 +92,16 @@ func TestEmptiedParentGoesToo(t *testing.T) {
 			s.wantEqual("dry run", s.state(result), s.state(rehearsed))
 		})
 	}
+}
+
+func TestEmptiedParentThatAnotherApplied(t *testing.T) {
+	t.Parallel()
+	s := existing(t, gadget)
+	s.check(s.plainApply("other", `spec: {box: {}}`))
+	before := s.mustApply("m", `spec: {box: {left: l}}`)
+	_, err := s.apply("m", `spec: {box: {left: {UNSET}}}`)
+	s.wantConflicts(err, `.spec.box "other"`)
+	s.wantUnwritten(before)
 }
 
 func TestEmptyListIsRemoved(t *testing.T) {
@@ -110,6 +138,14 @@ func TestHoldKeepsItsParentAlive(t *testing.T) {
 		s.mustApply("other", `spec: {text: t}`)
 		s.want("spec", `{count: 1, text: t}`)
 		s.wantOwned("m:unset", ".spec.entries.x")
+	})
+	t.Run("also if that is a list", func(t *testing.T) {
+		s := existing(t, gadget)
+		s.check(s.plainApply("other", `spec: {items: [{name: last}]}`))
+		s.mustApply("m", `spec: {items: [{name: x, UNSET}]}`)
+		if err := s.plainApply("other", `spec: {text: t}`); !apierrors.IsInvalid(err) {
+			t.Errorf("got %v, want Invalid", err)
+		}
 	})
 	t.Run("unless that is annotations or a list item", func(t *testing.T) {
 		s := existing(t, gadget)
@@ -278,6 +314,8 @@ func TestObjectWithoutManagedFields(t *testing.T) {
 	_, requests := s.counted("m", `data: {x: {UNSET}, a: a}`)
 	s.wantRequests(requests, "get", "patch", "apply", "patch")
 	s.want("data", `{a: a, z: z}`)
+	s.mustApply("m", `data: {x: {UNSET}}`)
+	s.want("data", `z: z`)
 }
 
 func TestLiftedTombstoneIsReleased(t *testing.T) {
@@ -425,6 +463,14 @@ func TestOwnerInAnotherVersion(t *testing.T) {
 		s.mustApply("m", tombstone, applier.Force)
 		s.want("spec.behavior", `null`)
 		s.wantOwned("other", ".spec.minReplicas")
+	})
+	t.Run("that conflicts with a value", func(t *testing.T) {
+		s := existing(t, autoscaler)
+		s.check(s.inVersion("v1").plainApply("other", `spec: {targetCPUUtilizationPercentage: 50}`))
+		before := s.mustApply("m", `metadata: {labels: {x: {UNSET}, z: {UNSET}}}`)
+		_, err := s.apply("m", `{metadata: {labels: {x: {UNSET}}}, spec: {metrics: [{type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 70}}}]}}`)
+		s.wantConflicts(err, `.spec.targetCPUUtilizationPercentage "other"`)
+		s.wantUnwritten(before)
 	})
 	// The conversion from v1 fills in a default metric, so the server never sees
 	// the field go and keeps the old value.
