@@ -71,14 +71,15 @@ spec:
 func TestUnmarshalScalars(t *testing.T) {
 	for manifest, want := range (stringMap{
 		`{paused: yes, title: no, args: [on, Y], config: {a: off}}`: `{paused: true, title: "no", args: ["on", "Y"], config: {a: false}}`,
-		`{codes: [0644, 0o17, 0x10, 1_000, +1, 3.0, 2e3]}`:          `{codes: [420, 15, 16, 1000, 1, 3, 2000]}`,
-		`{weight: 9223372036854775807, ratio: .5}`:                  `{weight: 9223372036854775807, ratio: 0.5}`,
-		`{title: 2024-02-29, since: 2024-02-29T12:00:00Z}`:          `{title: "2024-02-29", since: "2024-02-29T12:00:00Z"}`,
-		`{title: !!str 1.10, args: [22:22, 1.2.3]}`:                 `{title: "1.10", args: ["22:22", "1.2.3"]}`,
-		`{settings: {1.10: a, on: b, 010: c}}`:                      `{settings: {"1.10": a, "on": b, "010": c}}`,
-		`{sizes: {a: 0.5, b: 1024Mi, c: 2}, target: 80}`:            `{sizes: {a: 500m, b: 1Gi, c: "2"}, target: 80}`,
-		`{config: {id: 123456789012345678901234567890}}`:            `{"config":{"id":123456789012345678901234567890}}`,
-		"title:\nlimits: ~\nsince: null\nconfig: null\nargs: null":  `{title: null, limits: null, since: null, config: null, args: null}`,
+		`{target: on}`: `{target: "on"}`,
+		`{codes: [0644, 0o17, 0x10, 1_000, +1, 3.0, 2e3]}`:         `{codes: [420, 15, 16, 1000, 1, 3, 2000]}`,
+		`{weight: 9223372036854775807, ratio: .5}`:                 `{weight: 9223372036854775807, ratio: 0.5}`,
+		`{title: 2024-02-29, since: 2024-02-29T12:00:00Z}`:         `{title: "2024-02-29", since: "2024-02-29T12:00:00Z"}`,
+		`{title: !!str 1.10, args: [22:22, 1.2.3]}`:                `{title: "1.10", args: ["22:22", "1.2.3"]}`,
+		`{settings: {1.10: a, on: b, 010: c}}`:                     `{settings: {"1.10": a, "on": b, "010": c}}`,
+		`{sizes: {a: 0.5, b: 1024Mi, c: 2}, target: 80}`:           `{sizes: {a: 500m, b: 1Gi, c: "2"}, target: 80}`,
+		`{config: {id: 123456789012345678901234567890}}`:           `{"config":{"id":123456789012345678901234567890}}`,
+		"title:\nlimits: ~\nsince: null\nconfig: null\nargs: null": `{title: null, limits: null, since: null, config: null, args: null}`,
 	}) {
 		t.Run(manifest, func(t *testing.T) {
 			s := spec()

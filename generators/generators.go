@@ -71,7 +71,7 @@ func Generate(ctx context.Context, options Options) (*Result, error) {
 			at = program.Inputs[0].Place
 		}
 		r.problems.Error(at, "no kinds found in "+strings.Join(options.Packages, " "),
-			"mark a struct with // +genclient or // +kubebuilder:object:root=true, or pass --all-kinds")
+			"mark a struct with // +genclient or // +kubebuilder:object:root=true in a package that does not opt out, or pass --all-kinds")
 	}
 	if result.Warnings = r.report(); r.problems.HasErrors() {
 		return nil, errors.New(strings.Join(result.Warnings, "\n"))

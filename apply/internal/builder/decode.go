@@ -324,7 +324,10 @@ func (d *decoder) opaque(node *document.Node, v reflect.Value) {
 	}
 	text := node.AppendJSON(nil)
 	unknown, err := kjson.UnmarshalStrict(text, v.Addr().Interface(), kjson.DisallowUnknownFields)
-	if err == nil && d.strict {
+	if err != nil && node.IsWord() {
+		text = document.AppendString(nil, node.Spelling)
+		err = kjson.UnmarshalCaseSensitivePreserveInts(text, v.Addr().Interface())
+	} else if err == nil && d.strict {
 		err = errors.Join(unknown...)
 	}
 	if err != nil {

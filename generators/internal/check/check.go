@@ -82,6 +82,9 @@ func (c checker) root(s *model.Struct, kinds map[[2]string]*model.Struct) {
 		if scope := resource.Argument("scope"); scope != "" && !strings.EqualFold(scope, "Cluster") && !strings.EqualFold(scope, "Namespaced") {
 			c.Mistake(resource.Place, fmt.Sprintf("unknown scope %q", scope), "use Cluster or Namespaced")
 		}
+		if argument, ok := resource.MisspeltArgument("scope"); ok {
+			c.Mistake(resource.Place, fmt.Sprintf("unknown argument %q", argument), "write scope=Cluster or scope=Namespaced")
+		}
 	}
 	key := [2]string{s.Kind.APIVersion, s.Kind.Name}
 	if other := kinds[key]; other != nil && s.Kind.APIVersion != "" {
@@ -127,6 +130,9 @@ func (c checker) encodable(f *model.Field) bool {
 	}
 	if f.JSON == marker.Key {
 		c.Error(f.Place, fmt.Sprintf("the JSON name of %s is reserved for tombstones", nameOf(f)), "rename the field")
+	}
+	if !f.Embedded && f.Tag.Name == "" && slices.Contains(strings.Split(f.StructTag.Get("json"), ","), "inline") {
+		c.Warn(f.Place, fmt.Sprintf("%s is not embedded, so encoding/json writes it as %q and does not inline it", nameOf(f), f.JSON), "embed it, or give it a JSON name")
 	}
 	for _, shape := range f.Shape.Chain() {
 		if shape.Kind == model.Invalid {

@@ -97,10 +97,14 @@ func Load(ctx context.Context, dir string, patterns []string, problems *diag.Lis
 }
 
 func (p *Program) addInput(metadata *packages.Package) {
+	if metadata.ID == "command-line-arguments" {
+		p.problems.Error(diag.Place{}, "the arguments name Go files", "name their packages, such as ./api/v1")
+		return
+	}
 	if len(metadata.GoFiles) == 0 {
 		for _, err := range metadata.Errors {
 			p.problems.Error(diag.Place{}, fmt.Sprintf("cannot load %s: %s", metadata.ID, oneLine(err.Msg)),
-				"check the path, and that go.mod requires its module")
+				"start a folder with ./, or check that go.mod requires the module")
 		}
 		return
 	}

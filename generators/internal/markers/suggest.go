@@ -8,18 +8,36 @@ import (
 // lookalikes belong to other tools but are spelt much like one of ours.
 var lookalikes = []Name{"groupGoName", "genclient:noVerbs"}
 
+// valued markers mean nothing without a value.
+var valued = []Name{
+	GroupName, VersionName, ListType, ListMapKey, MapType, StructType, K8sListType, K8sListMapKey, K8sMapType, K8sStructType,
+	PatchStrategy, PatchMergeKey, Default, KubebuilderDefault,
+}
+
 // Suggest returns the known marker that name is probably a misspelling of.
 func Suggest(name Name) (Name, bool) {
 	if slices.Contains(Known, name) || slices.Contains(lookalikes, name) {
 		return "", false
 	}
-	typed := strings.ToLower(strings.TrimSpace(string(name)))
+	text := strings.TrimSpace(string(name))
+	typed := strings.ToLower(text)
 	// Topology markers take no kubebuilder prefix.
 	if last := typed[strings.LastIndexByte(typed, ':')+1:]; strings.HasPrefix(typed, "kubebuilder:") && !strings.Contains(typed, ":items:") {
 		for _, known := range [...]Name{ListType, ListMapKey, MapType, StructType, Nullable} {
 			if strings.EqualFold(last, string(known)) {
 				return known, true
 			}
+		}
+	}
+	// A colon or a space may stand for the equals sign, or a misspelling come
+	// before kubebuilder's first argument.
+	if i := strings.LastIndexAny(text, ": "); i > 0 {
+		head, value := strings.TrimRight(strings.ToLower(text[:i]), ": "), text[i+1:]
+		if j := slices.IndexFunc(valued, func(known Name) bool { return strings.EqualFold(head, string(known)) }); j >= 0 {
+			return valued[j] + "=" + Name(value), true
+		}
+		if distance(head, string(Resource)) <= 2 {
+			return Resource + ":" + Name(value), true
 		}
 	}
 	var best Name
@@ -30,6 +48,21 @@ func Suggest(name Name) (Name, bool) {
 		}
 	}
 	return best, best != ""
+}
+
+// MisspeltArgument returns an argument that was probably meant as name=VALUE.
+func (m Marker) MisspeltArgument(name string) (string, bool) {
+	for argument := range strings.SplitSeq(m.Value, ",") {
+		i := strings.IndexAny(argument, "=:")
+		if i < 0 {
+			continue
+		}
+		key := strings.TrimSpace(argument[:i])
+		if (key != name || argument[i] != '=') && distance(strings.ToLower(key), name) <= 1 {
+			return argument, true
+		}
+	}
+	return "", false
 }
 
 // distance counts insertions, deletions, changes and swaps of neighbours. It
