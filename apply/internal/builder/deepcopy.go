@@ -119,9 +119,9 @@ func isFlat(t reflect.Type) bool {
 const cycleDepth = 100
 
 type copier struct {
-	depth        int
-	copies       map[reference]reflect.Value
-	spareStrings []string
+	depth  int
+	copies map[reference]reflect.Value
+	spare  spareScalars
 }
 
 type reference struct {
@@ -171,7 +171,7 @@ func (c *copier) unshareStruct(v reflect.Value, plan *copyPlan) {
 		switch {
 		case member.word.isNil(r):
 		case member.word.isScalar():
-			member.word.unshareScalar(r, &c.spareStrings)
+			member.word.unshareScalar(r, &c.spare)
 		default:
 			c.unshare(v.Field(member.index), member.shape.get())
 		}

@@ -3,6 +3,7 @@ package builder
 import (
 	"bytes"
 	"hash/maphash"
+	"math/bits"
 	"reflect"
 	"slices"
 	"strings"
@@ -24,6 +25,7 @@ type plainEncoder struct {
 	levels int
 	// hashes stacks the identities of the items of all open lists.
 	hashes []uint64
+	table  []uint64
 	seed   maphash.Seed
 }
 
@@ -99,8 +101,8 @@ func (e *plainEncoder) object(r record, s *shape, t *mergeschema.Type) bool {
 func (e *plainEncoder) list(r record, item *shape, t *mergeschema.Type) bool {
 	associative, keyed, itemType, outer := t.IsAssociative(), len(t.ListKeys()) > 0, t.Item(), len(e.hashes)
 	e.out = append(e.out, '[')
-	for element := range r.elements(item) {
-		start := len(e.out)
+	for i := range r.length() {
+		element, start := r.element(i, item), len(e.out)
 		if !e.value(element, item, itemType) {
 			return false
 		}
@@ -117,8 +119,25 @@ func (e *plainEncoder) list(r record, item *shape, t *mergeschema.Type) bool {
 	}
 	hashes := e.hashes[outer:]
 	e.hashes = e.hashes[:outer]
-	slices.Sort(hashes)
-	return len(slices.Compact(hashes)) == len(hashes) && e.closeWith(']')
+	return e.areDistinct(hashes) && e.closeWith(']')
+}
+
+// areDistinct uses open addressing, which costs less than a map for two hashes
+// and less than sorting for thousands.
+func (e *plainEncoder) areDistinct(hashes []uint64) bool {
+	size := 2 * len(hashes)
+	e.table = append(e.table[:0], make([]uint64, size)...)
+	for _, hash := range hashes {
+		hash |= 1 // zero marks a free slot
+		slot, _ := bits.Mul64(hash, uint64(size))
+		for ; e.table[slot] != 0; slot = (slot + 1) % uint64(size) {
+			if e.table[slot] == hash {
+				return false
+			}
+		}
+		e.table[slot] = hash
+	}
+	return true
 }
 
 // appendPlainKeys appends text that is equal for items with one identity.

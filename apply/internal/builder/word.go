@@ -1,7 +1,6 @@
 package builder
 
 import (
-	"iter"
 	"reflect"
 	"strconv"
 	"unsafe"
@@ -29,16 +28,12 @@ func (r record) pointee() (record, bool) {
 	return record{address}, address != nil
 }
 
-// elements yields the elements of the slice in r.
-func (r record) elements(element *shape) iter.Seq[record] {
-	return func(yield func(record) bool) {
-		slice, size := *(*[]struct{})(r.address), int(element.typ.Size())
-		for i := range slice {
-			if !yield(record{unsafe.Add(unsafe.Pointer(unsafe.SliceData(slice)), i*size)}) {
-				return
-			}
-		}
-	}
+// length and element read the slice in r, whatever its type.
+func (r record) length() int { return len(*(*[]struct{})(r.address)) }
+
+func (r record) element(i int, s *shape) record {
+	first, _ := r.pointee()
+	return record{unsafe.Add(first.address, i*int(s.typ.Size()))}
 }
 
 // word locates a pointer, slice or map in a struct. Each starts with a word
@@ -94,21 +89,33 @@ func (w word) appendScalar(out []byte, r record) []byte {
 	}
 }
 
-// unshareScalar makes a scalar that is not nil point to a copy. Strings are so
-// many that their headers are allocated in batches, the rest of which is spare.
-func (w word) unshareScalar(r record, spare *[]string) {
+// spareScalars is what is left of the batches in which copies are allocated.
+type spareScalars struct {
+	strings []string
+	bools   []bool
+	int32s  []int32
+	int64s  []int64
+}
+
+func copyToSpare[T any](from unsafe.Pointer, spare *[]T, batch int) unsafe.Pointer {
+	if len(*spare) == 0 {
+		*spare = make([]T, batch)
+	}
+	to := &(*spare)[0]
+	*to, *spare = *(*T)(from), (*spare)[1:]
+	return unsafe.Pointer(to)
+}
+
+// unshareScalar makes a scalar that is not nil point to a copy.
+func (w word) unshareScalar(r record, spare *spareScalars) {
 	switch p := w.in(r); w.target {
 	case reflect.String:
-		if len(*spare) == 0 {
-			*spare = make([]string, 16)
-		}
-		(*spare)[0] = *(*string)(*p)
-		*p, *spare = unsafe.Pointer(&(*spare)[0]), (*spare)[1:]
+		*p = copyToSpare(*p, &spare.strings, 16)
 	case reflect.Bool:
-		*p = unsafe.Pointer(new(*(*bool)(*p)))
+		*p = copyToSpare(*p, &spare.bools, 8)
 	case reflect.Int32:
-		*p = unsafe.Pointer(new(*(*int32)(*p)))
+		*p = copyToSpare(*p, &spare.int32s, 8)
 	default:
-		*p = unsafe.Pointer(new(*(*int64)(*p)))
+		*p = copyToSpare(*p, &spare.int64s, 2)
 	}
 }
