@@ -34,6 +34,7 @@ func TestFieldsThatTheServerPreserves(t *testing.T) {
 		_, err := s.apply("m", tc.tombstone, applier.Force)
 		s.wantError(err, tc.want)
 		s.wantUnwritten(before)
+		s.delete() // frees the node port
 	}
 	s := absent(t, service)
 	s.mustApply("other", `spec: {type: NodePort, ports: [{port: 1, nodePort: 30006}]}`)

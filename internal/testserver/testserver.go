@@ -13,8 +13,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 )
 
 // patience is generous because test packages share a few cores with the compiler.
@@ -30,6 +32,7 @@ type Server struct {
 
 // Start starts a server and waits until it is ready.
 func Start() (*Server, error) {
+	log.SetLogger(logr.Discard()) // or controller-runtime prints a stack trace
 	binaries, err := findBinaries()
 	if err != nil {
 		return nil, err

@@ -103,7 +103,7 @@ func describe(schema *smd.Schema, atom smd.Atom) string {
 		item, _ := schema.Resolve(atom.List.ElementType)
 		text := string(atom.List.ElementRelationship) + " list"
 		for _, key := range slices.Sorted(slices.Values(atom.Keys)) {
-			field, _ := item.Map.FindField(key)
+			field, _ := item.FindField(key)
 			text += fmt.Sprintf(" %s=%v", key, field.Default)
 		}
 		return text
