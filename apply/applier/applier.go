@@ -126,5 +126,5 @@ func (a *Applier) apply(ctx context.Context, cfg runtime.ApplyConfiguration, sub
 	if err != nil {
 		return nil, err
 	}
-	return (&operation{request: r, client: a.client, rejected: a.rejected}).execute(ctx)
+	return a.newOperation(r, nil).execute(ctx)
 }

@@ -41,7 +41,7 @@ func (r *request) newClaim(live *unstructured.Unstructured, before owners, doome
 	for _, path := range pathsOf(doomed) {
 		for _, id := range c.after.valueOwners(path) {
 			if id != r.self() {
-				c.conflicts = append(c.conflicts, Conflict{Path: path.String(), Owner: id.owner()})
+				c.noteConflicts(id, path)
 			}
 		}
 	}
@@ -59,6 +59,12 @@ func (r *request) newClaim(live *unstructured.Unstructured, before owners, doome
 }
 
 func (c *claim) isNeeded() bool { return !c.after.equal(c.before) }
+
+func (c *claim) noteConflicts(id ownerID, paths ...fieldpath.Path) {
+	for _, path := range paths {
+		c.conflicts = append(c.conflicts, Conflict{Path: path.String(), Owner: id.owner()})
+	}
+}
 
 func (c *claim) hasHolds() bool {
 	for id := range c.after {
@@ -115,9 +121,7 @@ func (c *claim) takeHidden(hidden owners) {
 		taken := e.fields.Intersection(c.after.fields(id))
 		c.after.remove(id, taken)
 		if id.ownsValues() {
-			for _, path := range pathsOf(taken.Leaves()) {
-				c.conflicts = append(c.conflicts, Conflict{Path: path.String(), Owner: id.owner()})
-			}
+			c.noteConflicts(id, pathsOf(taken.Leaves())...)
 		}
 	}
 }
@@ -186,9 +190,7 @@ func (c *claim) noteWantedEmpty(parents *fieldpath.Set) {
 		if id == c.self() || !id.ownsValues() || id.operation != metav1.ManagedFieldsOperationApply {
 			continue
 		}
-		for _, path := range pathsOf(e.fields.Leaves().Intersection(parents)) {
-			c.conflicts = append(c.conflicts, Conflict{Path: path.String(), Owner: id.owner()})
-		}
+		c.noteConflicts(id, pathsOf(e.fields.Leaves().Intersection(parents))...)
 	}
 }
 

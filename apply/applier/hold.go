@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 )
@@ -23,11 +22,11 @@ func (o *operation) hold(ctx context.Context, applied *unstructured.Unstructured
 	// with a status update, so this patch often loses its first race.
 	err = retryRaces(ctx, func() (err error) {
 		if live == nil {
-			if live, err = o.get(ctx); apierrors.IsNotFound(err) || err == nil && live.GetUID() != applied.GetUID() {
+			if live, err = o.getAgain(ctx, applied.GetUID()); err != nil {
+				return err
+			} else if live == nil {
 				result = applied // it went, perhaps with its last finalizer
 				return nil
-			} else if err != nil {
-				return err
 			}
 		}
 		current, err := decodeOwners(live.GetManagedFields())
@@ -54,10 +53,8 @@ func (o *operation) withHolds(live *tree, current owners, holds *fieldpath.Set) 
 	wanted := maps.Clone(current)
 	o.ledger.restoreHolds(live, wanted)
 	delete(wanted, o.keeper())
-	if held := wanted[o.holder()]; held.apiVersion != o.apiVersion() || !held.fields.Equals(holds) {
-		delete(wanted, o.holder())
-		wanted.add(o.holder(), o.apiVersion(), holds)
-	}
+	delete(wanted, o.holder())
+	wanted.add(o.holder(), o.apiVersion(), holds)
 	return wanted
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"reflect"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -35,39 +36,53 @@ func IsStatusNoOp(cfg runtime.ApplyConfiguration, live metav1.Object, manager st
 }
 
 func judge(cfg runtime.ApplyConfiguration, live metav1.Object, manager, subresource string, opts []Option) (bool, error) {
-	r, err := newRequest(cfg, manager, subresource, append(opts[:len(opts):len(opts)], Live(live)))
+	r, err := newRequest(cfg, manager, subresource, append(slices.Clip(opts), Live(live)))
 	if err != nil {
 		return false, err
 	}
-	return r.cached != nil && r.isNoOp(), nil
+	_, noOp := r.noOpResult()
+	return noOp, nil
 }
 
-// isNoOp judges the cached object. Whatever goes wrong, the server can decide.
-func (r *request) isNoOp() bool {
-	if r.topology == nil || r.uid != "" && r.uid != r.cached.GetUID() ||
-		r.resourceVersion != "" && r.resourceVersion != r.cached.GetResourceVersion() {
-		return false
+// noOpResult returns the cached object if the apply would leave it as it is.
+// Whatever goes wrong, the server can decide.
+func (r *request) noOpResult() (*unstructured.Unstructured, bool) {
+	if r.cached == nil || r.topology == nil || r.checkPreconditions(r.cached) != nil {
+		return nil, false
 	}
+	body := r.typed(r.body)
+	current, ok := r.leavesOwners(body)
+	if !ok {
+		return nil, false
+	}
+	cached, err := r.unstructuredCached()
+	if err != nil {
+		return nil, false
+	}
+	same, err := r.leavesValues(body, withoutManagedFields(cached.Object), current)
+	return cached, same && err == nil
+}
+
+// leavesOwners returns the cached object's owners, if the apply would keep them.
+func (r *request) leavesOwners(body *typed.TypedValue) (owners, bool) {
 	entries := r.cached.GetManagedFields()
 	if len(entries) == 0 || hasEntry(entries, func(id ownerID) bool { return id == r.keeper() || r.adopts(id) }) {
-		return false
+		return nil, false
 	}
 	current, err := decodeOwners(entries)
 	if err != nil {
-		return false
+		return nil, false
 	}
-	body := r.typed(r.body)
 	fields, err := body.ToFieldSet()
 	if err != nil || !r.ownsExactly(current, r.self(), r.ownable(fields, current)) || !r.ownsExactly(current, r.holder(), r.holds()) {
-		return false
+		return nil, false
 	}
 	for _, path := range pathsOf(r.tombstones) {
 		if len(current.valueOwners(path)) > 0 {
-			return false
+			return nil, false
 		}
 	}
-	same, err := r.leavesValues(body, current)
-	return same && err == nil
+	return current, true
 }
 
 func (r *request) ownsExactly(current owners, id ownerID, fields *fieldpath.Set) bool {
@@ -76,11 +91,7 @@ func (r *request) ownsExactly(current owners, id ownerID, fields *fieldpath.Set)
 
 // leavesValues reports whether the server would store what it has now. The
 // manager's fields stay the same, so nothing but tombstones is pruned.
-func (r *request) leavesValues(body *typed.TypedValue, current owners) (bool, error) {
-	object, err := r.cachedContent()
-	if err != nil {
-		return false, err
-	}
+func (r *request) leavesValues(body *typed.TypedValue, object map[string]any, current owners) (bool, error) {
 	if err := r.checkReachable(r.tree(object)); err != nil {
 		return false, err
 	}
@@ -203,19 +214,12 @@ func (r *request) newGoValue() (any, error) {
 	return scheme.Scheme.New(r.target.Kind)
 }
 
-// cachedContent returns the cached object without its managedFields. The
-// result may share memory with the cache.
-func (r *request) cachedContent() (map[string]any, error) {
+// unstructuredCached returns the cached object itself if that is unstructured.
+func (r *request) unstructuredCached() (*unstructured.Unstructured, error) {
 	if generic, ok := r.cached.(*unstructured.Unstructured); ok {
-		return withoutManagedFields(generic.Object), nil
+		return generic, nil
 	}
-	object, err := contentOf(r.cached)
-	if err != nil {
-		return nil, err
-	}
-	object["apiVersion"], object["kind"] = r.apiVersion(), r.target.Kind.Kind
-	delete(metadataOf(object), "managedFields")
-	return object, nil
+	return r.copyOfCached()
 }
 
 func (r *request) copyOfCached() (*unstructured.Unstructured, error) {

@@ -70,10 +70,10 @@ func (a *Applier) plan(ctx context.Context, cfg runtime.ApplyConfiguration, subr
 		return nil, err
 	}
 	var before *unstructured.Unstructured
-	after, err := (&operation{request: r, client: a.client, inspect: func(_ context.Context, live *unstructured.Unstructured) error {
+	after, err := a.newOperation(r, func(_ context.Context, live *unstructured.Unstructured) error {
 		before = live
 		return nil
-	}}).execute(ctx)
+	}).execute(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -109,13 +109,13 @@ func (a *Applier) ApplyPlan(ctx context.Context, plan *Plan, opts ...Option) (*u
 	if err := r.checkInto(); err != nil {
 		return nil, err
 	}
-	return (&operation{request: &r, client: a.client, rejected: a.rejected, inspect: func(ctx context.Context, live *unstructured.Unstructured) error {
-		return plan.check(ctx, a.client, live)
-	}}).execute(ctx)
+	return a.newOperation(&r, func(ctx context.Context, live *unstructured.Unstructured) error {
+		return plan.check(ctx, a, live)
+	}).execute(ctx)
 }
 
 // check plans again, for the object as it is now, and compares.
-func (p *Plan) check(ctx context.Context, client Client, live *unstructured.Unstructured) error {
+func (p *Plan) check(ctx context.Context, a *Applier, live *unstructured.Unstructured) error {
 	switch {
 	case live == nil && p.Creates():
 		return nil
@@ -124,7 +124,7 @@ func (p *Plan) check(ctx context.Context, client Client, live *unstructured.Unst
 	}
 	r := *p.request
 	r.dryRun, r.force = true, true // a new conflict is to be reported as a change
-	after, err := (&operation{request: &r, client: client}).update(ctx, live)
+	after, err := a.newOperation(&r, nil).update(ctx, live)
 	if err != nil {
 		return err
 	}

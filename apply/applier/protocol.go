@@ -19,16 +19,22 @@ var raceBackoff = wait.Backoff{Steps: 12, Duration: 5 * time.Millisecond, Factor
 
 const giveBackTimeout = 5 * time.Second
 
+// inspector sees each state of the object that a write is about to be based on,
+// and may veto it. The object is nil if it does not exist.
+type inspector func(ctx context.Context, live *unstructured.Unstructured) error
+
 // operation is one call of the protocol: read, claim, apply, hold.
 type operation struct {
 	*request
-	client Client
-	ledger ledger
-	// inspect, if set, sees each state of the object that a write is about to be
-	// based on, and may veto it. The object is nil if it does not exist.
-	inspect func(ctx context.Context, live *unstructured.Unstructured) error
+	client  Client
+	ledger  ledger
+	inspect inspector // may be nil
 	// rejected holds the UIDs of objects whose last claim was in vain.
 	rejected *lru.Cache
+}
+
+func (a *Applier) newOperation(r *request, inspect inspector) *operation {
+	return &operation{request: r, client: a.client, rejected: a.rejected, inspect: inspect}
 }
 
 func (o *operation) execute(ctx context.Context) (*unstructured.Unstructured, error) {
@@ -52,8 +58,10 @@ func (o *operation) execute(ctx context.Context) (*unstructured.Unstructured, er
 }
 
 func (o *operation) run(ctx context.Context) (result *unstructured.Unstructured, err error) {
-	if o.cached != nil && o.isNoOp() {
-		return o.copyOfCached()
+	if cached, noOp := o.noOpResult(); noOp && o.cached == cached {
+		return o.copyOfCached() // the caller's own must not be handed back
+	} else if noOp {
+		return cached, nil
 	}
 	attempt := o.applyUnread
 	if !o.tombstones.Empty() || len(o.adopt) > 0 || o.inspect != nil ||
@@ -89,12 +97,12 @@ func retryRaces(ctx context.Context, attempt func() error) error {
 func (o *operation) applyUnread(ctx context.Context) (*unstructured.Unstructured, error) {
 	result, err := o.sendApply(ctx, o.text, o.dryRun)
 	conflicts := conflictsIn(err)
-	switch {
+	switch others := o.withOthers(conflicts); {
 	case err == nil:
 		o.noteApplied(result)
 		return o.hold(ctx, result)
-	case len(o.withOthers(conflicts)) > 0:
-		return nil, newConflictError(o.withOthers(conflicts))
+	case len(others) > 0:
+		return nil, newConflictError(others)
 	case len(conflicts) > 0:
 		return o.readAndApply(ctx)
 	case isRejection(err):
@@ -184,19 +192,6 @@ func (o *operation) claimAndApply(ctx context.Context, c *claim) (*unstructured.
 	return result, err
 }
 
-func (o *operation) checkPreconditions(live *unstructured.Unstructured) error {
-	var failure error
-	switch {
-	case o.uid != "" && o.uid != live.GetUID():
-		failure = fmt.Errorf("its uid is %s, not %s", live.GetUID(), o.uid)
-	case o.resourceVersion != "" && o.resourceVersion != live.GetResourceVersion():
-		failure = fmt.Errorf("its resourceVersion is %s, not %s", live.GetResourceVersion(), o.resourceVersion)
-	default:
-		return nil
-	}
-	return apierrors.NewConflict(schema.GroupResource{Group: o.target.Kind.Group, Resource: o.target.Kind.Kind}, o.target.Name, failure)
-}
-
 func (o *operation) noteApplied(result *unstructured.Unstructured) {
 	o.ledger.spend(o.request)
 	if o.resourceVersion != "" {
@@ -269,10 +264,8 @@ func (o *operation) giveBack(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), giveBackTimeout)
 	defer cancel()
 	return retryRaces(ctx, func() error {
-		live, err := o.get(ctx)
-		if apierrors.IsNotFound(err) || err == nil && live.GetUID() != o.ledger.uid {
-			return nil
-		} else if err != nil {
+		live, err := o.getAgain(ctx, o.ledger.uid)
+		if live == nil {
 			return err
 		}
 		current, err := decodeOwners(live.GetManagedFields())

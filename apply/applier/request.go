@@ -8,9 +8,11 @@ import (
 	"reflect"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -115,6 +117,19 @@ func (r *request) checkInto() error {
 		return fmt.Errorf("a %T cannot hold a %s of %s", r.into, r.target.Kind.Kind, r.apiVersion())
 	}
 	return nil
+}
+
+func (r *request) checkPreconditions(live metav1.Object) error {
+	var failure error
+	switch {
+	case r.uid != "" && r.uid != live.GetUID():
+		failure = fmt.Errorf("its uid is %s, not %s", live.GetUID(), r.uid)
+	case r.resourceVersion != "" && r.resourceVersion != live.GetResourceVersion():
+		failure = fmt.Errorf("its resourceVersion is %s, not %s", live.GetResourceVersion(), r.resourceVersion)
+	default:
+		return nil
+	}
+	return apierrors.NewConflict(schema.GroupResource{Group: r.target.Kind.Group, Resource: r.target.Kind.Kind}, r.target.Name, failure)
 }
 
 // mayBeOfKind is false if obj is known to be of another kind or version. Typed

@@ -46,6 +46,15 @@ func (o *operation) get(ctx context.Context) (*unstructured.Unstructured, error)
 	return live, nil
 }
 
+// getAgain returns nil if the object with that UID is gone.
+func (o *operation) getAgain(ctx context.Context, uid types.UID) (*unstructured.Unstructured, error) {
+	live, err := o.get(ctx)
+	if apierrors.IsNotFound(err) || err == nil && live.GetUID() != uid {
+		return nil, nil
+	}
+	return live, err
+}
+
 func (o *operation) patchOptions(dryRun bool) metav1.PatchOptions {
 	opts := metav1.PatchOptions{FieldManager: o.manager}
 	if dryRun {

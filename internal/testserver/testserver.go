@@ -17,6 +17,8 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/applygen/applygen/internal/testmodule"
 )
 
 // patience is generous because test packages share a few cores with the compiler.
@@ -84,10 +86,7 @@ func findBinaries() (string, error) {
 	if dir := os.Getenv("KUBEBUILDER_ASSETS"); dir != "" {
 		return dir, nil
 	}
-	script, err := findScript()
-	if err != nil {
-		return "", err
-	}
+	script := filepath.Join(testmodule.Root(), "hack", "test-server.sh")
 	cmd := exec.Command(script)
 	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()
@@ -95,23 +94,4 @@ func findBinaries() (string, error) {
 		return "", fmt.Errorf("install the API server with %s: %w", script, err)
 	}
 	return strings.TrimSpace(string(out)), nil
-}
-
-// findScript looks upwards from the test's folder, which may be in a nested module.
-func findScript() (string, error) {
-	dir, err := os.Getwd()
-	if err != nil {
-		return "", err
-	}
-	for {
-		script := filepath.Join(dir, "hack", "test-server.sh")
-		if _, err := os.Stat(script); err == nil {
-			return script, nil
-		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return "", errors.New("KUBEBUILDER_ASSETS is not set, and no folder above this one has hack/test-server.sh")
-		}
-		dir = parent
-	}
 }

@@ -189,14 +189,18 @@ func (e *encoder) endMember(start int, written content) content {
 
 // closeWith ends a container. An empty one is itself a value.
 func (e *encoder) closeWith(bracket byte, written content) content {
-	if last := len(e.out) - 1; e.out[last] == ',' {
-		e.out = e.out[:last]
-	}
-	e.out = append(e.out, bracket)
-	if written == 0 {
+	if e.out = appendClosing(e.out, bracket); written == 0 {
 		return hasValue
 	}
 	return written
+}
+
+// appendClosing ends a container in place of its last comma.
+func appendClosing(out []byte, bracket byte) []byte {
+	if last := len(out) - 1; out[last] == ',' {
+		out = out[:last]
+	}
+	return append(out, bracket)
 }
 
 func (e *encoder) object(v reflect.Value, s *shape, p place) (written content) {

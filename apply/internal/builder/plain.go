@@ -60,13 +60,8 @@ func (e *plainEncoder) leaf(r record, s *shape) bool {
 	return err == nil && !holdsMarker(e.out[start:], s)
 }
 
-// closeWith ends a container in place of its last comma.
 func (e *plainEncoder) closeWith(bracket byte) bool {
-	if last := len(e.out) - 1; e.out[last] == ',' {
-		e.out[last] = bracket
-	} else {
-		e.out = append(e.out, bracket)
-	}
+	e.out = appendClosing(e.out, bracket)
 	return true
 }
 

@@ -8,7 +8,6 @@ import (
 	"path"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -136,6 +135,6 @@ func NewTypeConverter(scheme *%s.Scheme) %s.TypeConverter {
 }
 `, f.qualifier("k8s.io/apimachinery/pkg/runtime"), f.qualifier("k8s.io/apimachinery/pkg/util/managedfields"),
 		f.qualifier(runtimePackage), f.qualifier(e.internalPackage()))
-	name := model.PackageName(e.model.OutputPackage[strings.LastIndexByte(e.model.OutputPackage, '/')+1:])
+	name := model.PackageName(path.Base(e.model.OutputPackage))
 	return f.bytes(fmt.Sprintf("// Package %s is the root of a tree of apply configurations.\n", name), name)
 }

@@ -44,7 +44,8 @@ func (m *modeler) members(b *Builder) []Member {
 
 // fieldType returns the type of a builder's field, which can always be nil.
 func (m *modeler) fieldType(b *Builder, field *Field) gotypes.Type {
-	t := gotypes.Unalias(m.valueType(b, field.Shape))
+	value := m.valueType(b, field.Shape)
+	t := gotypes.Unalias(value)
 	if array, ok := t.(*gotypes.Array); ok && field.Topology(b.Struct.Dialect).ListType != Atomic {
 		return gotypes.NewSlice(array.Elem()) // a manager may send some of the items
 	}
@@ -54,10 +55,7 @@ func (m *modeler) fieldType(b *Builder, field *Field) gotypes.Type {
 			return t
 		}
 	}
-	if alias, ok := m.valueType(b, field.Shape).(*gotypes.Alias); ok {
-		t = alias
-	}
-	return gotypes.NewPointer(t)
+	return gotypes.NewPointer(value)
 }
 
 // candidate is a Setter whose names are not settled.

@@ -101,10 +101,11 @@ func (w *manifestWriter) ref(name string) *jsonSchema {
 }
 
 func (w *manifestWriter) refTo(u use) *jsonSchema {
-	if name := u.name(); w.defined[name] == nil {
+	name := u.name()
+	if w.defined[name] == nil {
 		w.defined[name], w.pending = &jsonSchema{}, append(w.pending, u)
 	}
-	return w.ref(u.name())
+	return w.ref(name)
 }
 
 // markerWith describes a marker that has the given members beside it.
