@@ -1,0 +1,3 @@
+// +groupName=generic.example.com
+// +kubebuilder:ac:generate=true
+package v1

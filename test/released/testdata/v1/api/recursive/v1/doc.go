@@ -1,0 +1,3 @@
+// +groupName=recursive.example.com
+// +kubebuilder:ac:generate=true
+package v1

@@ -1,0 +1,2 @@
+// +groupName=test.applygen.example.com
+package v1
