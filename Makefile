@@ -1,5 +1,5 @@
 # Peers and other projects' APIs are in modules of their own.
-MODULES := . test/peers test/realapis
+MODULES := . examples test/peers test/realapis test/released
 LINTER_VERSION := v2.15.0
 LINTER := $(CURDIR)/bin/golangci-lint-$(LINTER_VERSION)
 

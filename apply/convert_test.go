@@ -10,14 +10,15 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/yaml"
 
 	"github.com/applygen/applygen/apply"
-	appsv1ac "github.com/applygen/applygen/applyconfigurations/apps/v1"
-	corev1ac "github.com/applygen/applygen/applyconfigurations/core/v1"
-	networkingv1ac "github.com/applygen/applygen/applyconfigurations/networking/v1"
 	widgetac "github.com/applygen/applygen/internal/testapi/applyconfiguration/testapi/v1"
 	widgetv1 "github.com/applygen/applygen/internal/testapi/v1"
+	appsv1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/apps/v1"
+	corev1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/core/v1"
+	networkingv1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/networking/v1"
 )
 
 // fullSpec sets every field of a WidgetSpec to a value that is not zero.
@@ -35,7 +36,7 @@ func TestFromZeroValues(t *testing.T) {
 	now := metav1.Now()
 	served := metav1.ObjectMeta{
 		Name: "w", UID: "u", ResourceVersion: "1", Generation: 1, CreationTimestamp: now, DeletionTimestamp: &now,
-		DeletionGracePeriodSeconds: new(int64(1)), ManagedFields: []metav1.ManagedFieldsEntry{{Manager: "m"}},
+		DeletionGracePeriodSeconds: ptr.To(int64(1)), ManagedFields: []metav1.ManagedFieldsEntry{{Manager: "m"}},
 	}
 	for _, tc := range []struct {
 		name string
@@ -48,7 +49,7 @@ func TestFromZeroValues(t *testing.T) {
 		{"server-set metadata", widgetac.WidgetFrom(&widgetv1.Widget{ObjectMeta: served}), `{` + widgetIdentity + `, metadata: {name: w}}`},
 		{"a status that says something", widgetac.WidgetFrom(&widgetv1.Widget{Status: widgetv1.WidgetStatus{Phase: "Up"}}), `{` + widgetIdentity + `, status: {phase: Up}}`},
 		{"empties under omitempty", widgetac.WidgetSpecFrom(&widgetv1.WidgetSpec{Args: []string{}, Settings: stringMap{}, Blob: []byte{}}), `{}`},
-		{"pointers to zeros", widgetac.WidgetSpecFrom(&widgetv1.WidgetSpec{Replicas: new(int32(0)), Note: new(""), Frozen: &widgetv1.Limits{}}), `{replicas: 0, note: "", frozen: {}}`},
+		{"pointers to zeros", widgetac.WidgetSpecFrom(&widgetv1.WidgetSpec{Replicas: ptr.To(int32(0)), Note: ptr.To(""), Frozen: &widgetv1.Limits{}}), `{replicas: 0, note: "", frozen: {}}`},
 		{"required zeros", widgetac.QuotaFrom(&widgetv1.Quota{}), `{count: 0, enforce: false, scope: ""}`},
 		{"zero elements", widgetac.WidgetSpecFrom(&widgetv1.WidgetSpec{Args: []string{""}, Zones: map[string]widgetv1.Limits{"a": {}}}), `{args: [""], zones: {a: {}}}`},
 		{"no null", widgetac.WidgetSpecFrom(&widgetv1.WidgetSpec{Config: &runtime.RawExtension{}}), `{}`},

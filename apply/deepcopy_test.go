@@ -43,7 +43,8 @@ func references(v reflect.Value, path string, found map[uintptr]string) {
 			references(value, path+"[]", found)
 		}
 	case reflect.Struct:
-		for field, value := range v.Fields() {
+		for i := range v.NumField() {
+			field, value := v.Type().Field(i), v.Field(i)
 			references(value, path+"."+field.Name, found)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/applygen/applygen/apply"
-	corev1ac "github.com/applygen/applygen/applyconfigurations/core/v1"
+	corev1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/core/v1"
 )
 
 func ExampleMarshalYAML() {

@@ -12,11 +12,11 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/applygen/applygen/apply"
-	appsv1ac "github.com/applygen/applygen/applyconfigurations/apps/v1"
-	corev1ac "github.com/applygen/applygen/applyconfigurations/core/v1"
-	networkingv1ac "github.com/applygen/applygen/applyconfigurations/networking/v1"
 	widgetac "github.com/applygen/applygen/internal/testapi/applyconfiguration/testapi/v1"
 	widgetv1 "github.com/applygen/applygen/internal/testapi/v1"
+	appsv1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/apps/v1"
+	corev1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/core/v1"
+	networkingv1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/networking/v1"
 )
 
 // extractor is the signature of a generated Extract…From function.

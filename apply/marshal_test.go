@@ -12,9 +12,9 @@ import (
 	upstreamcorev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 
 	"github.com/applygen/applygen/apply"
-	corev1ac "github.com/applygen/applygen/applyconfigurations/core/v1"
 	widgetac "github.com/applygen/applygen/internal/testapi/applyconfiguration/testapi/v1"
 	widgetv1 "github.com/applygen/applygen/internal/testapi/v1"
+	corev1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/core/v1"
 )
 
 func TestStoredManifestKeepsItsMeaning(t *testing.T) {
@@ -195,7 +195,9 @@ func TestConcurrentReaders(t *testing.T) {
 	want := marshal(t, untouched)
 	var readers sync.WaitGroup
 	for range 8 {
-		readers.Go(func() {
+		readers.Add(1)
+		go func() {
+			defer readers.Done()
 			for range 20 {
 				for name, write := range writers {
 					if err := write(shared); err != nil {
@@ -211,7 +213,7 @@ func TestConcurrentReaders(t *testing.T) {
 					t.Errorf("the conversions failed: %v", err)
 				}
 			}
-		})
+		}()
 	}
 	readers.Wait()
 	wantEqual(t, "builder", untouched, shared)

@@ -8,10 +8,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/applygen/applygen/apply"
-	corev1ac "github.com/applygen/applygen/applyconfigurations/core/v1"
 	widgetac "github.com/applygen/applygen/internal/testapi/applyconfiguration/testapi/v1"
+	corev1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/core/v1"
 )
 
 func TestMethods(t *testing.T) {
@@ -119,7 +120,7 @@ func TestGettersChangeNothing(t *testing.T) {
 	wantEqual(t, "getters", make([]*string, 4), get(blank))
 	wantEqual(t, "builder", new(widgetBuilder), blank)
 	wantEqual(t, "getters of nil", make([]*string, 4), get(nil))
-	wantEqual(t, "getters", []*string{new("test.applygen.example.com/v1"), new("Widget"), new("w"), new("ns")}, get(widget()))
+	wantEqual(t, "getters", []*string{ptr.To("test.applygen.example.com/v1"), ptr.To("Widget"), ptr.To("w"), ptr.To("ns")}, get(widget()))
 }
 
 func TestSettersLeaveTheirArgumentsAlone(t *testing.T) {

@@ -8,11 +8,12 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/yaml"
 
 	"github.com/applygen/applygen/apply"
-	appsv1ac "github.com/applygen/applygen/applyconfigurations/apps/v1"
 	widgetac "github.com/applygen/applygen/internal/testapi/applyconfiguration/testapi/v1"
+	appsv1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/apps/v1"
 )
 
 // asUTF16 encodes text as Windows PowerShell's ">" does.
@@ -184,7 +185,7 @@ func TestJSONUnmarshalTakesAServersReply(t *testing.T) {
 	wantEqual(t, "builder", new(widgetBuilder).WithKind("Widget").WithName("w").WithSpec(spec().NullNote().WithParts(part("a"), part("a"))), w)
 
 	check(t, json.Unmarshal([]byte("null"), w))
-	wantEqual(t, "name after null", new("w"), w.GetName())
+	wantEqual(t, "name after null", ptr.To("w"), w.GetName())
 	wantError(t, json.Unmarshal([]byte(`{"spec": {"replicas": "3"}}`), w), ".spec.replicas:")
 
 	live := readFile(t, "..", "testdata", "bench", "deployment-live.json")

@@ -9,11 +9,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/applygen/applygen/apply"
-	corev1ac "github.com/applygen/applygen/applyconfigurations/core/v1"
 	widgetac "github.com/applygen/applygen/internal/testapi/applyconfiguration/testapi/v1"
 	widgetv1 "github.com/applygen/applygen/internal/testapi/v1"
+	corev1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/core/v1"
 )
 
 func cyclicTree() *nodeBuilder {
@@ -49,8 +50,8 @@ func TestFaultsNameTheirPath(t *testing.T) {
 		{"repeated by default", spec().WithPorts(port(80), port(80).WithProtocol("TCP")), `.spec.ports[port=80,protocol="TCP"]:`, "repeated"},
 		{"repeated in a set", spec().WithTags("a", "a"), `.spec.tags[="a"]:`, "repeated"},
 		{"missing key", spec().WithParts(part("a"), widgetac.Part()), ".spec.parts[1]:", `"name"`},
-		{"value beside a tombstone", assign(spec().UnsetTitle(), func(s *specBuilder) { s.Title = new("a") }), ".spec.title:", "beside"},
-		{"value beside null", assign(spec().NullNote(), func(s *specBuilder) { s.Note = new("a") }), ".spec.note:", "beside"},
+		{"value beside a tombstone", assign(spec().UnsetTitle(), func(s *specBuilder) { s.Title = ptr.To("a") }), ".spec.title:", "beside"},
+		{"value beside null", assign(spec().NullNote(), func(s *specBuilder) { s.Note = ptr.To("a") }), ".spec.note:", "beside"},
 		{"entry beside a tombstone", assign(spec().UnsetSettingsKey("a"), func(s *specBuilder) { s.Settings = stringMap{"a": ""} }), ".spec.settings.a:", "beside"},
 		{"item beside a tombstone", assign(spec().UnsetTagsItem("a"), func(s *specBuilder) { s.Tags = []string{"a"} }), `.spec.tags[="a"]:`, "beside"},
 		{"under an atomic struct", spec().WithFrozen(limits().UnsetMin()), ".spec.frozen.min:", "inside .spec.frozen,"},

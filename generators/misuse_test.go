@@ -24,9 +24,9 @@ func TestMisuseDoesNotCompile(t *testing.T) {
 		{`core.Pod("a", "b").UnsetSpec()`, `core.Pod("a", "b").UnsetKind()`, "undefined"},
 		{`core.Container().UnsetImage()`, `core.Container().NullImage()`, "undefined"},
 	}
-	m := testmodule.New(t, "example.com/m")
+	m := testmodule.New(t, testmodule.Applygen+"/misuse")
 	const linesBefore = 2
-	source := fmt.Sprintf("package m\nimport core %q\n", testmodule.Applygen+"/applyconfigurations/core/v1")
+	source := fmt.Sprintf("package m\nimport core %q\n", testmodule.Applygen+"/internal/testbuiltin/applyconfigurations/core/v1")
 	for _, c := range cases {
 		source += "var _ = " + c.valid + "\nvar _ = " + c.misuse + "\n"
 	}

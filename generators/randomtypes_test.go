@@ -37,8 +37,8 @@ func TestRandomTypes(t *testing.T) {
 	}
 	generate(t, m, generators.Options{})
 	if m.CheckKinds("ac", checks); t.Failed() {
-		if err := os.CopyFS(t.ArtifactDir(), os.DirFS(m.Dir)); err == nil {
-			t.Log("to keep the made-up module, run with -artifacts")
+		if kept, err := os.MkdirTemp("", "applygen-types-"); err == nil && os.CopyFS(kept, os.DirFS(m.Dir)) == nil {
+			t.Log("the made-up module is in", kept)
 		}
 	}
 }

@@ -62,7 +62,7 @@ func NewForConfig(config *rest.Config, manager string) (*Applier, error) {
 	if err != nil {
 		return nil, err
 	}
-	mapper := restmapper.NewDeferredDiscoveryRESTMapperWithContext(memory.NewMemCacheClientWithContext(resources))
+	mapper := restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(resources))
 	return NewForDynamic(client, mapper, manager)
 }
 

@@ -20,7 +20,7 @@ import (
 	"github.com/applygen/applygen/apply"
 	"github.com/applygen/applygen/apply/applier"
 	"github.com/applygen/applygen/apply/applier/controllerruntime"
-	corev1ac "github.com/applygen/applygen/applyconfigurations/core/v1"
+	corev1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/core/v1"
 )
 
 func TestEveryClient(t *testing.T) {

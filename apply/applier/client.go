@@ -61,12 +61,11 @@ func (c dynamicClient) Patch(ctx context.Context, target Target, subresource str
 }
 
 func (c dynamicClient) resource(ctx context.Context, target Target) (dynamic.ResourceInterface, error) {
-	mapper := meta.ToRESTMapperWithContext(c.mapper)
-	mapping, err := mapper.RESTMappingWithContext(ctx, target.Kind.GroupKind(), target.Kind.Version)
+	mapping, err := c.mapper.RESTMapping(target.Kind.GroupKind(), target.Kind.Version)
 	if resettable, ok := c.mapper.(meta.ResettableRESTMapper); ok && meta.IsNoMatchError(err) {
 		// The kind may have been installed since the last discovery.
-		meta.ToResettableRESTMapperWithContext(resettable).ResetWithContext(ctx)
-		mapping, err = mapper.RESTMappingWithContext(ctx, target.Kind.GroupKind(), target.Kind.Version)
+		resettable.Reset()
+		mapping, err = c.mapper.RESTMapping(target.Kind.GroupKind(), target.Kind.Version)
 	}
 	switch {
 	case err != nil:

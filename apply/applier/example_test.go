@@ -9,8 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/applygen/applygen/apply/applier"
-	"github.com/applygen/applygen/applyconfigurations"
-	corev1ac "github.com/applygen/applygen/applyconfigurations/core/v1"
+	"github.com/applygen/applygen/internal/testbuiltin/applyconfigurations"
+	corev1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/core/v1"
 )
 
 // applyAsHelm stands for another manager of a ConfigMap.
@@ -43,7 +43,8 @@ func Example() {
 	must(err)
 	fmt.Println(result.Data)
 
-	if conflict, ok := errors.AsType[*applier.ConflictError](applyAsHelm(ctx, "settings")); ok {
+	var conflict *applier.ConflictError
+	if errors.As(applyAsHelm(ctx, "settings"), &conflict) {
 		fmt.Println(conflict)
 	}
 	// Output:

@@ -1,6 +1,7 @@
 package applier_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,10 +33,10 @@ import (
 	"github.com/applygen/applygen/apply"
 	"github.com/applygen/applygen/apply/applier"
 	gadgetac "github.com/applygen/applygen/apply/applier/internal/gadget/applyconfiguration/gadget/v1"
-	appsv1ac "github.com/applygen/applygen/applyconfigurations/apps/v1"
-	autoscalingv2ac "github.com/applygen/applygen/applyconfigurations/autoscaling/v2"
-	batchv1ac "github.com/applygen/applygen/applyconfigurations/batch/v1"
-	corev1ac "github.com/applygen/applygen/applyconfigurations/core/v1"
+	appsv1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/apps/v1"
+	autoscalingv2ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/autoscaling/v2"
+	batchv1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/batch/v1"
+	corev1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/core/v1"
 	"github.com/applygen/applygen/internal/testserver"
 )
 
@@ -330,7 +331,7 @@ func (s *subject) ownership(obj *unstructured.Unstructured) map[string][]string 
 			name += "/" + e.Subresource
 		}
 		set := fieldpath.NewSet()
-		s.check(set.FromJSON(e.FieldsV1.GetRawReader()))
+		s.check(set.FromJSON(bytes.NewReader(e.FieldsV1.Raw)))
 		set.Iterate(func(path fieldpath.Path) { result[name] = append(result[name], path.String()) })
 		slices.Sort(result[name])
 	}

@@ -265,7 +265,9 @@ func TestConcurrentManagersOnOneObject(t *testing.T) {
 		a := newApplier(t, manager)
 		wantData[manager] = fmt.Sprint(rounds - 1)
 		wantOwnership[manager], wantOwnership[manager+":unset"] = []string{".data." + manager}, []string{".data.shared", ".data.x" + manager}
-		group.Go(func() {
+		group.Add(1)
+		go func() {
+			defer group.Done()
 			for round := range rounds {
 				if err := s.plainApply("other"+manager, fmt.Sprintf(`data: {x%s: x}`, manager)); (err == nil) != (round == 0) {
 					t.Errorf("round %d: setting the field gave %v", round, err)
@@ -275,7 +277,7 @@ func TestConcurrentManagersOnOneObject(t *testing.T) {
 					t.Error(err)
 				}
 			}
-		})
+		}()
 	}
 	group.Wait()
 	s.wantEqual("data", wantData, s.get().Object["data"])
@@ -291,11 +293,13 @@ func TestConcurrentUseOfOneApplierAndBuilder(t *testing.T) {
 	cfg, live := s.config(sc.config), s.get()
 	var group sync.WaitGroup
 	for range 5 {
-		group.Go(func() {
+		group.Add(1)
+		go func() {
+			defer group.Done()
 			if _, err := a.Apply(t.Context(), cfg, applier.Force, applier.Live(live)); err != nil {
 				t.Error(err)
 			}
-		})
+		}()
 	}
 	group.Wait()
 	s.wantEqual("state", twin.outcome(), s.outcome())

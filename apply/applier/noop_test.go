@@ -19,11 +19,11 @@ import (
 
 	"github.com/applygen/applygen/apply/applier"
 	gadgetv1 "github.com/applygen/applygen/apply/applier/internal/gadget/v1"
-	admissionv1ac "github.com/applygen/applygen/applyconfigurations/admissionregistration/v1"
-	appsv1ac "github.com/applygen/applygen/applyconfigurations/apps/v1"
-	discoveryv1ac "github.com/applygen/applygen/applyconfigurations/discovery/v1"
-	networkingv1ac "github.com/applygen/applygen/applyconfigurations/networking/v1"
-	rbacv1ac "github.com/applygen/applygen/applyconfigurations/rbac/v1"
+	admissionv1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/admissionregistration/v1"
+	appsv1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/apps/v1"
+	discoveryv1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/discovery/v1"
+	networkingv1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/networking/v1"
+	rbacv1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/rbac/v1"
 )
 
 const claimTemplates = `volumeClaimTemplates: [{metadata: {name: c}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}],`

@@ -1,6 +1,7 @@
 package applier
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/applygen/applygen/internal/marker"
@@ -64,7 +66,7 @@ func decodeOwners(encoded []metav1.ManagedFieldsEntry) (owners, error) {
 	for _, e := range encoded {
 		fields := fieldpath.NewSet()
 		if e.FieldsV1 != nil {
-			if err := fields.FromJSON(e.FieldsV1.GetRawReader()); err != nil {
+			if err := fields.FromJSON(bytes.NewReader(e.FieldsV1.Raw)); err != nil {
 				return nil, fmt.Errorf("the managedFields entry of %q: %w", e.Manager, err)
 			}
 		}
@@ -82,7 +84,7 @@ func (o owners) encode() ([]metav1.ManagedFieldsEntry, error) {
 		}
 		encoded = append(encoded, metav1.ManagedFieldsEntry{
 			Manager: id.manager, Operation: id.operation, Subresource: id.subresource,
-			APIVersion: e.apiVersion, Time: e.time, FieldsType: "FieldsV1", FieldsV1: metav1.NewFieldsV1(string(text)),
+			APIVersion: e.apiVersion, Time: e.time, FieldsType: "FieldsV1", FieldsV1: &metav1.FieldsV1{Raw: text},
 		})
 	}
 	slices.SortFunc(encoded, func(a, b metav1.ManagedFieldsEntry) int {
@@ -115,7 +117,7 @@ func (o owners) add(id ownerID, apiVersion string, fields *fieldpath.Set) {
 		// A server sorts entries by time, and writes when their order changes. A
 		// holder has none, so that its manager never overtakes it.
 		if e.apiVersion = apiVersion; id.ownsValues() {
-			e.time = new(metav1.Now())
+			e.time = ptr.To(metav1.Now())
 		}
 	}
 	e.fields = o.fields(id).Union(fields)

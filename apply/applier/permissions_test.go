@@ -15,7 +15,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/applygen/applygen/apply/applier"
-	rbacv1ac "github.com/applygen/applygen/applyconfigurations/rbac/v1"
+	rbacv1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/rbac/v1"
 )
 
 // account returns an applier for a user who may use the verbs on the resources

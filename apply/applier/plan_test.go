@@ -14,7 +14,7 @@ import (
 	upstreamappsv1 "k8s.io/client-go/applyconfigurations/apps/v1"
 
 	"github.com/applygen/applygen/apply/applier"
-	appsv1ac "github.com/applygen/applygen/applyconfigurations/apps/v1"
+	appsv1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/apps/v1"
 )
 
 func (s *subject) plan(text string, opts ...applier.Option) *applier.Plan {

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/applygen/applygen/apply/applier"
-	corev1ac "github.com/applygen/applygen/applyconfigurations/core/v1"
+	corev1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/core/v1"
 )
 
 func TestServiceAccountGoesUnderBothNames(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/applygen/applygen/apply"
 	"github.com/applygen/applygen/apply/applymeta"
-	corev1ac "github.com/applygen/applygen/applyconfigurations/core/v1"
+	corev1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/core/v1"
 )
 
 func printYAML(cfg any) {

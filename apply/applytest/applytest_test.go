@@ -10,8 +10,8 @@ import (
 	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
 
 	"github.com/applygen/applygen/apply/applytest"
-	corev1ac "github.com/applygen/applygen/applyconfigurations/core/v1"
 	widgetac "github.com/applygen/applygen/internal/testapi/applyconfiguration/testapi/v1"
+	corev1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/core/v1"
 )
 
 var spec = widgetac.WidgetSpec

@@ -6,7 +6,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/applygen/applygen/apply/applytest"
-	corev1ac "github.com/applygen/applygen/applyconfigurations/core/v1"
+	corev1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/core/v1"
 )
 
 func ExampleDiff() {

@@ -1,17 +1,41 @@
 package applytest
 
 import (
+	"fmt"
 	"reflect"
 	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/applyconfigurations"
+	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/applygen/applygen/apply/internal/builder"
-	coordinationv1ac "github.com/applygen/applygen/applyconfigurations/coordination/v1"
 	"github.com/applygen/applygen/internal/mergeschema"
 )
 
-// builtIn describes all of k8s.io/api. Any of its builders leads there, and
-// this one's package is quick to compile.
-var builtIn = coordinationv1ac.LeaseApplyConfiguration{}.Tombstones.Schema()
+// builtIn is client-go's description of k8s.io/api, so it fits the user's version.
+var builtIn = sync.OnceValue(func() *mergeschema.Schema {
+	schema, err := clientGoSchema()
+	if err != nil {
+		panic(fmt.Sprintf("applytest: client-go's schema: %v", err)) // no input leads here
+	}
+	return schema
+})
+
+func clientGoSchema() (*mergeschema.Schema, error) {
+	anyKind := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "ConfigMap"}}
+	value, err := applyconfigurations.NewTypeConverter(scheme.Scheme).ObjectToTyped(anyKind)
+	if err != nil {
+		return nil, err
+	}
+	definitions, err := mergeschema.FromTypeDefs(value.Schema().Types)
+	if err != nil {
+		return nil, err
+	}
+	text, err := mergeschema.Format(definitions)
+	return &mergeschema.Schema{Text: text}, err
+}
 
 const (
 	clientGoBuilders = "k8s.io/client-go/applyconfigurations/"
@@ -31,7 +55,7 @@ func topologyOf(cfgs ...any) *mergeschema.Type {
 			return t
 		}
 	}
-	metadata := &mergeschema.Type{Name: "metadata", Object: true, Fields: builtIn.Lookup(metaNames + "ObjectMeta").Fields}
+	metadata := &mergeschema.Type{Name: "metadata", Object: true, Fields: builtIn().Lookup(metaNames + "ObjectMeta").Fields}
 	return &mergeschema.Type{Object: true, Fields: []*mergeschema.Type{metadata}}
 }
 
@@ -47,5 +71,5 @@ func clientGoTopology(t reflect.Type) *mergeschema.Type {
 	if groupVersion == "meta/v1" {
 		prefix = metaNames
 	}
-	return builtIn.Lookup(prefix + strings.TrimSuffix(t.Name(), "ApplyConfiguration"))
+	return builtIn().Lookup(prefix + strings.TrimSuffix(t.Name(), "ApplyConfiguration"))
 }

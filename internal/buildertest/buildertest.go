@@ -114,7 +114,9 @@ func (k Kind[O, B]) checkExtract(obj *O, manifest []byte) error {
 	if err := entry.FieldsV1.UnmarshalJSON(fields); err != nil {
 		return err
 	}
-	for field, member := range reflect.ValueOf(obj).Elem().Fields() {
+	root := reflect.ValueOf(obj).Elem()
+	for i := range root.NumField() {
+		field, member := root.Type().Field(i), root.Field(i)
 		if field.Type == reflect.TypeFor[metav1.ObjectMeta]() {
 			member.Addr().Interface().(*metav1.ObjectMeta).ManagedFields = []metav1.ManagedFieldsEntry{entry}
 		}

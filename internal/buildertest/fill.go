@@ -73,7 +73,8 @@ func (f *filler) fillStruct(v reflect.Value) {
 		}))
 		return
 	}
-	for field, value := range v.Fields() {
+	for i := range v.NumField() {
+		field, value := v.Type().Field(i), v.Field(i)
 		if (field.IsExported() || field.Anonymous && value.Kind() == reflect.Struct) && field.Tag.Get("json") != "-" {
 			f.fill(value, false)
 		}

@@ -132,7 +132,8 @@ func settersOf(builder reflect.Type) map[string]setter {
 		return cached.(map[string]setter)
 	}
 	setters := map[string]setter{}
-	for method := range builder.Methods() {
+	for i := range builder.NumMethod() {
+		method := builder.Method(i)
 		isWith := strings.HasPrefix(method.Name, "With")
 		if !isWith && !strings.HasPrefix(method.Name, "Replace") {
 			continue
@@ -177,7 +178,8 @@ func nonEmpty(t reflect.Type) reflect.Value {
 
 // onlyField returns the split JSON tag and the value of the field that is set.
 func onlyField(builder reflect.Value) ([]string, reflect.Value) {
-	for field, value := range builder.Fields() {
+	for i := range builder.NumField() {
+		field, value := builder.Type().Field(i), builder.Field(i)
 		if value.IsZero() {
 			continue
 		}

@@ -1,7 +1,6 @@
 package mergeschema
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,24 +10,29 @@ import (
 	kjson "sigs.k8s.io/json"
 	smd "sigs.k8s.io/structured-merge-diff/v6/schema"
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
+	"sigs.k8s.io/structured-merge-diff/v6/value"
 )
 
-// FromTypeDef converts one of structured-merge-diff's definitions.
-func FromTypeDef(definition smd.TypeDef) (*Type, error) {
-	t, err := fromTypeRef(smd.TypeRef{Inlined: definition.Atom})
-	if err != nil {
-		return nil, fmt.Errorf("schema of %s: %w", definition.Name, err)
+// FromTypeDefs converts the definitions of any version of structured-merge-diff.
+func FromTypeDefs[TypeDef any](foreign []TypeDef) ([]*Type, error) {
+	var sources []smd.TypeDef
+	Transfer(foreign, &sources)
+	definitions := make([]*Type, len(sources))
+	for i, source := range sources {
+		t, err := fromTypeRef(smd.TypeRef{Inlined: source.Atom})
+		if err != nil {
+			return nil, fmt.Errorf("schema of %s: %w", source.Name, err)
+		}
+		t.Name, definitions[i] = source.Name, t
 	}
-	t.Name = definition.Name
-	return t, nil
+	return definitions, nil
 }
 
 func fromTypeRef(ref smd.TypeRef) (t *Type, err error) {
 	t = &Type{
-		Ref:      ptr.Deref(ref.NamedType, ""),
-		MapType:  string(ptr.Deref(ref.ElementRelationship, "")),
-		Scalar:   string(ptr.Deref(ref.Inlined.Scalar, "")),
-		Nullable: ref.Nullable,
+		Ref:     ptr.Deref(ref.NamedType, ""),
+		MapType: string(ptr.Deref(ref.ElementRelationship, "")),
+		Scalar:  string(ptr.Deref(ref.Inlined.Scalar, "")),
 	}
 	if list := ref.Inlined.List; list != nil {
 		t.Associative, t.Keys = list.ElementRelationship == smd.Associative, list.Keys
@@ -56,7 +60,7 @@ func (t *Type) setObject(object *smd.Map) (err error) {
 		}
 		field.Name = source.Name
 		if source.Default != nil {
-			if field.Default, err = json.Marshal(source.Default); err != nil {
+			if field.Default, err = value.ToJSON(value.NewValueInterface(source.Default)); err != nil {
 				return fmt.Errorf("default of %s: %w", source.Name, err)
 			}
 		}
@@ -85,12 +89,17 @@ func (t *Type) typeRef() smd.TypeRef {
 	if t == nil {
 		return smd.TypeRef{}
 	}
-	if t.Ref == "" {
-		return smd.TypeRef{Inlined: t.atom(), Nullable: t.Nullable}
+	var ref smd.TypeRef
+	if t.Nullable {
+		Transfer(struct{ Nullable bool }{true}, &ref) // v6.3.0 lacks the field
 	}
-	ref := smd.TypeRef{NamedType: &t.Ref, Nullable: t.Nullable}
+	if t.Ref == "" {
+		ref.Inlined = t.atom()
+		return ref
+	}
+	ref.NamedType = &t.Ref
 	if t.MapType != "" {
-		ref.ElementRelationship = new(smd.ElementRelationship(t.MapType))
+		ref.ElementRelationship = ptr.To(smd.ElementRelationship(t.MapType))
 	}
 	return ref
 }
@@ -98,7 +107,7 @@ func (t *Type) typeRef() smd.TypeRef {
 func (t *Type) atom() smd.Atom {
 	var atom smd.Atom
 	if t.Scalar != "" {
-		atom.Scalar = new(smd.Scalar(t.Scalar))
+		atom.Scalar = ptr.To(smd.Scalar(t.Scalar))
 	}
 	if t.Items != nil {
 		atom.List = &smd.List{ElementType: t.Items.typeRef(), ElementRelationship: smd.Atomic, Keys: t.Keys}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -42,7 +43,7 @@ func Start() (*Server, error) {
 	env := &envtest.Environment{
 		BinaryAssetsDirectory: binaries,
 		// Tests must never reach a developer's cluster, whatever the environment says.
-		UseExistingCluster:       new(false),
+		UseExistingCluster:       ptr.To(false),
 		ControlPlaneStartTimeout: patience,
 		ControlPlaneStopTimeout:  patience,
 	}

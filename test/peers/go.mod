@@ -61,6 +61,7 @@ require (
 require (
 	github.com/google/go-cmp v0.7.0
 	github.com/applygen/applygen v0.0.0
+	github.com/applygen/applygen/applyconfigurations v0.0.0
 	go.yaml.in/yaml/v2 v2.4.4
 	golang.org/x/tools v0.47.0
 	k8s.io/api v0.37.2
@@ -82,3 +83,5 @@ tool (
 	k8s.io/code-generator/cmd/applyconfiguration-gen
 	k8s.io/code-generator/cmd/client-gen
 )
+
+replace github.com/applygen/applygen/applyconfigurations => ../../applyconfigurations

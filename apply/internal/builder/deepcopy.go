@@ -66,7 +66,8 @@ func newCopyPlan(s *shape) *copyPlan {
 			plan.method = method.Func
 		}
 	}
-	for member := range s.typ.Fields() {
+	for i := range s.typ.NumField() {
+		member := s.typ.Field(i)
 		switch {
 		case isFlat(member.Type):
 		case member.IsExported(), member.Anonymous && member.Type.Kind() == reflect.Struct && !marshalsItself(s.typ):
@@ -105,7 +106,8 @@ func isFlat(t reflect.Type) bool {
 	case reflect.Array:
 		return isFlat(t.Elem())
 	case reflect.Struct:
-		for member := range t.Fields() {
+		for i := range t.NumField() {
+			member := t.Field(i)
 			if !isFlat(member.Type) {
 				return t == reflect.TypeFor[State]()
 			}

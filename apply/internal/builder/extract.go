@@ -68,7 +68,7 @@ func (x *extractor) entry(metadata *metav1.ObjectMeta, manager, subresource stri
 		if x.otherVersion = ""; entry.APIVersion != t.APIVersion {
 			x.otherVersion = entry.APIVersion
 		}
-		set, err := parseOwned(entry.FieldsV1.GetRawString())
+		set, err := parseOwned(string(entry.FieldsV1.Raw))
 		if err != nil {
 			x.failf("the managedFields entry of %q: %w", manager, err)
 			return nil

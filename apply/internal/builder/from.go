@@ -152,7 +152,7 @@ func omits(f *field, v reflect.Value) bool {
 	}
 	if v.Kind() != reflect.Pointer && v.CanInterface() {
 		v = addressable(v).Addr()
-		if zeroer, ok := reflect.TypeAssert[interface{ IsZero() bool }](v); ok {
+		if zeroer, ok := v.Interface().(interface{ IsZero() bool }); ok {
 			return zeroer.IsZero()
 		}
 		return v.Elem().IsZero()

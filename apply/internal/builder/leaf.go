@@ -46,7 +46,8 @@ func isPlainString(text []byte) bool {
 
 // stringMap returns the map in v, if that is a plain map of strings.
 func stringMap(v reflect.Value) (map[string]string, bool) {
-	return reflect.TypeAssert[map[string]string](v)
+	entries, ok := v.Interface().(map[string]string)
+	return entries, ok
 }
 
 // quote turns the JSON at the end of out into a string, as ",string" asks.
@@ -59,7 +60,7 @@ func mapKeyText(key reflect.Value) (string, error) {
 	if key.Kind() == reflect.String {
 		return key.String(), nil
 	}
-	if marshaler, ok := reflect.TypeAssert[encoding.TextMarshaler](key); ok && !isUnset(key) {
+	if marshaler, ok := key.Interface().(encoding.TextMarshaler); ok && !isUnset(key) {
 		text, err := marshaler.MarshalText()
 		return string(text), err
 	}

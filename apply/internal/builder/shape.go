@@ -161,7 +161,8 @@ func isBuilder(t reflect.Type) bool {
 	}
 	// Another generator's builder inherits MarshalJSON when it embeds one of
 	// our kinds, and that method would drop the embedder's own fields.
-	for member := range t.Fields() {
+	for i := range t.NumField() {
+		member := t.Field(i)
 		if inner := embeddedStruct(member); inner != nil {
 			if _, ours := stateField(inner); ours {
 				return true
@@ -204,7 +205,8 @@ func stateField(t reflect.Type) (reflect.StructField, bool) {
 func (s *shape) planFields() {
 	resolved := jsonfield.Resolve(s.typ, func(t reflect.Type) []jsonfield.Member[reflect.Type] {
 		members := make([]jsonfield.Member[reflect.Type], 0, t.NumField())
-		for member := range t.Fields() {
+		for i := range t.NumField() {
+			member := t.Field(i)
 			members = append(members, jsonfield.Member[reflect.Type]{
 				Name: member.Name, Exported: member.IsExported(), Tag: jsonfield.ParseTag(member.Tag), Embeds: embeddedStruct(member),
 			})

@@ -56,7 +56,10 @@ func (p *Program) parse(metadata *packages.Package) *Package {
 	if pkg := p.packages[metadata.PkgPath]; pkg != nil {
 		return pkg
 	}
-	pkg := &Package{Path: metadata.PkgPath, Name: metadata.Name, Dir: metadata.Dir, metadata: metadata}
+	pkg := &Package{Path: metadata.PkgPath, Name: metadata.Name, metadata: metadata}
+	if len(metadata.GoFiles) > 0 {
+		pkg.Dir = filepath.Dir(metadata.GoFiles[0])
+	}
 	pkg.index = index{types: map[string]*typeSource{}, constants: map[string]*valueSource{}, attached: map[string][]*valueSource{}}
 	p.packages[pkg.Path] = pkg
 	var generated []*ast.File
@@ -89,7 +92,8 @@ func (p *Program) parseFile(pkg *Package, name string) (syntax *ast.File, genera
 		}
 	}
 	syntax, err = parser.ParseFile(p.fset, name, source, mode)
-	if list, ok := errors.AsType[scanner.ErrorList](err); ok && !generated {
+	var list scanner.ErrorList
+	if errors.As(err, &list) && !generated {
 		p.problems.Error(diag.Place{Position: list[0].Pos}, "syntax error: "+list[0].Msg, "fix the file")
 	}
 	return syntax, generated

@@ -39,7 +39,8 @@ func (p *Program) typeCheck(pkg *Package) *gotypes.Package {
 		IgnoreFuncBodies: true,
 		Importer:         importerFunc(func(path string) (*gotypes.Package, error) { return p.importInto(pkg, path) }),
 		Error: func(err error) {
-			if typeError, ok := errors.AsType[gotypes.Error](err); ok {
+			var typeError gotypes.Error
+			if errors.As(err, &typeError) {
 				pkg.typeErrors = append(pkg.typeErrors, typeError)
 			}
 		},

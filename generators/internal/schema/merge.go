@@ -35,19 +35,19 @@ func Merge(m *model.Model) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("converting OpenAPI to a merge schema: %w", err)
 	}
-	definitions := make([]*mergeschema.Type, len(converted.Types))
-	for i, source := range converted.Types {
-		definition, err := mergeschema.FromTypeDef(source)
-		if err != nil {
-			return "", err
-		}
+	definitions, err := mergeschema.FromTypeDefs(converted.Types)
+	if err != nil {
+		return "", err
+	}
+	for _, definition := range definitions {
 		if s := kinds[definition.Name]; s != nil {
 			definition.APIVersion, definition.Kind, definition.BuiltIn = s.Kind.APIVersion, s.Kind.Name, s.Dialect == model.BuiltIn
 		}
 		for _, field := range definition.Fields {
 			field.OptionalKey = o.optionalKeys[[2]string{definition.Name, field.Name}]
+			// Older versions of schemaconv drop this.
+			field.Nullable = o.definitions[definition.Name].Properties[field.Name].Nullable
 		}
-		definitions[i] = definition
 	}
 	slices.SortFunc(definitions, func(a, b *mergeschema.Type) int { return strings.Compare(a.Name, b.Name) })
 	return mergeschema.Format(definitions)
