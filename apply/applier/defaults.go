@@ -6,7 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/applygen/applygen/internal/mergeschema"
+	"github.com/applygen/applygen/internal/schema"
 )
 
 // withDefaults returns a copy of merged with what the server would add to it.
@@ -24,7 +24,7 @@ func (r *request) withDefaults(merged, live map[string]any) map[string]any {
 }
 
 // fillDeclared adds a custom resource's defaults, which are all in its schema.
-func fillDeclared(v any, t *mergeschema.Type) {
+func fillDeclared(v any, t *schema.Type) {
 	if t = t.Resolve(); t == nil {
 		return
 	}
@@ -50,7 +50,7 @@ func fillDeclared(v any, t *mergeschema.Type) {
 
 // fillBuiltIn adds only defaults that live has a field for, because the server
 // may be of another release than the schema.
-func fillBuiltIn(merged, live any, t *mergeschema.Type) {
+func fillBuiltIn(merged, live any, t *schema.Type) {
 	if t.Resolve() == nil {
 		return
 	}

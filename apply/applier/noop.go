@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
-	"github.com/applygen/applygen/internal/mergeschema"
+	"github.com/applygen/applygen/internal/schema"
 )
 
 // IsNoOp reports whether applying cfg as the manager would change neither a
@@ -149,7 +149,7 @@ func (r *request) isLossy() bool {
 
 // hasUnprovenZero reports whether merged has a value that live does not show,
 // in a place where its ownership does not prove that the server has it.
-func hasUnprovenZero(merged, live any, t *mergeschema.Type, atomic bool) bool {
+func hasUnprovenZero(merged, live any, t *schema.Type, atomic bool) bool {
 	switch merged := merged.(type) {
 	case []any:
 		live, _ := live.([]any)

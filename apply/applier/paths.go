@@ -5,7 +5,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/value"
 
-	"github.com/applygen/applygen/internal/mergeschema"
+	"github.com/applygen/applygen/internal/schema"
 )
 
 // The results of operations on a fieldpath.Set share nodes with their operands,
@@ -78,7 +78,7 @@ func isBelow(path fieldpath.Path, field string) bool {
 // tree is an unstructured value, with its type if that is known.
 type tree struct {
 	value    any
-	topology *mergeschema.Type
+	topology *schema.Type
 	// items indexes a list by the names of its items. It is built on demand, so
 	// that many look-ups in one long list take linear time.
 	items    map[string]*tree
@@ -142,7 +142,7 @@ func (t *tree) item(element fieldpath.PathElement) *tree {
 }
 
 // itemElement names an item of an associative list as managedFields does.
-func itemElement(item any, list *mergeschema.Type) fieldpath.PathElement {
+func itemElement(item any, list *schema.Type) fieldpath.PathElement {
 	if len(list.ListKeys()) == 0 {
 		return fieldpath.ValueElement(value.NewValueInterface(item))
 	}
@@ -161,7 +161,7 @@ func itemElement(item any, list *mergeschema.Type) fieldpath.PathElement {
 	return fieldpath.PathElement{Key: &keys}
 }
 
-func declaredDefault(field *mergeschema.Type) (declared any, ok bool) {
+func declaredDefault(field *schema.Type) (declared any, ok bool) {
 	if field == nil || field.Default == nil {
 		return nil, false
 	}

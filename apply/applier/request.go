@@ -20,7 +20,7 @@ import (
 
 	"github.com/applygen/applygen/apply/internal/builder"
 	"github.com/applygen/applygen/internal/marker"
-	"github.com/applygen/applygen/internal/mergeschema"
+	mergeschema "github.com/applygen/applygen/internal/schema"
 )
 
 // request is a configuration and its options, checked and taken apart.

@@ -7,7 +7,7 @@ package applyimpl
 
 import (
 	"github.com/applygen/applygen/apply/internal/builder"
-	"github.com/applygen/applygen/internal/mergeschema"
+	"github.com/applygen/applygen/internal/schema"
 )
 
 // SupportsGeneratedCodeV1 is mentioned by generated code, so that code which
@@ -18,7 +18,7 @@ const SupportsGeneratedCodeV1 = true
 type State = builder.State
 
 // Schema is the merge schema of one output folder.
-type Schema = mergeschema.Schema
+type Schema = schema.Schema
 
 // The functions below are not inlined: thousands of methods call them, and
 // inlining would add to every importer's compile time for no gain.

@@ -11,7 +11,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 
-	"github.com/applygen/applygen/internal/mergeschema"
+	mergeschema "github.com/applygen/applygen/internal/schema"
 )
 
 // NewTypeConverter returns a converter for the kinds in a schema. The schema

@@ -9,7 +9,7 @@ import (
 	"github.com/applygen/applygen/apply"
 	"github.com/applygen/applygen/apply/internal/document"
 	"github.com/applygen/applygen/internal/marker"
-	"github.com/applygen/applygen/internal/mergeschema"
+	"github.com/applygen/applygen/internal/schema"
 )
 
 // tombstone is not JSON, so it equals no value.
@@ -24,7 +24,7 @@ type flattener struct {
 	ignore []string
 }
 
-func flatten(cfg any, t *mergeschema.Type, ignore []string) (manifest, error) {
+func flatten(cfg any, t *schema.Type, ignore []string) (manifest, error) {
 	text, err := apply.Marshal(cfg)
 	if err != nil {
 		return nil, err
@@ -38,7 +38,7 @@ func flatten(cfg any, t *mergeschema.Type, ignore []string) (manifest, error) {
 	return f.values, nil
 }
 
-func (f *flattener) value(path string, node *document.Node, t *mergeschema.Type) {
+func (f *flattener) value(path string, node *document.Node, t *schema.Type) {
 	switch {
 	case slices.Contains(f.ignore, path):
 	case node.Child(marker.Key) != nil:
@@ -52,7 +52,7 @@ func (f *flattener) value(path string, node *document.Node, t *mergeschema.Type)
 	}
 }
 
-func (f *flattener) members(path string, object *document.Node, t *mergeschema.Type) {
+func (f *flattener) members(path string, object *document.Node, t *schema.Type) {
 	for _, member := range object.Children {
 		step := "." + member.Key
 		// Quoting keeps two places from having one path.
@@ -63,7 +63,7 @@ func (f *flattener) members(path string, object *document.Node, t *mergeschema.T
 	}
 }
 
-func (f *flattener) items(path string, list *document.Node, t *mergeschema.Type) {
+func (f *flattener) items(path string, list *document.Node, t *schema.Type) {
 	seen := map[string]int{}
 	for i, item := range list.Children {
 		name := strconv.Itoa(i)
@@ -78,7 +78,7 @@ func (f *flattener) items(path string, list *document.Node, t *mergeschema.Type)
 	}
 }
 
-func itemName(item *document.Node, list *mergeschema.Type) string {
+func itemName(item *document.Node, list *schema.Type) string {
 	if len(list.ListKeys()) == 0 {
 		if item.Child(marker.Key) != nil {
 			item = item.Child(marker.SetValue)

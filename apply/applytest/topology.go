@@ -11,11 +11,11 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/applygen/applygen/apply/internal/builder"
-	"github.com/applygen/applygen/internal/mergeschema"
+	"github.com/applygen/applygen/internal/schema"
 )
 
 // builtIn is client-go's description of k8s.io/api, so it fits the user's version.
-var builtIn = sync.OnceValue(func() *mergeschema.Schema {
+var builtIn = sync.OnceValue(func() *schema.Schema {
 	schema, err := clientGoSchema()
 	if err != nil {
 		panic(fmt.Sprintf("applytest: client-go's schema: %v", err)) // no input leads here
@@ -23,18 +23,18 @@ var builtIn = sync.OnceValue(func() *mergeschema.Schema {
 	return schema
 })
 
-func clientGoSchema() (*mergeschema.Schema, error) {
+func clientGoSchema() (*schema.Schema, error) {
 	anyKind := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "ConfigMap"}}
 	value, err := applyconfigurations.NewTypeConverter(scheme.Scheme).ObjectToTyped(anyKind)
 	if err != nil {
 		return nil, err
 	}
-	definitions, err := mergeschema.FromTypeDefs(value.Schema().Types)
+	definitions, err := schema.FromTypeDefs(value.Schema().Types)
 	if err != nil {
 		return nil, err
 	}
-	text, err := mergeschema.Format(definitions)
-	return &mergeschema.Schema{Text: text}, err
+	text, err := schema.Format(definitions)
+	return &schema.Schema{Text: text}, err
 }
 
 const (
@@ -43,7 +43,7 @@ const (
 )
 
 // topologyOf returns the best that is known of builders for one API type.
-func topologyOf(cfgs ...any) *mergeschema.Type {
+func topologyOf(cfgs ...any) *schema.Type {
 	for _, cfg := range cfgs {
 		if cfg == nil {
 			continue
@@ -55,11 +55,11 @@ func topologyOf(cfgs ...any) *mergeschema.Type {
 			return t
 		}
 	}
-	metadata := &mergeschema.Type{Name: "metadata", Object: true, Fields: builtIn().Lookup(metaNames + "ObjectMeta").Fields}
-	return &mergeschema.Type{Object: true, Fields: []*mergeschema.Type{metadata}}
+	metadata := &schema.Type{Name: "metadata", Object: true, Fields: builtIn().Lookup(metaNames + "ObjectMeta").Fields}
+	return &schema.Type{Object: true, Fields: []*schema.Type{metadata}}
 }
 
-func clientGoTopology(t reflect.Type) *mergeschema.Type {
+func clientGoTopology(t reflect.Type) *schema.Type {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}

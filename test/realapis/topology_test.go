@@ -14,7 +14,7 @@ import (
 	smd "sigs.k8s.io/structured-merge-diff/v6/schema"
 	"sigs.k8s.io/yaml"
 
-	"github.com/applygen/applygen/internal/mergeschema"
+	mergeschema "github.com/applygen/applygen/internal/schema"
 )
 
 // compareWithCRDs checks the schema in a generated file against what an API

@@ -16,8 +16,9 @@ import (
 
 	"github.com/applygen/applygen/apply/internal/document"
 	"github.com/applygen/applygen/apply/internal/lazyregexp"
+	"github.com/applygen/applygen/internal/jsontext"
 	"github.com/applygen/applygen/internal/marker"
-	"github.com/applygen/applygen/internal/mergeschema"
+	"github.com/applygen/applygen/internal/schema"
 )
 
 // DecodeManifest replaces a builder with what a manifest says, which must be
@@ -118,7 +119,7 @@ func (d *decoder) expect(node *document.Node, want document.Kind) bool {
 }
 
 // value fills v and returns the marks that an ancestor must hold for it.
-func (d *decoder) value(node *document.Node, v reflect.Value, s *shape, t *mergeschema.Type) *mark {
+func (d *decoder) value(node *document.Node, v reflect.Value, s *shape, t *schema.Type) *mark {
 	if d.stopped {
 		return nil
 	}
@@ -160,7 +161,7 @@ func (d *decoder) isMarker(node *document.Node, keys ...string) bool {
 	return true
 }
 
-func (d *decoder) object(node *document.Node, v reflect.Value, s *shape, t *mergeschema.Type) *mark {
+func (d *decoder) object(node *document.Node, v reflect.Value, s *shape, t *schema.Type) *mark {
 	if !d.expect(node, document.Object) {
 		return nil
 	}
@@ -182,7 +183,7 @@ func (d *decoder) object(node *document.Node, v reflect.Value, s *shape, t *merg
 	return marks.mark()
 }
 
-func hintFor(unknown string, s *shape, t *mergeschema.Type) string {
+func hintFor(unknown string, s *shape, t *schema.Type) string {
 	for _, f := range s.fields {
 		if strings.EqualFold(f.Name, unknown) {
 			return fmt.Sprintf("; did you mean %q?", f.Name)
@@ -194,7 +195,7 @@ func hintFor(unknown string, s *shape, t *mergeschema.Type) string {
 	return "; check its spelling and indentation"
 }
 
-func (d *decoder) field(node *document.Node, v reflect.Value, f *field, t *mergeschema.Type) *mark {
+func (d *decoder) field(node *document.Node, v reflect.Value, f *field, t *schema.Type) *mark {
 	switch {
 	case d.isMarker(node):
 		return &mark{Verb: verbUnset}
@@ -229,7 +230,7 @@ func (d *decoder) collapse(v reflect.Value, marks *mark, s *shape) *mark {
 	return marks
 }
 
-func (d *decoder) entries(node *document.Node, v reflect.Value, s *shape, t *mergeschema.Type) *mark {
+func (d *decoder) entries(node *document.Node, v reflect.Value, s *shape, t *schema.Type) *mark {
 	if !d.expect(node, document.Object) {
 		return nil
 	}
@@ -253,7 +254,7 @@ func (d *decoder) entries(node *document.Node, v reflect.Value, s *shape, t *mer
 	return marks.mark()
 }
 
-func (d *decoder) list(node *document.Node, v reflect.Value, s *shape, t *mergeschema.Type) *mark {
+func (d *decoder) list(node *document.Node, v reflect.Value, s *shape, t *schema.Type) *mark {
 	if !d.expect(node, document.List) {
 		return nil
 	}
@@ -285,7 +286,7 @@ func (d *decoder) list(node *document.Node, v reflect.Value, s *shape, t *merges
 }
 
 // itemMarker returns the identity of the item that a marker names.
-func (d *decoder) itemMarker(node *document.Node, s *shape, list *mergeschema.Type) (string, bool) {
+func (d *decoder) itemMarker(node *document.Node, s *shape, list *schema.Type) (string, bool) {
 	if !list.IsAssociative() {
 		d.failf("only the items of a set or keyed list can have tombstones; replace or unset the list")
 		return "", false
@@ -325,7 +326,7 @@ func (d *decoder) opaque(node *document.Node, v reflect.Value) {
 	text := node.AppendJSON(nil)
 	unknown, err := kjson.UnmarshalStrict(text, v.Addr().Interface(), kjson.DisallowUnknownFields)
 	if err != nil && node.IsWord() {
-		text = document.AppendString(nil, node.Spelling)
+		text = jsontext.AppendString(nil, node.Spelling)
 		err = kjson.UnmarshalCaseSensitivePreserveInts(text, v.Addr().Interface())
 	} else if err == nil && d.strict {
 		err = errors.Join(unknown...)

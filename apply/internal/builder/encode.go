@@ -12,7 +12,7 @@ import (
 
 	"github.com/applygen/applygen/apply/internal/document"
 	"github.com/applygen/applygen/internal/marker"
-	"github.com/applygen/applygen/internal/mergeschema"
+	"github.com/applygen/applygen/internal/schema"
 )
 
 // Mode says what becomes of tombstones.
@@ -38,7 +38,7 @@ type Parts struct {
 	// Tombstones names list items as managedFields does, defaults included.
 	Tombstones *fieldpath.Set
 	// Topology is nil for another generator's builder.
-	Topology *mergeschema.Type
+	Topology *schema.Type
 }
 
 // Split validates a builder and takes it apart.
@@ -52,7 +52,7 @@ func Split(cfg any) (Parts, error) {
 }
 
 // Topology returns the merge schema of a builder's type, if it has one.
-func Topology(cfg any) *mergeschema.Type {
+func Topology(cfg any) *schema.Type {
 	_, s := shapeOf(reflect.TypeOf(cfg)).follow(reflect.Value{})
 	return s.topology
 }
@@ -89,7 +89,7 @@ func encode(cfg any, mode Mode, tombstones *fieldpath.Set) ([]byte, error) {
 
 // place is what the encoder knows about a value from its ancestors.
 type place struct {
-	topology *mergeschema.Type
+	topology *schema.Type
 	marks    *mark
 	// keys names the value's key fields, if it is a keyed item.
 	keys []string
@@ -145,7 +145,7 @@ func (e *encoder) value(v reflect.Value, s *shape, p place) content {
 }
 
 // writePlain writes v the quick way, or writes nothing.
-func (e *encoder) writePlain(v reflect.Value, s *shape, t *mergeschema.Type) bool {
+func (e *encoder) writePlain(v reflect.Value, s *shape, t *schema.Type) bool {
 	e.plain.out, e.plain.hashes, e.plain.levels = e.out, e.plain.hashes[:0], min(plainDepth, document.MaxDepth-len(e.path))
 	ok := e.plain.value(recordOf(addressable(v)), s, t)
 	if ok {
@@ -234,7 +234,7 @@ func (e *encoder) object(v reflect.Value, s *shape, p place) (written content) {
 	return e.closeWith('}', written)
 }
 
-func (e *encoder) itemTombstone(id string, list *mergeschema.Type, item place) content {
+func (e *encoder) itemTombstone(id string, list *schema.Type, item place) content {
 	if !list.IsAssociative() {
 		e.failf("the list is atomic in this kind, so its items cannot have tombstones; replace or unset the list")
 		return hasTombstone

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/applygen/applygen/apply/internal/document"
+	"github.com/applygen/applygen/internal/jsontext"
 	"github.com/applygen/applygen/internal/marker"
 )
 
@@ -41,7 +41,7 @@ func (e *encoder) entries(v reflect.Value, s *shape, p place) (written content) 
 		if i == 0 || all[i-1].key != current.key {
 			child.topology, child.marks = p.topology.Child(current.key), p.marks.child(current.key)
 			start := len(e.out)
-			e.out = append(document.AppendString(e.out, current.key), ':')
+			e.out = append(jsontext.AppendString(e.out, current.key), ':')
 			written |= e.member(start, current.value, s.elem.get(), child, false)
 		} else if current.value.IsValid() {
 			e.failf("two keys of the map have this spelling; keep one")

@@ -11,7 +11,7 @@ import (
 
 	"github.com/applygen/applygen/apply/internal/document"
 	"github.com/applygen/applygen/internal/marker"
-	"github.com/applygen/applygen/internal/mergeschema"
+	"github.com/applygen/applygen/internal/schema"
 )
 
 // Extract fills the empty builder b with the fields that a manager has applied
@@ -59,7 +59,7 @@ type extractor struct {
 }
 
 // entry returns the field set of a manager's Apply entry, or nil.
-func (x *extractor) entry(metadata *metav1.ObjectMeta, manager, subresource string, t *mergeschema.Type) *owned {
+func (x *extractor) entry(metadata *metav1.ObjectMeta, manager, subresource string, t *schema.Type) *owned {
 	for i := range metadata.ManagedFields {
 		entry := &metadata.ManagedFields[i]
 		if entry.Manager != manager || entry.Operation != metav1.ManagedFieldsOperationApply || entry.Subresource != subresource || entry.FieldsV1 == nil {
@@ -79,7 +79,7 @@ func (x *extractor) entry(metadata *metav1.ObjectMeta, manager, subresource stri
 }
 
 // part copies the owned part of src, and reports whether there is any.
-func (x *extractor) part(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *mergeschema.Type, set *owned) (found bool) {
+func (x *extractor) part(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *schema.Type, set *owned) (found bool) {
 	if src, from = from.follow(src); writesNull(src, from) || !x.mayDescend() {
 		return false
 	}
@@ -123,7 +123,7 @@ func makeEmpty(v reflect.Value) {
 	}
 }
 
-func (x *extractor) fields(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *mergeschema.Type, set *owned) (found bool) {
+func (x *extractor) fields(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *schema.Type, set *owned) (found bool) {
 	for i := range set.below {
 		child := &set.below[i]
 		name := strings.TrimPrefix(child.key, stepField)
@@ -147,7 +147,7 @@ func (x *extractor) fields(dst reflect.Value, to *shape, src reflect.Value, from
 	return found
 }
 
-func (x *extractor) ownedItems(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *mergeschema.Type, set *owned) bool {
+func (x *extractor) ownedItems(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *schema.Type, set *owned) bool {
 	dst.Set(reflect.MakeSlice(to.typ, 0, min(src.Len(), len(set.below))))
 	for i := range src.Len() {
 		item, itemShape := from.elem.get().follow(src.Index(i))
@@ -167,7 +167,7 @@ func (x *extractor) ownedItems(dst reflect.Value, to *shape, src reflect.Value, 
 }
 
 // findItem looks up an item of an API list in a field set.
-func findItem(item reflect.Value, s *shape, list *mergeschema.Type, set *owned) (string, *owned) {
+func findItem(item reflect.Value, s *shape, list *schema.Type, set *owned) (string, *owned) {
 	if !item.IsValid() {
 		return "", nil
 	}
@@ -196,7 +196,7 @@ func findItem(item reflect.Value, s *shape, list *mergeschema.Type, set *owned) 
 
 // completeKeys adds the keys that an item needs but its manager does not own.
 // A key that its default stands in for stays out, or applying would claim it.
-func (x *extractor) completeKeys(dst reflect.Value, to *shape, src reflect.Value, from *shape, list *mergeschema.Type) {
+func (x *extractor) completeKeys(dst reflect.Value, to *shape, src reflect.Value, from *shape, list *schema.Type) {
 	if to.kind != kindBuilder {
 		return
 	}
@@ -216,7 +216,7 @@ func (x *extractor) completeKeys(dst reflect.Value, to *shape, src reflect.Value
 	}
 }
 
-func (x *extractor) throughJSON(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *mergeschema.Type, set *owned) {
+func (x *extractor) throughJSON(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *schema.Type, set *owned) {
 	var value any
 	text, err := appendLeaf(nil, src, from)
 	if err == nil {

@@ -7,14 +7,14 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/applygen/applygen/apply/internal/document"
-	"github.com/applygen/applygen/internal/mergeschema"
+	"github.com/applygen/applygen/internal/jsontext"
+	"github.com/applygen/applygen/internal/schema"
 )
 
 // An item's identity is the JSON that names it in managedFields: a set item's
 // value, or an object of a keyed item's keys, sorted and with their defaults.
 
-func itemPrefix(list *mergeschema.Type) string {
+func itemPrefix(list *schema.Type) string {
 	if len(list.ListKeys()) == 0 {
 		return stepValue
 	}
@@ -24,7 +24,7 @@ func itemPrefix(list *mergeschema.Type) string {
 // keyWriter appends the JSON of one key, or nothing if the item lacks it.
 type keyWriter func(out []byte, key string) ([]byte, error)
 
-func keyedIdentity(list *mergeschema.Type, write keyWriter) (string, error) {
+func keyedIdentity(list *schema.Type, write keyWriter) (string, error) {
 	keys := list.ListKeys()
 	if !slices.IsSorted(keys) {
 		keys = slices.Sorted(slices.Values(keys))
@@ -32,7 +32,7 @@ func keyedIdentity(list *mergeschema.Type, write keyWriter) (string, error) {
 	out := append(make([]byte, 0, 64), '{')
 	for _, key := range keys {
 		start := len(out)
-		out = append(document.AppendString(out, key), ':')
+		out = append(jsontext.AppendString(out, key), ':')
 		labelled := len(out)
 		var err error
 		if out, err = write(out, key); err != nil {
@@ -61,7 +61,7 @@ func keyedIdentity(list *mergeschema.Type, write keyWriter) (string, error) {
 var errNilElement = errors.New("the element is nil; leave it out")
 
 // identity names an item of an associative list in a builder.
-func identity(item reflect.Value, s *shape, list *mergeschema.Type) (string, error) {
+func identity(item reflect.Value, s *shape, list *schema.Type) (string, error) {
 	if item, s = s.follow(item); !item.IsValid() {
 		return "", errNilElement
 	}
@@ -102,7 +102,7 @@ func appendKey(out []byte, v reflect.Value, f *field) ([]byte, error) {
 
 // identityFromArguments names an item by the arguments of a generated method.
 // They come in the order of the list's keys; a nil pointer is an omitted key.
-func identityFromArguments(arguments []any, item *shape, list *mergeschema.Type) (string, error) {
+func identityFromArguments(arguments []any, item *shape, list *schema.Type) (string, error) {
 	write := func(out []byte, argument any) ([]byte, error) {
 		v, s := shapeOf(reflect.TypeOf(argument)).follow(reflect.ValueOf(argument))
 		if !v.IsValid() {

@@ -9,14 +9,14 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/applygen/applygen/apply/internal/document"
+	"github.com/applygen/applygen/internal/jsontext"
 )
 
 // appendLeaf appends the JSON of a value that has no builder inside it.
 func appendLeaf(out []byte, v reflect.Value, s *shape) ([]byte, error) {
 	switch s.kind {
 	case kindString:
-		return document.AppendString(out, v.String()), nil
+		return jsontext.AppendString(out, v.String()), nil
 	case kindBool:
 		return strconv.AppendBool(out, v.Bool()), nil
 	case kindInt:
@@ -41,7 +41,7 @@ func appendLeaf(out []byte, v reflect.Value, s *shape) ([]byte, error) {
 
 func isPlainString(text []byte) bool {
 	last := len(text) - 1
-	return last > 0 && text[0] == '"' && text[last] == '"' && !slices.ContainsFunc(text[1:last], func(c byte) bool { return !document.IsPlain(c) })
+	return last > 0 && text[0] == '"' && text[last] == '"' && !slices.ContainsFunc(text[1:last], func(c byte) bool { return !jsontext.IsPlain(c) })
 }
 
 // stringMap returns the map in v, if that is a plain map of strings.
@@ -52,7 +52,7 @@ func stringMap(v reflect.Value) (map[string]string, bool) {
 
 // quote turns the JSON at the end of out into a string, as ",string" asks.
 func quote(out []byte, start int) []byte {
-	return document.AppendString(out[:start], string(out[start:]))
+	return jsontext.AppendString(out[:start], string(out[start:]))
 }
 
 // mapKeyText spells a map key by encoding/json's rules.
@@ -80,7 +80,7 @@ func parseMapKey(text string, t reflect.Type) (reflect.Value, error) {
 		return reflect.ValueOf(text).Convert(t), nil
 	}
 	holder := reflect.New(reflect.MapOf(t, reflect.TypeFor[bool]()))
-	entry := append(document.AppendString([]byte("{"), text), ":true}"...)
+	entry := append(jsontext.AppendString([]byte("{"), text), ":true}"...)
 	if err := json.Unmarshal(entry, holder.Interface()); err != nil {
 		return reflect.Value{}, fmt.Errorf("the key is not a valid %s: %w", t, err)
 	}

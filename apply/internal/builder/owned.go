@@ -9,7 +9,7 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"github.com/applygen/applygen/apply/internal/document"
-	"github.com/applygen/applygen/internal/mergeschema"
+	"github.com/applygen/applygen/internal/schema"
 )
 
 // owned is a node of the field set in a managedFields entry. Extract reads
@@ -150,7 +150,7 @@ func unusualKey(quoted string) (string, error) {
 
 // partOf returns the owned part of an unstructured value. It serves where the
 // builder keeps a value whole that the server takes apart.
-func (o *owned) partOf(value any, t *mergeschema.Type) any {
+func (o *owned) partOf(value any, t *schema.Type) any {
 	// Only the schema tells an atomic value from one of which nothing but the
 	// presence is owned.
 	switch value := value.(type) {
@@ -175,7 +175,7 @@ func (o *owned) partOf(value any, t *mergeschema.Type) any {
 	}
 }
 
-func (o *owned) itemsOf(items []any, list *mergeschema.Type) []any {
+func (o *owned) itemsOf(items []any, list *schema.Type) []any {
 	// The steps themselves say which fields are keys.
 	var keys map[string]any
 	for _, child := range o.below {

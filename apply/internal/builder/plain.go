@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/applygen/applygen/apply/internal/document"
+	"github.com/applygen/applygen/internal/jsontext"
 	"github.com/applygen/applygen/internal/marker"
-	"github.com/applygen/applygen/internal/mergeschema"
+	"github.com/applygen/applygen/internal/schema"
 )
 
 // plainDepth bounds what is written twice when a plainEncoder gives up.
@@ -29,7 +29,7 @@ type plainEncoder struct {
 	seed   maphash.Seed
 }
 
-func (e *plainEncoder) value(r record, s *shape, t *mergeschema.Type) (ok bool) {
+func (e *plainEncoder) value(r record, s *shape, t *schema.Type) (ok bool) {
 	for ; s.kind == kindPointer; s = s.elem.get() {
 		if r, ok = r.pointee(); !ok {
 			return false
@@ -65,7 +65,7 @@ func (e *plainEncoder) closeWith(bracket byte) bool {
 	return true
 }
 
-func (e *plainEncoder) object(r record, s *shape, t *mergeschema.Type) bool {
+func (e *plainEncoder) object(r record, s *shape, t *schema.Type) bool {
 	for _, state := range s.states {
 		if !state.marks.isNil(r) {
 			return false
@@ -93,7 +93,7 @@ func (e *plainEncoder) object(r record, s *shape, t *mergeschema.Type) bool {
 	return e.closeWith('}')
 }
 
-func (e *plainEncoder) list(r record, item *shape, t *mergeschema.Type) bool {
+func (e *plainEncoder) list(r record, item *shape, t *schema.Type) bool {
 	associative, keyed, itemType, outer := t.IsAssociative(), len(t.ListKeys()) > 0, t.Item(), len(e.hashes)
 	e.out = append(e.out, '[')
 	for i := range r.length() {
@@ -136,7 +136,7 @@ func (e *plainEncoder) areDistinct(hashes []uint64) bool {
 }
 
 // appendPlainKeys appends text that is equal for items with one identity.
-func appendPlainKeys(out []byte, r record, item *shape, list *mergeschema.Type) ([]byte, bool) {
+func appendPlainKeys(out []byte, r record, item *shape, list *schema.Type) ([]byte, bool) {
 	for _, key := range list.ListKeys() {
 		f := item.byName[key]
 		if f == nil || item.kind != kindBuilder || !f.word.isScalar() {
@@ -158,7 +158,7 @@ const shortMap = 8
 
 // entries writes a map as it comes, which needs no copies of the values, and
 // then sorts the text.
-func (e *plainEncoder) entries(v reflect.Value, s *shape, t *mergeschema.Type) bool {
+func (e *plainEncoder) entries(v reflect.Value, s *shape, t *schema.Type) bool {
 	if texts, ok := stringMap(v); ok {
 		return e.stringEntries(texts)
 	}
@@ -177,7 +177,7 @@ func (e *plainEncoder) entries(v reflect.Value, s *shape, t *mergeschema.Type) b
 		key.SetIterKey(iterator)
 		value.SetIterValue(iterator)
 		start, text := len(e.out), key.String()
-		e.out = append(document.AppendString(e.out, text), ':')
+		e.out = append(jsontext.AppendString(e.out, text), ':')
 		if text == marker.Key || !e.value(recordOf(value), s.elem.get(), t.Child(text)) {
 			return false
 		}
@@ -205,8 +205,8 @@ func (e *plainEncoder) stringEntries(texts map[string]string) bool {
 	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.key, b.key) })
 	e.out = append(e.out, '{')
 	for _, entry := range entries {
-		e.out = append(document.AppendString(e.out, entry.key), ':')
-		e.out = append(document.AppendString(e.out, entry.value), ',')
+		e.out = append(jsontext.AppendString(e.out, entry.key), ':')
+		e.out = append(jsontext.AppendString(e.out, entry.value), ',')
 	}
 	return e.closeWith('}')
 }

@@ -14,9 +14,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/applygen/applygen/apply/internal/document"
 	"github.com/applygen/applygen/internal/jsonfield"
-	"github.com/applygen/applygen/internal/mergeschema"
+	"github.com/applygen/applygen/internal/jsontext"
+	"github.com/applygen/applygen/internal/schema"
 )
 
 type kind uint8
@@ -52,7 +52,7 @@ type shape struct {
 	// states holds every State in a builder, those of inlined builders included.
 	states []stateLocation
 	// topology is nil unless the builder is one of ours.
-	topology *mergeschema.Type
+	topology *schema.Type
 
 	copier atomic.Pointer[copyPlan]
 }
@@ -68,7 +68,7 @@ type field struct {
 	shape lazyShape
 	word  word
 	// topology is the field's in its builder's own topology.
-	topology *mergeschema.Type
+	topology *schema.Type
 	// state is the index of the State that holds the field's marks. If it is
 	// nil, the nearest ancestor with a State holds them.
 	state []int
@@ -186,7 +186,7 @@ func embeddedStruct(member reflect.StructField) reflect.Type {
 // schemaState is the type of a generated builder's last field: a struct that
 // embeds State and leads to the schema of its output folder.
 type schemaState interface {
-	Schema() *mergeschema.Schema
+	Schema() *schema.Schema
 	isState()
 }
 
@@ -222,7 +222,7 @@ func (s *shape) planFields() {
 	}
 	s.byName = make(map[string]*field, len(resolved.Written))
 	for _, written := range resolved.Written {
-		f := &field{Field: written, label: string(document.AppendString(nil, written.Name)) + ":", state: nearestState(s.typ, written.Index)}
+		f := &field{Field: written, label: string(jsontext.AppendString(nil, written.Name)) + ":", state: nearestState(s.typ, written.Index)}
 		f.shape.typ, f.word, f.topology = s.typ.FieldByIndex(f.Index).Type, wordOf(s.typ, f.Index), s.topology.Child(f.Name)
 		f.Tag.Quoted = f.Tag.Quoted && quotable(f.shape.typ)
 		s.fields, s.byName[f.Name] = append(s.fields, f), f
@@ -233,7 +233,7 @@ func (s *shape) planFields() {
 }
 
 // childTopology returns the topology of a field of a value whose own is t.
-func (s *shape) childTopology(t *mergeschema.Type, f *field) *mergeschema.Type {
+func (s *shape) childTopology(t *schema.Type, f *field) *schema.Type {
 	if t.Resolve() == s.topology {
 		return f.topology
 	}

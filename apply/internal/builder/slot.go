@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/applygen/applygen/internal/mergeschema"
+	"github.com/applygen/applygen/internal/schema"
 )
 
 // slot is a settable value inside a builder, with the place of its marks.
 type slot struct {
 	value    reflect.Value
 	shape    *shape
-	topology *mergeschema.Type
+	topology *schema.Type
 	// The slot's marks are in state, below parents and then name. The state
 	// is nil inside a list item that has no State.
 	state   *State

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"reflect"
 
-	"github.com/applygen/applygen/internal/mergeschema"
+	"github.com/applygen/applygen/internal/schema"
 )
 
 // ErrNoManagedFields says that an object's managedFields were stripped.
@@ -15,7 +15,7 @@ var ErrNoManagedFields = errors.New("the object has no managedFields, so what a 
 // filledByServer returns what an API server puts into a built-in object that was
 // sent with only a name. It does so in code, so no schema tells. An asterisk
 // stands for any value.
-func filledByServer(kind *mergeschema.Type) json.RawMessage {
+func filledByServer(kind *schema.Type) json.RawMessage {
 	switch kind.APIVersion + " " + kind.Kind {
 	case "v1 Namespace":
 		return []byte(`{"metadata":{"labels":{"kubernetes.io/metadata.name":"*"}},"spec":{"finalizers":["kubernetes"]},"status":{"phase":"*"}}`)
@@ -39,7 +39,7 @@ func hasContent(root slot, obj any) bool {
 }
 
 // isDefaulted reports whether a value holds only what a server would fill in.
-func isDefaulted(value, filled json.RawMessage, t *mergeschema.Type) bool {
+func isDefaulted(value, filled json.RawMessage, t *schema.Type) bool {
 	if string(filled) == `"*"` || bytes.Equal(value, filled) || t != nil && bytes.Equal(value, t.Default) {
 		return true
 	}

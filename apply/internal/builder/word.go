@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"unsafe"
 
-	"github.com/applygen/applygen/apply/internal/document"
+	"github.com/applygen/applygen/internal/jsontext"
 )
 
 // This is the only file that uses package unsafe. Most fields of a builder are
@@ -79,7 +79,7 @@ func (w word) isScalar() bool { return w.target != reflect.Invalid }
 func (w word) appendScalar(out []byte, r record) []byte {
 	switch p := *w.in(r); w.target {
 	case reflect.String:
-		return document.AppendString(out, *(*string)(p))
+		return jsontext.AppendString(out, *(*string)(p))
 	case reflect.Bool:
 		return strconv.AppendBool(out, *(*bool)(p))
 	case reflect.Int32:

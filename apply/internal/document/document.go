@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/applygen/applygen/internal/jsontext"
 )
 
 const (
@@ -88,7 +90,7 @@ func (n *Node) Child(key string) *Node {
 func (n *Node) AppendJSON(out []byte) []byte {
 	switch n.Kind {
 	case String:
-		return AppendString(out, n.Text)
+		return jsontext.AppendString(out, n.Text)
 	case List, Object:
 		brackets := "[]"
 		if n.Kind == Object {
@@ -100,7 +102,7 @@ func (n *Node) AppendJSON(out []byte) []byte {
 				out = append(out, ',')
 			}
 			if n.Kind == Object {
-				out = append(AppendString(out, child.Key), ':')
+				out = append(jsontext.AppendString(out, child.Key), ':')
 			}
 			out = child.AppendJSON(out)
 		}
@@ -109,22 +111,6 @@ func (n *Node) AppendJSON(out []byte) []byte {
 		return append(out, n.Text...)
 	}
 }
-
-// AppendString appends s as encoding/json writes it.
-func AppendString(out []byte, s string) []byte {
-	for i := range len(s) {
-		if !IsPlain(s[i]) {
-			text, _ := json.Marshal(s) // a string always encodes
-			return append(out, text...)
-		}
-	}
-	return append(append(append(out, '"'), s...), '"')
-}
-
-// IsPlain reports whether a byte is sure to need no escape in a string.
-func IsPlain(c byte) bool { return c-' ' < utf8.RuneSelf-' ' && !escaped[c] }
-
-var escaped = [256]bool{'"': true, '\\': true, '<': true, '>': true, '&': true}
 
 // position tracks the objects and lists that a parser is inside.
 type position []*Node

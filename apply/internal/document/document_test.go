@@ -11,6 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
+
+	"github.com/applygen/applygen/internal/jsontext"
 )
 
 func decodeJSON(t *testing.T, text []byte, keepDigits bool) (value any) {
@@ -64,7 +66,7 @@ func FuzzAppendString(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		want, err := json.Marshal(text)
-		if got := AppendString(nil, text); err != nil || !bytes.Equal(want, got) {
+		if got := jsontext.AppendString(nil, text); err != nil || !bytes.Equal(want, got) {
 			t.Errorf("got %s, want %s, %v", got, want, err)
 		}
 	})
@@ -82,7 +84,7 @@ func FuzzWriteYAML(f *testing.F) {
 		if !json.Valid(data) || !fitsFloats(data) {
 			data = []byte("null")
 		}
-		quoted := AppendString(nil, text)
+		quoted := jsontext.AppendString(nil, text)
 		root, err := ParseJSON(bytes.Join([][]byte{[]byte(`[{`), quoted, []byte(`:[`), quoted, []byte(`]},{"k":`), quoted, []byte(`},`), data, []byte(`]`)}, nil))
 		if err != nil {
 			return

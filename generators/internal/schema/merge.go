@@ -13,7 +13,7 @@ import (
 
 	"github.com/applygen/applygen/generators/internal/markers"
 	"github.com/applygen/applygen/generators/internal/model"
-	"github.com/applygen/applygen/internal/mergeschema"
+	mergeschema "github.com/applygen/applygen/internal/schema"
 )
 
 // Merge returns the merge schema of every builder in a model and of all that

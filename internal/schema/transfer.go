@@ -1,4 +1,4 @@
-package mergeschema
+package schema
 
 import "reflect"
 

@@ -1,4 +1,4 @@
-package mergeschema
+package schema
 
 import (
 	"fmt"
@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"k8s.io/utils/ptr"
-	kjson "sigs.k8s.io/json"
 	smd "sigs.k8s.io/structured-merge-diff/v6/schema"
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
 	"sigs.k8s.io/structured-merge-diff/v6/value"
@@ -32,7 +31,7 @@ func fromTypeRef(ref smd.TypeRef) (t *Type, err error) {
 	t = &Type{
 		Ref:     ptr.Deref(ref.NamedType, ""),
 		MapType: string(ptr.Deref(ref.ElementRelationship, "")),
-		Scalar:  string(ptr.Deref(ref.Inlined.Scalar, "")),
+		Scalar:  ScalarKind(ptr.Deref(ref.Inlined.Scalar, "")),
 	}
 	if list := ref.Inlined.List; list != nil {
 		t.Associative, t.Keys = list.ElementRelationship == smd.Associative, list.Keys
@@ -118,12 +117,7 @@ func (t *Type) atom() smd.Atom {
 	if t.Object {
 		atom.Map = &smd.Map{ElementType: t.Values.typeRef(), ElementRelationship: smd.ElementRelationship(t.MapType)}
 		for _, field := range t.Fields {
-			converted := smd.StructField{Name: field.Name, Type: field.typeRef()}
-			if field.Default != nil {
-				// The text was parsed as JSON once already.
-				_ = kjson.UnmarshalCaseSensitivePreserveInts(field.Default, &converted.Default)
-			}
-			atom.Fields = append(atom.Fields, converted)
+			atom.Fields = append(atom.Fields, smd.StructField{Name: field.Name, Type: field.typeRef(), Default: field.DefaultValue()})
 		}
 	}
 	return atom

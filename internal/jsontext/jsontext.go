@@ -1,0 +1,56 @@
+// Package jsontext writes JSON in one spelling, so that equal values give equal
+// text. It is encoding/json's, with a few more escapes: a server reads the body
+// of an apply as YAML, which refuses or changes some characters that JSON allows.
+package jsontext
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"unicode/utf8"
+)
+
+// AppendString appends s in quotes.
+func AppendString(out []byte, s string) []byte {
+	for i := range len(s) {
+		if !IsPlain(s[i]) {
+			text, _ := json.Marshal(s) // a string always encodes
+			return AppendEscaped(out, text)
+		}
+	}
+	return append(append(append(out, '"'), s...), '"')
+}
+
+// AppendValue appends any value, with the keys of maps sorted.
+func AppendValue(out []byte, v any) ([]byte, error) {
+	switch v := v.(type) {
+	case string:
+		return AppendString(out, v), nil
+	case int64:
+		return strconv.AppendInt(out, v, 10), nil
+	}
+	text, err := json.Marshal(v)
+	return AppendEscaped(out, text), err
+}
+
+// AppendEscaped appends JSON that another encoder wrote.
+func AppendEscaped(out, text []byte) []byte {
+	for {
+		i := bytes.IndexFunc(text, troublesYAML)
+		if i < 0 {
+			return append(out, text...)
+		}
+		r, size := utf8.DecodeRune(text[i:])
+		out, text = fmt.Appendf(append(out, text[:i]...), `\u%04x`, r), text[i+size:]
+	}
+}
+
+func troublesYAML(r rune) bool {
+	return r >= 0x7f && (r <= 0x9f || r == 0xfeff || r == 0xfffe || r == 0xffff)
+}
+
+// IsPlain reports whether a byte is sure to need no escape in a string.
+func IsPlain(c byte) bool { return c-' ' < 0x7f-' ' && !escaped[c] }
+
+var escaped = [256]bool{'"': true, '\\': true, '<': true, '>': true, '&': true}
