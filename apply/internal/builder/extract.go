@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/applygen/applygen/apply/internal/owners"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kjson "sigs.k8s.io/json"
 
@@ -26,11 +28,15 @@ func Extract(b, obj any, manager, subresource string, namespaced bool) error {
 	if len(metadata.ManagedFields) == 0 && (metadata.UID != "" || metadata.ResourceVersion != "") && hasContent(root, obj) {
 		return fmt.Errorf("extracting %s %q: %w", root.topology.Kind, metadata.Name, ErrNoManagedFields)
 	}
+	entries, err := owners.AtRest(metadata.ManagedFields, owners.Applier(manager, subresource))
+	if err != nil {
+		return fmt.Errorf("extracting %s %q: %w", root.topology.Kind, metadata.Name, err)
+	}
 	x := extractor{converter: converter{keepZeroStructs: root.topology.BuiltIn}}
-	if set := x.entry(metadata, manager, subresource, root.topology); set != nil {
+	if set := x.entry(entries, manager, subresource, root.topology); set != nil {
 		x.fields(root.value, root.shape, src, from, root.topology, set)
 	}
-	if set := x.entry(metadata, manager+marker.HolderSuffix, subresource, root.topology); set != nil {
+	if set := x.entry(entries, manager+marker.HolderSuffix, subresource, root.topology); set != nil {
 		x.restoreTombstones(root, set)
 	}
 	if err := x.err(); err != nil {
@@ -59,16 +65,16 @@ type extractor struct {
 }
 
 // entry returns the field set of a manager's Apply entry, or nil.
-func (x *extractor) entry(metadata *metav1.ObjectMeta, manager, subresource string, t *schema.Type) *owned {
-	for i := range metadata.ManagedFields {
-		entry := &metadata.ManagedFields[i]
+func (x *extractor) entry(entries []metav1.ManagedFieldsEntry, manager, subresource string, t *schema.Type) *owners.Tree {
+	for i := range entries {
+		entry := &entries[i]
 		if entry.Manager != manager || entry.Operation != metav1.ManagedFieldsOperationApply || entry.Subresource != subresource || entry.FieldsV1 == nil {
 			continue
 		}
 		if x.otherVersion = ""; entry.APIVersion != t.APIVersion {
 			x.otherVersion = entry.APIVersion
 		}
-		set, err := parseOwned(string(entry.FieldsV1.Raw))
+		set, err := owners.ParseTree(string(entry.FieldsV1.Raw))
 		if err != nil {
 			x.failf("the managedFields entry of %q: %w", manager, err)
 			return nil
@@ -79,12 +85,12 @@ func (x *extractor) entry(metadata *metav1.ObjectMeta, manager, subresource stri
 }
 
 // part copies the owned part of src, and reports whether there is any.
-func (x *extractor) part(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *schema.Type, set *owned) (found bool) {
+func (x *extractor) part(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *schema.Type, set *owners.Tree) (found bool) {
 	if src, from = from.follow(src); writesNull(src, from) || !x.mayDescend() {
 		return false
 	}
 	_, target := to.follow(reflect.Value{})
-	if target.kind < kindOpaque || set.isLeaf() && !t.IsGranular() && !t.IsAssociative() {
+	if target.kind < kindOpaque || set.IsLeaf() && !t.IsGranular() && !t.IsAssociative() {
 		x.whole(dst, to, src, from)
 		if value, _ := to.follow(dst); isUnset(value) && value.IsValid() {
 			makeEmpty(value) // a server stores an empty collection as none
@@ -98,7 +104,7 @@ func (x *extractor) part(dst reflect.Value, to *shape, src reflect.Value, from *
 	case target.kind == kindMap:
 		value.Set(reflect.MakeMap(target.typ))
 		x.eachEntry(value, src, func(key string, into, entry reflect.Value) bool {
-			child := set.child(stepField, key)
+			child := set.Child(stepField, key)
 			return child != nil && x.part(into, target.elem.get(), entry, from.elem.get(), t.Child(key), child)
 		})
 		found = value.Len() > 0
@@ -108,10 +114,10 @@ func (x *extractor) part(dst reflect.Value, to *shape, src reflect.Value, from *
 		x.throughJSON(value, target, src, from, t, set)
 		found = true
 	}
-	if !found && !set.member {
+	if !found && !set.Member {
 		dst.SetZero()
 	}
-	return found || set.member
+	return found || set.Member
 }
 
 func makeEmpty(v reflect.Value) {
@@ -123,10 +129,10 @@ func makeEmpty(v reflect.Value) {
 	}
 }
 
-func (x *extractor) fields(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *schema.Type, set *owned) (found bool) {
-	for i := range set.below {
-		child := &set.below[i]
-		name := strings.TrimPrefix(child.key, stepField)
+func (x *extractor) fields(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *schema.Type, set *owners.Tree) (found bool) {
+	for i := range set.Below {
+		child := &set.Below[i]
+		name := strings.TrimPrefix(child.Step, stepField)
 		f, target := from.byName[name], to.byName[name]
 		x.pushField(name)
 		switch {
@@ -136,7 +142,7 @@ func (x *extractor) fields(dst reflect.Value, to *shape, src reflect.Value, from
 			// The server is newer than the Go type.
 		case target == nil:
 			x.lacksField(to, from)
-		case isUnset(fieldAt(src, f.Index)) && child.isLeaf() && t.Child(name).IsNullable() && target.state != nil:
+		case isUnset(fieldAt(src, f.Index)) && child.IsLeaf() && t.Child(name).IsNullable() && target.state != nil:
 			new(childMarks).addField(dst, target, &mark{Verb: verbNull})
 			found = true
 		case x.part(ensureFieldAt(dst, target.Index), target.shape.get(), fieldAt(src, f.Index), f.shape.get(), t.Child(name), child):
@@ -147,8 +153,8 @@ func (x *extractor) fields(dst reflect.Value, to *shape, src reflect.Value, from
 	return found
 }
 
-func (x *extractor) ownedItems(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *schema.Type, set *owned) bool {
-	dst.Set(reflect.MakeSlice(to.typ, 0, min(src.Len(), len(set.below))))
+func (x *extractor) ownedItems(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *schema.Type, set *owners.Tree) bool {
+	dst.Set(reflect.MakeSlice(to.typ, 0, min(src.Len(), len(set.Below))))
 	for i := range src.Len() {
 		item, itemShape := from.elem.get().follow(src.Index(i))
 		id, child := findItem(item, itemShape, t, set)
@@ -167,13 +173,13 @@ func (x *extractor) ownedItems(dst reflect.Value, to *shape, src reflect.Value, 
 }
 
 // findItem looks up an item of an API list in a field set.
-func findItem(item reflect.Value, s *shape, list *schema.Type, set *owned) (string, *owned) {
+func findItem(item reflect.Value, s *shape, list *schema.Type, set *owners.Tree) (string, *owners.Tree) {
 	if !item.IsValid() {
 		return "", nil
 	}
 	if len(list.ListKeys()) == 0 || marshalsItself(s.typ) {
 		id, _ := identity(item, s, list) // an item without a name has no owner
-		return id, set.child(itemPrefix(list), id)
+		return id, set.Child(itemPrefix(list), id)
 	}
 	// A zero under omitempty may have been stored as it is, or be missing.
 	for _, keepZeros := range [...]bool{true, false} {
@@ -187,7 +193,7 @@ func findItem(item reflect.Value, s *shape, list *schema.Type, set *owned) (stri
 			}
 			return out, nil
 		})
-		if child := set.child(stepKey, id); err == nil && child != nil {
+		if child := set.Child(stepKey, id); err == nil && child != nil {
 			return id, child
 		}
 	}
@@ -216,14 +222,14 @@ func (x *extractor) completeKeys(dst reflect.Value, to *shape, src reflect.Value
 	}
 }
 
-func (x *extractor) throughJSON(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *schema.Type, set *owned) {
+func (x *extractor) throughJSON(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *schema.Type, set *owners.Tree) {
 	var value any
 	text, err := appendLeaf(nil, src, from)
 	if err == nil {
 		err = kjson.UnmarshalCaseSensitivePreserveInts(text, &value)
 	}
 	if err == nil {
-		text, err = json.Marshal(set.partOf(value, t))
+		text, err = json.Marshal(ownedPart(value, t, set))
 	}
 	if err == nil {
 		var node *document.Node

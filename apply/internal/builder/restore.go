@@ -3,20 +3,22 @@ package builder
 import (
 	"reflect"
 	"slices"
+
+	"github.com/applygen/applygen/apply/internal/owners"
 )
 
 // restoreTombstones gives a tombstone to every member of a holder's field set
 // below s. A tombstone wins over a value that the manager still owns.
-func (x *extractor) restoreTombstones(s slot, set *owned) {
+func (x *extractor) restoreTombstones(s slot, set *owners.Tree) {
 	_, target := s.shape.follow(reflect.Value{})
 	var keys []reflect.Value
-	for i := range set.below {
-		child := &set.below[i]
-		prefix, text := child.key[:len(stepField)], child.key[len(stepField):]
+	for i := range set.Below {
+		child := &set.Below[i]
+		prefix, text := child.Step[:len(stepField)], child.Step[len(stepField):]
 		x.push(step{prefix: prefix, text: text})
 		switch {
 		case prefix == stepField && target.kind == kindBuilder && target.byName[text] != nil:
-			if inner := s.field(text); !child.member {
+			if inner := s.field(text); !child.Member {
 				x.restoreTombstones(inner, child)
 			} else if x.canHold(inner) {
 				inner.say(verbUnset)
@@ -24,7 +26,7 @@ func (x *extractor) restoreTombstones(s slot, set *owned) {
 		case prefix == stepField && target.kind == kindMap:
 			if key, err := parseMapKey(text, target.typ.Key()); err != nil {
 				x.failf("%w", err)
-			} else if !child.member {
+			} else if !child.Member {
 				x.restoreInEntry(s, key, text, child)
 			} else if x.canHold(s) {
 				keys = append(keys, key)
@@ -48,7 +50,7 @@ func (x *extractor) canHold(s slot) bool {
 	return s.state != nil
 }
 
-func (x *extractor) restoreInEntry(s slot, key reflect.Value, name string, set *owned) {
+func (x *extractor) restoreInEntry(s slot, key reflect.Value, name string, set *owners.Tree) {
 	entries, target := s.open()
 	if entries.IsNil() {
 		entries.Set(reflect.MakeMap(target.typ))
@@ -64,8 +66,8 @@ func (x *extractor) restoreInEntry(s slot, key reflect.Value, name string, set *
 	entries.SetMapIndex(key, value)
 }
 
-func (x *extractor) restoreInItem(s slot, id string, set *owned) {
-	if set.member {
+func (x *extractor) restoreInItem(s slot, id string, set *owners.Tree) {
+	if set.Member {
 		if x.canHold(s) {
 			s.unsetItem(id)
 		}

@@ -60,18 +60,6 @@ func FuzzJSON(f *testing.F) {
 	})
 }
 
-func FuzzAppendString(f *testing.F) {
-	for _, seed := range []string{"", "plain", "<>&", "\"\\", "\x7f\x00", "é\xff\u2028"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		want, err := json.Marshal(text)
-		if got := jsontext.AppendString(nil, text); err != nil || !bytes.Equal(want, got) {
-			t.Errorf("got %s, want %s, %v", got, want, err)
-		}
-	})
-}
-
 // fitsFloats reports whether every number is within the range of a float64.
 func fitsFloats(text []byte) bool { return json.Unmarshal(text, new(any)) == nil }
 

@@ -1,4 +1,4 @@
-package builder
+package owners
 
 import (
 	"encoding/json"
@@ -10,27 +10,27 @@ import (
 )
 
 // addTo inserts the members below o, and checks that each can be looked up.
-func (o *owned) addTo(t *testing.T, set *fieldpath.Set, at fieldpath.Path) {
-	for i := range o.below {
-		child := &o.below[i]
-		if o.child(child.key[:len(stepField)], child.key[len(stepField):]) != child {
-			t.Fatalf("the step %q is not found", child.key)
+func (o *Tree) addTo(t *testing.T, set *fieldpath.Set, at fieldpath.Path) {
+	for i := range o.Below {
+		child := &o.Below[i]
+		if o.Child(child.Step[:len(FieldStep)], child.Step[len(FieldStep):]) != child {
+			t.Fatalf("the step %q is not found", child.Step)
 		}
-		element, err := fieldpath.DeserializePathElement(child.key)
+		element, err := fieldpath.DeserializePathElement(child.Step)
 		if err != nil {
-			t.Fatalf("the step %q: %v", child.key, err)
+			t.Fatalf("the step %q: %v", child.Step, err)
 		}
 		path := append(at.Copy(), element)
-		if child.member {
+		if child.Member {
 			set.Insert(path)
 		}
 		child.addTo(t, set, path)
 	}
 }
 
-// FuzzParseOwned compares the parser with structured-merge-diff's on field sets
+// FuzzParseTree compares the parser with structured-merge-diff's on field sets
 // as a server writes them, and as JSON encoders on the way respell them.
-func FuzzParseOwned(f *testing.F) {
+func FuzzParseTree(f *testing.F) {
 	for _, seed := range []string{
 		`{}`, `{"f:a":{}}`, ` { "f:b" : { "." : { } , "f:" : { } } , "f:a" : { } } `,
 		`{"f:ports":{"k:{\"port\":80,\"protocol\":\"TCP\"}":{".":{},"f:port":{}}}}`,
@@ -40,7 +40,7 @@ func FuzzParseOwned(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if _, err := parseOwned(text); err == nil && !json.Valid([]byte(text)) {
+		if _, err := ParseTree(text); err == nil && !json.Valid([]byte(text)) {
 			t.Fatalf("%q is not JSON, but was accepted", text)
 		}
 		want := fieldpath.NewSet()
@@ -60,7 +60,7 @@ func FuzzParseOwned(f *testing.F) {
 			t.Fatal(err)
 		}
 		for _, spelling := range [][]byte{served, respelt} {
-			root, err := parseOwned(string(spelling))
+			root, err := ParseTree(string(spelling))
 			if err != nil {
 				t.Fatalf("%s: %v", spelling, err)
 			}
@@ -72,22 +72,22 @@ func FuzzParseOwned(f *testing.F) {
 	})
 }
 
-func TestParseOwnedSpellsItemsAsIdentities(t *testing.T) {
-	root, err := parseOwned(`{"k:{\"b\": \"<\u00e9\", \"a\": 1}": {}, "v:\"\\u0041\"": {}}`)
+func TestParseTreeSpellsItemsAsIdentities(t *testing.T) {
+	root, err := ParseTree(`{"k:{\"b\": \"<\u00e9\", \"a\": 1}": {}, "v:\"\\u0041\"": {}}`)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if root.child(stepKey, `{"a":1,"b":"\u003cé"}`) == nil || root.child(stepValue, `"A"`) == nil {
-		t.Errorf("got %+v", root.below)
+	if root.Child(KeyStep, `{"a":1,"b":"\u003cé"}`) == nil || root.child(ValueStep, `"A"`) == nil {
+		t.Errorf("got %+v", root.Below)
 	}
 }
 
-func TestParseOwnedLimitsDepth(t *testing.T) {
+func TestParseTreeLimitsDepth(t *testing.T) {
 	nested := func(levels int) string { return strings.Repeat(`{"f:a":`, levels) + "{}" + strings.Repeat("}", levels) }
-	if _, err := parseOwned(nested(1000)); err != nil {
+	if _, err := ParseTree(nested(1000)); err != nil {
 		t.Errorf("at the limit: %v", err)
 	}
-	if _, err := parseOwned(nested(1001)); err == nil {
+	if _, err := ParseTree(nested(1001)); err == nil {
 		t.Error("past the limit: no error")
 	}
 }

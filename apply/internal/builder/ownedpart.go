@@ -1,0 +1,57 @@
+package builder
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/applygen/applygen/apply/internal/owners"
+	"github.com/applygen/applygen/internal/schema"
+)
+
+// ownedPart returns the owned part of an unstructured value. It serves where the
+// builder keeps a value whole that the server takes apart.
+func ownedPart(value any, t *schema.Type, set *owners.Tree) any {
+	// Only the schema tells an atomic value from one of which nothing but the
+	// presence is owned.
+	switch value := value.(type) {
+	case map[string]any:
+		if set.IsLeaf() && !t.IsGranular() {
+			return value
+		}
+		kept := map[string]any{}
+		for name, entry := range value {
+			if child := set.Child(owners.FieldStep, name); child != nil {
+				kept[name] = ownedPart(entry, t.Child(name), child)
+			}
+		}
+		return kept
+	case []any:
+		if set.IsLeaf() && !t.IsAssociative() {
+			return value
+		}
+		list, kept := keyedAsIn(set, t), []any{}
+		for _, item := range value {
+			id, _ := list.Identity(item) // a server names an item that lacks a key too
+			if child := set.Child(owners.ItemStep(list), id); child != nil {
+				kept = append(kept, ownedPart(item, t.Item(), child))
+			}
+		}
+		return kept
+	default:
+		return value
+	}
+}
+
+// keyedAsIn returns a list's type with the keys that the steps of its field set
+// have. The server may know more of the list than its Go type says.
+func keyedAsIn(set *owners.Tree, list *schema.Type) *schema.Type {
+	var keys map[string]any
+	for _, child := range set.Below {
+		if id, ok := strings.CutPrefix(child.Step, owners.KeyStep); ok {
+			_ = json.Unmarshal([]byte(id), &keys) // a malformed step matches no item
+		}
+	}
+	return &schema.Type{Items: list.Item(), Keys: slices.Sorted(maps.Keys(keys))}
+}

@@ -1,0 +1,192 @@
+package owners
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	kjson "sigs.k8s.io/json"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/applygen/applygen/internal/jsontext"
+	"github.com/applygen/applygen/internal/schema"
+)
+
+// The prefixes of steps in a field set.
+const (
+	FieldStep = "f:"
+	KeyStep   = "k:"
+	ValueStep = "v:"
+)
+
+// maxDepth is above that of any object that a server accepts.
+const maxDepth = 10_000
+
+// ItemStep returns the prefix of the steps to the items of a list.
+func ItemStep(list *schema.Type) string {
+	if len(list.ListKeys()) == 0 {
+		return ValueStep
+	}
+	return KeyStep
+}
+
+// Tree is an entry's field set for reading only. A fieldpath.Set parses every
+// item's key, which costs several times more than an Extract or an IsNoOp.
+// A nil *Tree is empty.
+type Tree struct {
+	// Step has its prefix. Item steps are spelt as identities.
+	Step string
+	// Member says that the node itself is owned, and not just part of it.
+	Member bool
+	// Below is sorted by Step.
+	Below []Tree
+}
+
+// IsLeaf reports whether nothing below the node is owned.
+func (t *Tree) IsLeaf() bool { return t == nil || len(t.Below) == 0 }
+
+// Child returns the node for a field's name or an item's identity, or nil.
+func (t *Tree) Child(prefix, text string) *Tree {
+	if t == nil {
+		return nil
+	}
+	if prefix != FieldStep {
+		text = schema.Rounded(text)
+	}
+	i, found := slices.BinarySearchFunc(t.Below, text, func(child Tree, text string) int {
+		if order := strings.Compare(child.Step[:len(prefix)], prefix); order != 0 {
+			return order
+		}
+		return strings.Compare(child.Step[len(prefix):], text)
+	})
+	if !found {
+		return nil
+	}
+	return &t.Below[i]
+}
+
+// At returns the node at the end of a path, or nil.
+func (t *Tree) At(path fieldpath.Path) *Tree {
+	for _, element := range path {
+		switch {
+		case element.FieldName != nil:
+			t = t.Child(FieldStep, *element.FieldName)
+		case element.Key != nil:
+			t = t.Child(KeyStep, schema.IdentityOf(element))
+		default:
+			t = t.Child(ValueStep, schema.IdentityOf(element))
+		}
+	}
+	return t
+}
+
+var errFieldSet = errors.New("fieldsV1 is not a valid field set")
+
+// treeParser reads JSON that consists of objects only.
+type treeParser struct {
+	rest string
+	// pending stacks the children of the objects being read.
+	pending []Tree
+}
+
+// ParseTree reads the fieldsV1 of an entry.
+func ParseTree(text string) (*Tree, error) {
+	p := treeParser{rest: text}
+	root, err := p.object(0)
+	if p.skipSpace(); err == nil && p.rest != "" {
+		err = errFieldSet
+	}
+	return &root, err
+}
+
+func (p *treeParser) skipSpace() {
+	for p.rest != "" && (p.rest[0] == ' ' || p.rest[0] == '\n' || p.rest[0] == '\t' || p.rest[0] == '\r') {
+		p.rest = p.rest[1:]
+	}
+}
+
+func (p *treeParser) take(c byte) bool {
+	if p.skipSpace(); p.rest == "" || p.rest[0] != c {
+		return false
+	}
+	p.rest = p.rest[1:]
+	return true
+}
+
+func (p *treeParser) object(depth int) (node Tree, err error) {
+	if depth > maxDepth || !p.take('{') {
+		return node, errFieldSet
+	}
+	if p.take('}') {
+		return Tree{Member: true}, nil
+	}
+	first := len(p.pending)
+	for more := true; more; more = p.take(',') {
+		key, err := p.key()
+		if err != nil {
+			return node, err
+		}
+		child, err := p.object(depth + 1)
+		if err != nil {
+			return node, err
+		}
+		if child.Step = key; key == "." {
+			node.Member = true
+		} else {
+			p.pending = append(p.pending, child)
+		}
+	}
+	if !p.take('}') {
+		return node, errFieldSet
+	}
+	node.Below, p.pending = slices.Clone(p.pending[first:]), p.pending[:first]
+	slices.SortFunc(node.Below, func(a, b Tree) int { return strings.Compare(a.Step, b.Step) })
+	return node, nil
+}
+
+func (p *treeParser) key() (key string, err error) {
+	if p.skipSpace(); !strings.HasPrefix(p.rest, `"`) {
+		return "", errFieldSet
+	}
+	end, plain := 1, true
+	for ; end < len(p.rest) && p.rest[end] != '"'; end++ {
+		switch c := p.rest[end]; {
+		case c == '\\':
+			end++
+			plain = plain && end < len(p.rest) && p.rest[end] == '"'
+		case c <= ' ' || c > '~' || c == '<' || c == '>' || c == '&':
+			plain = false
+		}
+	}
+	if end >= len(p.rest) {
+		return "", errFieldSet
+	}
+	quoted := p.rest[:end+1]
+	if p.rest = p.rest[end+1:]; plain {
+		key = strings.ReplaceAll(quoted[1:end], `\"`, `"`)
+	} else if key, err = unusualKey(quoted); err != nil {
+		return "", errFieldSet
+	}
+	if !p.take(':') || key != "." && (len(key) < len(FieldStep) || key[1] != ':') {
+		return "", errFieldSet
+	}
+	return key, nil
+}
+
+// unusualKey reads a key that JSON encoders may spell in several ways.
+func unusualKey(quoted string) (string, error) {
+	var key string
+	if err := json.Unmarshal([]byte(quoted), &key); err != nil {
+		return "", err
+	}
+	if !strings.HasPrefix(key, KeyStep) && !strings.HasPrefix(key, ValueStep) {
+		return key, nil
+	}
+	var item any
+	if err := kjson.UnmarshalCaseSensitivePreserveInts([]byte(key[len(KeyStep):]), &item); err != nil {
+		return "", err
+	}
+	id, err := jsontext.AppendValue(nil, item)
+	return key[:len(KeyStep)] + schema.Rounded(string(id)), err
+}
