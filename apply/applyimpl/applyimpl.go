@@ -6,6 +6,8 @@
 package applyimpl
 
 import (
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/applygen/applygen/apply/internal/builder"
 	"github.com/applygen/applygen/internal/schema"
 )
@@ -13,6 +15,10 @@ import (
 // SupportsGeneratedCodeV1 is mentioned by generated code, so that code which
 // needs a newer runtime fails to compile with a telling name.
 const SupportsGeneratedCodeV1 = true
+
+// SupportsGeneratedCodeV2 is mentioned instead by code that needs what the
+// first release lacked.
+const SupportsGeneratedCodeV2 = true
 
 // State holds a builder's tombstones and nulls.
 type State = builder.State
@@ -120,6 +126,13 @@ func From(b, obj any) { builder.From(b, obj) }
 //go:noinline
 func Extract(b, obj any, manager, subresource string, namespaced bool) error {
 	return builder.Extract(b, obj, manager, subresource, namespaced)
+}
+
+// ExtractUnstructured is Extract for a kind that has no Go type.
+//
+//go:noinline
+func ExtractUnstructured(b any, obj *unstructured.Unstructured, manager, subresource string, namespaced bool) error {
+	return builder.ExtractUnstructured(b, obj, manager, subresource, namespaced)
 }
 
 // Marshal implements json.Marshaler for a kind.

@@ -12,6 +12,10 @@ const (
 	// Member is the marker as a member of a JSON object.
 	Member = `"` + Key + `":"` + Unset + `"`
 
+	// Undeclared is the JSON name of a builder's map of the properties that its
+	// schema allows but does not declare. The entries are encoded in its place.
+	Undeclared = "k8s_io__undeclared"
+
 	// HolderSuffix turns a manager's name into that of the managedFields
 	// entry that owns the manager's tombstoned paths.
 	HolderSuffix = ":unset"

@@ -169,6 +169,9 @@ func (d *decoder) object(node *document.Node, v reflect.Value, s *shape, t *sche
 		t = s.topology
 	}
 	var marks childMarks
+	if s.undeclared != nil {
+		node = d.undeclared(node, v, s, t)
+	}
 	for _, child := range node.Children {
 		d.pushField(child.Key)
 		if f := s.byName[child.Key]; f != nil {

@@ -217,6 +217,10 @@ func (e *encoder) object(v reflect.Value, s *shape, p place) (written content) {
 		if child.marks == nil && isUnset(fieldValue) {
 			continue
 		}
+		if f == s.undeclared {
+			written |= e.undeclared(fieldValue, s, p.topology, child)
+			continue
+		}
 		child.topology = s.childTopology(p.topology, f)
 		start := len(e.out)
 		e.out = append(e.out, f.label...)

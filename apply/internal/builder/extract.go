@@ -24,8 +24,17 @@ func Extract(b, obj any, manager, subresource string, namespaced bool) error {
 	if !src.IsValid() {
 		return fmt.Errorf("cannot extract from a nil %T", obj)
 	}
-	metadata := metadataOf(src, from)
-	if len(metadata.ManagedFields) == 0 && (metadata.UID != "" || metadata.ResourceVersion != "") && hasContent(root, obj) {
+	return extract(root, metadataOf(src, from), manager, subresource, namespaced,
+		func() bool { return hasContent(root, obj) },
+		func(x *extractor, set *owners.Tree) { x.fields(root.value, root.shape, src, from, root.topology, set) })
+}
+
+// extract is the part of Extract that does not depend on the object's form.
+func extract(
+	root slot, metadata *metav1.ObjectMeta, manager, subresource string, namespaced bool,
+	hasContent func() bool, copyOwned func(*extractor, *owners.Tree),
+) error {
+	if len(metadata.ManagedFields) == 0 && (metadata.UID != "" || metadata.ResourceVersion != "") && hasContent() {
 		return fmt.Errorf("extracting %s %q: %w", root.topology.Kind, metadata.Name, ErrNoManagedFields)
 	}
 	entries, err := owners.AtRest(metadata.ManagedFields, owners.Applier(manager, subresource))
@@ -34,7 +43,7 @@ func Extract(b, obj any, manager, subresource string, namespaced bool) error {
 	}
 	x := extractor{converter: converter{keepZeroStructs: root.topology.BuiltIn}}
 	if set := x.entry(entries, manager, subresource, root.topology); set != nil {
-		x.fields(root.value, root.shape, src, from, root.topology, set)
+		copyOwned(&x, set)
 	}
 	if set := x.entry(entries, manager+marker.HolderSuffix, subresource, root.topology); set != nil {
 		x.restoreTombstones(root, set)

@@ -35,13 +35,26 @@ func ownedPart(value any, t *schema.Type, set *owners.Tree) any {
 		for _, item := range value {
 			id, _ := list.Identity(item) // a server names an item that lacks a key too
 			if child := set.Child(owners.ItemStep(list), id); child != nil {
-				kept = append(kept, ownedPart(item, t.Item(), child))
+				kept = append(kept, withKeys(ownedPart(item, t.Item(), child), item, t))
 			}
 		}
 		return kept
 	default:
 		return value
 	}
+}
+
+// withKeys adds to the owned part of an item the keys that its manager does not
+// own. A key that its default stands in for stays out, or applying would claim it.
+func withKeys(part, item any, list *schema.Type) any {
+	kept, _ := part.(map[string]any)
+	whole, _ := item.(map[string]any)
+	for _, key := range list.ListKeys() {
+		if value := whole[key]; kept[key] == nil && schema.ScalarKindOf(value) != "" && value != list.Item().Child(key).DefaultValue() {
+			kept[key] = value
+		}
+	}
+	return part
 }
 
 // keyedAsIn returns a list's type with the keys that the steps of its field set

@@ -79,7 +79,7 @@ func (e *plainEncoder) object(r record, s *shape, t *schema.Type) bool {
 		switch {
 		case f.word.isNil(r):
 			continue
-		case !f.word.known, f.Tag.Quoted:
+		case !f.word.known, f.Tag.Quoted, f == s.undeclared:
 			return false
 		case f.word.isScalar():
 			e.out = f.word.appendScalar(append(e.out, f.label...), r)

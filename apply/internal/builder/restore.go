@@ -23,6 +23,8 @@ func (x *extractor) restoreTombstones(s slot, set *owners.Tree) {
 			} else if x.canHold(inner) {
 				inner.say(verbUnset)
 			}
+		case prefix == stepField && target.undeclared != nil && child.Member:
+			s.field(target.undeclared.Name).unsetKeys(reflect.ValueOf(text))
 		case prefix == stepField && target.kind == kindMap:
 			if key, err := parseMapKey(text, target.typ.Key()); err != nil {
 				x.failf("%w", err)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/applygen/applygen/internal/jsonfield"
 	"github.com/applygen/applygen/internal/jsontext"
+	"github.com/applygen/applygen/internal/marker"
 	"github.com/applygen/applygen/internal/schema"
 )
 
@@ -48,6 +49,8 @@ type shape struct {
 	// Set for all structs, so that API types can be read field by field.
 	fields []*field
 	byName map[string]*field
+	// undeclared is the one of fields that is named marker.Undeclared, if any.
+	undeclared *field
 
 	// states holds every State in a builder, those of inlined builders included.
 	states []stateLocation
@@ -230,6 +233,7 @@ func (s *shape) planFields() {
 			s.states = append(s.states, stateLocation{f.state, wordOf(s.typ, append(slices.Clip(f.state), 0))})
 		}
 	}
+	s.undeclared = s.byName[marker.Undeclared]
 }
 
 // childTopology returns the topology of a field of a value whose own is t.
