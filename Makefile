@@ -9,8 +9,8 @@ each = set -e; for module in $(MODULES); do (cd $$module && $(1)); done
 .PHONY: demo test test-race test-1.30 vet lint verify generate bench
 
 demo: ## Generate builders for a sample API and print a manifest
-	go generate ./examples/demo/...
-	go run ./examples/demo
+	go generate -C examples ./demo/...
+	go run -C examples ./demo
 
 test: ## Run all tests, with a real API server
 	export KUBEBUILDER_ASSETS && KUBEBUILDER_ASSETS=$$(hack/test-server.sh) && $(call each,go test -vet=off -timeout 20m ./...)
@@ -19,7 +19,7 @@ test-race: ## Run the applier's concurrency tests under the race detector
 	go test -vet=off -race -run '^TestConcurrent' ./apply/applier
 
 test-1.30: ## Run the tests that need a server on Kubernetes 1.30.3
-	assets=$$(hack/test-server.sh 1.30.3) && KUBEBUILDER_ASSETS=$$assets go test -vet=off ./apply/... ./examples/...
+	export KUBEBUILDER_ASSETS && KUBEBUILDER_ASSETS=$$(hack/test-server.sh 1.30.3) && go test -vet=off ./apply/... && go test -C examples -vet=off ./...
 
 vet: ## Compile and vet everything, generated code included
 	$(call each,go build ./... && go vet ./...)

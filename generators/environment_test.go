@@ -104,21 +104,25 @@ func TestVendoredModuleOfSomebodyElse(t *testing.T) {
 	}
 }
 
-func TestNewerBuiltInAPIGetsItsOwnBuilders(t *testing.T) {
+func TestShippedBuildersAreUsedOnlyWhereTheyFit(t *testing.T) {
 	t.Parallel()
 	m := testmodule.New(t, "example.com/m")
-	// A copy of one package stands for a later k8s.io/api.
+	// A copy of one package stands for other versions of k8s.io/api.
 	original := strings.TrimSpace(m.Go("list", "-f", "{{.Dir}}", "k8s.io/api/coordination/v1"))
 	if err := os.CopyFS(m.Path("newer/coordination/v1"), os.DirFS(original)); err != nil {
 		t.Fatal(err)
 	}
-	m.Write("newer/go.mod", "module k8s.io/api\n\ngo 1.26.0\n")
+	m.Write("newer/go.mod", "module k8s.io/api\n\ngo 1.24.0\n")
 	m.Go("mod", "edit", "-replace=k8s.io/api=./newer")
 	m.Write("api/v1/types.go", strings.Replace(widgetAPI("example.com", "Lease *coordination.LeaseSpec"),
 		"import ", "import coordination \"k8s.io/api/coordination/v1\"\nimport ", 1))
 	shipped := testmodule.Applygen + "/applyconfigurations/coordination/v1"
-	if generate(t, m, generators.Options{}); !strings.Contains(m.Read("ac/api/v1/widgetspec.go"), shipped) {
-		t.Fatal("an unchanged type does not use the shipped builder")
+	for _, version := range []string{"v0.36.6", "v0.37.0-rc.1", "v0.38.0", "v0.37.0", "v0.37.4"} {
+		m.Go("mod", "edit", "-require=k8s.io/api@"+version)
+		generate(t, m, generators.Options{})
+		if got, want := strings.Contains(m.Read("ac/api/v1/widgetspec.go"), shipped), version == "v0.37.0" || version == "v0.37.4"; got != want {
+			t.Errorf("on k8s.io/api %s, use of the shipped builder is %t", version, got)
+		}
 	}
 
 	const types = "newer/coordination/v1/types.go"

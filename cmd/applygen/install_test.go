@@ -52,9 +52,9 @@ import (
 	"fmt"
 
 	"`+testmodule.Applygen+`/apply"
-	corev1ac "`+testmodule.Applygen+`/applyconfigurations/core/v1"
 
 	ac "example.com/m/api/v1/applyconfiguration/api/v1"
+	corev1ac "example.com/m/api/v1/applyconfiguration/core/v1"
 )
 
 func main() {

@@ -50,8 +50,8 @@ func TestCommand(t *testing.T) {
 		{"--openapi-schema code.txt ./api/v1", exitFailure, "", "is not Swagger 2.0"},
 		{"--external-applyconfigurations Probe ./api/v1", exitFailure, "", "PACKAGE.TYPE:BUILDERPACKAGE"},
 		{"--output-dir .. ./api/v1", exitFailure, "", "--output-pkg"},
-		{"--verify ./api/v1", exitFailure, "+++ b/applyconfiguration/api/v1/widget.go", "4 files out of date"},
-		{"./api/v1", 0, "applygen: 1 kind, 4 files changed\n", ""},
+		{"--verify ./api/v1", exitFailure, "+++ b/applyconfiguration/api/v1/widget.go", "12 files out of date"},
+		{"./api/v1", 0, "applygen: 1 kind, 12 files changed\n", ""},
 		{"--verify ./api/v1", 0, "applygen: 1 kind, up to date\n", ""},
 		{"-v 1 --lint-rules= --openapi-schema= --external-applyconfigurations= --logtostderr ./api/v1", 0, "0 files changed", "loading packages"},
 	} {

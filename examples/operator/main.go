@@ -5,7 +5,7 @@
 // To try it on the cluster of your current kubeconfig context:
 //
 //	kubectl apply -f examples/operator/config/crd.yaml
-//	go run ./examples/operator
+//	go run -C examples ./operator
 package main
 
 import (

@@ -42,6 +42,11 @@ func NewIn(t testing.TB, dir, path string) *Module {
 	file, err := modfile.Parse("go.mod", []byte(tested.Read("go.mod")), nil)
 	m.must(err)
 	m.must(file.AddModuleStmt(path))
+	for _, replace := range file.Replace {
+		if modfile.IsDirectoryPath(replace.New.Path) && !filepath.IsAbs(replace.New.Path) {
+			m.must(file.AddReplace(replace.Old.Path, replace.Old.Version, tested.Path(replace.New.Path), ""))
+		}
+	}
 	m.must(file.AddRequire(Applygen, "v0.0.0"))
 	m.must(file.AddReplace(Applygen, "", Root(), ""))
 	m.Write("go.mod", string(modfile.Format(file.Syntax)))

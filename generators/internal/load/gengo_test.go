@@ -52,6 +52,10 @@ func TestAgreesWithGengosParser(t *testing.T) {
 			t.Fatalf("types of %s (-gengo +ours):\n%s", path, diff)
 		}
 		for name, wantType := range want.Types {
+			// This version of gengo overwrites a type's comment with that of its alias.
+			if slices.Contains(wantType.CommentLines, "for backwards compat") {
+				wantType.CommentLines = got.Types[name].CommentLines
+			}
 			compared++
 			if diff := cmp.Diff(describe(wantType), describe(got.Types[name])); diff != "" {
 				t.Errorf("%s.%s (-gengo +ours):\n%s", path, name, diff)

@@ -129,6 +129,19 @@ func (p *Program) Package(path string) *Package { return p.packages[path] }
 // whether or not that type was needed.
 func (pkg *Package) DeclaresType(name string) bool { return pkg.types[name] != nil }
 
+// ModuleVersion returns the version of the package's module that the build
+// uses. For one that a folder replaces, it is the version that go.mod requires.
+func (pkg *Package) ModuleVersion() string {
+	switch module := pkg.metadata.Module; {
+	case module == nil:
+		return ""
+	case module.Replace != nil:
+		return cmp.Or(module.Replace.Version, module.Version)
+	default:
+		return module.Version
+	}
+}
+
 func (p *Program) place(pkg *Package, pos token.Pos) diag.Place {
 	module := pkg.metadata.Module
 	// A module that is replaced by a folder has no Dir once it is vendored.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/semver"
 	"k8s.io/gengo/v2/types"
 )
 
@@ -15,6 +16,8 @@ const (
 	builtInAPIs = "k8s.io/api/"
 	// ShippedPackage is where applygen's builders for k8s.io/api are.
 	ShippedPackage = "github.com/applygen/applygen/applyconfigurations"
+	// shippedFor is the version of k8s.io/api that ShippedPackage's module requires.
+	shippedFor = "v0.37.0"
 )
 
 // shippedIndex has a line for each struct that has a builder in
@@ -48,9 +51,15 @@ func (s *Struct) indexLine() string {
 	return fmt.Sprintf("%s %08x", strings.TrimPrefix(s.Source.Name.String(), builtInAPIs), hash.Sum32())
 }
 
-// findShipped decides which structs can use a shipped builder. The user's
-// k8s.io/api may be another version than ours. A struct that differs gets a
-// builder in the output, and so does every struct that holds one.
+// canImportShipped reports whether the shipped builders suit a version of
+// k8s.io/api. They would upgrade an older one, and not compile with a newer one.
+func canImportShipped(version string) bool {
+	return semver.MajorMinor(version) == semver.MajorMinor(shippedFor) && semver.Compare(version, shippedFor) >= 0
+}
+
+// findShipped decides which structs can use a shipped builder. Even at the
+// right version, the user's k8s.io/api may be a fork. A struct that differs gets
+// a builder in the output, and so does every struct that holds one.
 func (m *modeler) findShipped() {
 	m.shipped = map[*Struct]bool{}
 	if m.options.Compat {
@@ -61,8 +70,8 @@ func (m *modeler) findShipped() {
 		line = strings.TrimSpace(line)
 		key, _, _ := strings.Cut(line, " ")
 		name := types.ParseFullyQualifiedName(builtInAPIs + key)
-		if pkg := m.program.Package(name.Package); pkg != nil && !pkg.DeclaresType(name.Name) {
-			return // the shipped builders would not compile
+		if pkg := m.program.Package(name.Package); pkg != nil && (!canImportShipped(pkg.ModuleVersion()) || !pkg.DeclaresType(name.Name)) {
+			return
 		}
 		lines[name.String()] = line
 	}

@@ -38,7 +38,8 @@ func newWorkspace(ctx context.Context) (*workspace, error) {
 	}
 	w := &workspace{dir, peers}
 	if err = errors.Join(w.copy("go.mod", "go.mod"), w.copy("go.sum", "go.sum")); err == nil {
-		_, err = goOutput(ctx, dir, "mod", "edit", "-module", benchModule, "-replace", applygen+"="+filepath.Join(peers, "..", ".."))
+		_, err = goOutput(ctx, dir, "mod", "edit", "-module", benchModule, "-replace", applygen+"="+filepath.Join(peers, "..", ".."),
+			"-replace", applygen+"/applyconfigurations="+filepath.Join(peers, "..", "..", "applyconfigurations"))
 	}
 	if err != nil {
 		return nil, errors.Join(err, w.remove())
