@@ -20,7 +20,7 @@ func read(t *testing.T, extension string) map[string]string {
 		switch {
 		case err != nil:
 			return err
-		case name == "bin", name == ".git", strings.HasPrefix(entry.Name(), "applyconfiguration"):
+		case entry.IsDir() && (name == "bin" || name == ".git" || strings.HasPrefix(entry.Name(), "applyconfiguration")):
 			return fs.SkipDir
 		case path.Ext(name) != extension:
 			return nil

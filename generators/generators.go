@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/applygen/applygen/generators/internal/check"
@@ -31,13 +32,27 @@ type Result struct {
 
 	dir  string
 	plan write.Plan
+	// compare makes a plan from what is on disk now.
+	compare func(context.Context) (write.Plan, error)
 }
 
-// Changes returns how many files Write would create, rewrite or delete.
+// Changes returns how many files Write would create, rewrite or delete, or
+// after Write how many it did.
 func (r *Result) Changes() int { return len(r.plan) }
 
 // Write brings the output up to date. If it fails, the files are as they were.
-func (r *Result) Write(ctx context.Context) error { return r.plan.Commit(ctx) }
+// Runs that write at the same time take turns.
+func (r *Result) Write(ctx context.Context) error {
+	return write.Locked(ctx, func() error {
+		// Another run may have written since Generate looked.
+		plan, err := r.compare(ctx)
+		if err != nil {
+			return err
+		}
+		r.plan = plan
+		return plan.Commit(ctx)
+	})
+}
 
 // Diff prints what Write would do, as a unified diff.
 func (r *Result) Diff(out io.Writer) error { return r.plan.Diff(out, r.dir) }
@@ -73,18 +88,23 @@ func Generate(ctx context.Context, options Options) (*Result, error) {
 		r.problems.Error(at, "no kinds found in "+strings.Join(options.Packages, " "),
 			"mark a struct with // +genclient or // +kubebuilder:object:root=true in a package that does not opt out, or pass --all-kinds")
 	}
+	r.warnOfIdleOptions(outputs)
 	if result.Warnings = r.report(); r.problems.HasErrors() {
 		return nil, errors.New(strings.Join(result.Warnings, "\n"))
 	}
+	outputs = slices.DeleteFunc(outputs, func(out *output) bool { return len(out.model.Roots) == 0 })
 	for _, out := range outputs {
-		if len(out.model.Roots) == 0 {
-			continue
-		}
-		plan, err := r.plan(ctx, out)
-		if err != nil {
+		if out.files, err = r.render(ctx, out); err != nil {
 			return nil, err
 		}
-		result.plan = append(result.plan, plan...)
+	}
+	result.compare = func(ctx context.Context) (write.Plan, error) { return r.compare(ctx, outputs) }
+	err = write.Locked(ctx, func() (err error) {
+		result.plan, err = result.compare(ctx)
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	return result, nil
 }
@@ -101,19 +121,35 @@ func (r *run) report() []string {
 	return lines
 }
 
-func (r *run) plan(ctx context.Context, out *output) (write.Plan, error) {
+func (r *run) render(ctx context.Context, out *output) (map[string][]byte, error) {
 	r.progress("building the merge schema")
 	mergeSchema, err := schema.Merge(out.model)
 	if err != nil {
 		return nil, err
 	}
-	files, err := emit.Files(ctx, out.model, mergeSchema, r.header, func(finished, total int) {
+	header := r.header
+	if out.isWrittenByGoGenerate() {
+		header = emit.HideFromGoGenerate(header)
+	}
+	return emit.Files(ctx, out.model, mergeSchema, header, func(finished, total int) {
 		r.progress(fmt.Sprintf("generating package %d of %d", finished, total))
 	})
-	if err != nil {
-		return nil, err
+}
+
+func (r *run) compare(ctx context.Context, outputs []*output) (write.Plan, error) {
+	var all write.Plan
+	for _, out := range outputs {
+		plan, err := r.plan(ctx, out)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, plan...)
 	}
-	plan, err := write.Folder{Dir: out.dir, Files: files, Extension: ".go", Generated: isBuilderCode, Foreign: isOutputFolder}.Compare()
+	return all, nil
+}
+
+func (r *run) plan(ctx context.Context, out *output) (write.Plan, error) {
+	plan, err := write.Folder{Dir: out.dir, Files: out.files, Extension: ".go", Generated: isBuilderCode, Foreign: isOutputFolder}.Compare()
 	if err != nil {
 		return nil, err
 	}

@@ -127,3 +127,21 @@ func TestEveryMarkerIsDocumented(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatTheSchemaSaysOfAKind(t *testing.T) {
+	t.Parallel()
+	m := testmodule.New(t, "example.com/m")
+	m.Write("api/tagged/v1/types.go", "// +k8s:openapi-gen=true\n"+
+		strings.Replace(widgetAPI("tagged.example.com", ""), "+kubebuilder:object:root=true", "+genclient", 1))
+	m.Write("api/status/v1/types.go", strings.Replace(widgetAPI("status.example.com", ""), "is a kind.", "is a kind.\n// +kubebuilder:subresource:status", 1))
+	generate(t, m, generators.Options{Packages: []string{"./api/...", "k8s.io/api/coordination/v1"}})
+	for _, want := range []string{
+		`"apiVersion":"tagged.example.com/v1","kind":"Widget","object"`,
+		`"apiVersion":"status.example.com/v1","kind":"Widget","hasStatus":true,"object"`,
+		`"apiVersion":"coordination.k8s.io/v1","kind":"Lease","builtIn":true,"object"`,
+	} {
+		if text := m.Read("ac/internal/internal.go"); !strings.Contains(text, want) {
+			t.Errorf("the schema lacks %s:\n%s", want, text)
+		}
+	}
+}

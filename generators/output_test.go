@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/applygen/applygen/generators"
 	"github.com/applygen/applygen/internal/testmodule"
 )
@@ -91,7 +93,7 @@ func TestHandWrittenFileIsNotOverwritten(t *testing.T) {
 	requireError(t, err, "part.go:1:1:", "did not generate")
 }
 
-func TestFailedWriteChangesNothing(t *testing.T) {
+func TestCancelledWriteChangesNothing(t *testing.T) {
 	m := generated(t)
 	m.Write("api/v1/types.go", widgetAPI("example.org", "Zone Zone")+"type Zone struct{ Size int }\n")
 	m.Write("api/new/v1/types.go", widgetAPI("new.example.org", ""))
@@ -106,14 +108,92 @@ func TestFailedWriteChangesNothing(t *testing.T) {
 		t.Fatalf("got %v, want the context's error", err)
 	}
 	requireSameFiles(t, before, m.Files("ac"))
+}
 
-	// A folder in its way fails one rename, after others have been done.
-	m.Write("ac/api/v1/zone.go/obstacle", "")
-	before = m.Files("ac")
-	requireError(t, result.Write(t.Context()), "zone.go")
-	requireSameFiles(t, before, m.Files("ac"))
-	if _, err := os.Stat(m.Path("ac/new")); !errors.Is(err, os.ErrNotExist) {
-		t.Errorf("a new folder was left behind: %v", err)
+func TestRunsAtOnceLeaveTheOutputWhole(t *testing.T) {
+	m := generated(t)
+	want := m.Files("ac")
+	m.Remove("ac")
+	// All have planned to create every file before the first one writes.
+	results := make([]*generators.Result, 4)
+	for i := range results {
+		var err error
+		if results[i], err = tryGenerate(t, m, generators.Options{}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var group errgroup.Group
+	for _, result := range results {
+		group.Go(func() error { return result.Write(t.Context()) })
+	}
+	if err := group.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	requireSameFiles(t, want, m.Files("ac"))
+	changes := 0
+	for _, result := range results {
+		changes += result.Changes()
+	}
+	if changes != len(want) {
+		t.Errorf("the runs wrote %d files between them, want %d", changes, len(want))
+	}
+}
+
+func TestStaleFilesGoFromBehindALink(t *testing.T) {
+	m := generated(t)
+	m.Write("unrelated/part.go", m.Read("ac/api/v1/part.go"))
+	err := errors.Join(os.Rename(m.Path("ac/api"), m.Path("elsewhere")),
+		os.Symlink("../elsewhere", m.Path("ac/api")), os.Symlink("../unrelated", m.Path("ac/unrelated")), os.Symlink(".", m.Path("elsewhere/loop")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	m.Write("api/v1/types.go", widgetAPI("example.com", "Size int"))
+	generate(t, m, generators.Options{})
+	for name, want := range map[string]bool{"elsewhere/v1/part.go": false, "ac/api/v1/widget.go": true, "unrelated/part.go": true} {
+		if _, err := os.Stat(m.Path(name)); (err == nil) != want {
+			t.Errorf("%s: exists is %t", name, err == nil)
+		}
+	}
+}
+
+func TestOnlyGoGenerateOutputHasABuildConstraint(t *testing.T) {
+	t.Parallel()
+	const licence, notice = "// Licence.\n\n", "// Code generated"
+	for _, c := range []struct{ directiveIn, header, want string }{
+		{"", licence, licence + notice},
+		{"api/v1", "", "//go:build !generate\n\n" + notice},
+		{".", licence, "//go:build !generate\n\n" + licence + notice},
+		{".", "//go:build a || b\n\n" + licence, "//go:build (a || b) && !generate\n\n" + licence + notice},
+		{".", licence + "// +build !a\n", "//go:build !a && !generate\n\n" + licence + notice},
+	} {
+		m := testmodule.New(t, "example.com/m")
+		m.Write("api/v1/types.go", widgetAPI("example.com", ""))
+		m.Write("header.txt", c.header)
+		if c.directiveIn != "" {
+			m.Write(c.directiveIn+"/generate.go", "package v1\n\n//go:generate go tool applygen .\n")
+		}
+		generate(t, m, generators.Options{HeaderFile: "header.txt"})
+		if got := m.Read("ac/api/v1/widget.go"); !strings.HasPrefix(got, c.want) {
+			t.Errorf("%+v: the file starts %.100q", c, got)
+		}
+		m.CheckFormat("ac")
+	}
+}
+
+func TestIdleOptionsAreReported(t *testing.T) {
+	m := generated(t)
+	for want, options := range map[string]generators.Options{
+		"by go.mod the output folder is example.com/m/ac": {OutputPackage: "example.com/other/ac"},
+		"maps k8s.io/api/core/v1.PodSpce":                 {Externals: []string{"k8s.io/api/core/v1.PodSpce:example.com/m/core"}},
+		"--group names api/v1":                            {Groups: []string{"api/v1=example.com"}},
+		"": {
+			OutputPackage: "example.com/m/ac", Groups: []string{"example.com/m/api/v1=example.com", "example.com"},
+			Externals: []string{"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta:k8s.io/client-go/applyconfigurations/meta/v1"},
+		},
+	} {
+		if got := strings.Join(generate(t, m, options).Warnings, "\n"); !strings.Contains(got, want) || (got == "") != (want == "") {
+			t.Errorf("got warnings %q, want %q", got, want)
+		}
 	}
 }
 

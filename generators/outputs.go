@@ -34,6 +34,7 @@ type output struct {
 	dir, importPath string
 	inputs          []*load.Package
 	model           *model.Model
+	files           map[string][]byte
 }
 
 // outputsFor groups the inputs. There is one output unless packages name their
@@ -80,6 +81,11 @@ func (r *run) importPathOf(dir string) (string, error) {
 	if r.OutputPackage != "" {
 		return r.OutputPackage, nil
 	}
+	return impliedImportPath(dir)
+}
+
+// impliedImportPath returns a folder's import path by the nearest go.mod.
+func impliedImportPath(dir string) (string, error) {
 	for root := dir; ; root = filepath.Dir(root) {
 		if text, err := os.ReadFile(filepath.Join(root, "go.mod")); err == nil {
 			importPath := path.Join(modfile.ModulePath(text), filepath.ToSlash(strings.TrimPrefix(dir, root)))
@@ -106,10 +112,15 @@ func isBuilderCode(content []byte) bool {
 	})
 }
 
+func isModuleRoot(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, "go.mod"))
+	return err == nil
+}
+
 // isOutputFolder reports whether a folder is the root of generated builders,
 // or of another module.
 func isOutputFolder(dir string) bool {
-	if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+	if isModuleRoot(dir) {
 		return true
 	}
 	content, err := os.ReadFile(filepath.Join(dir, emit.RootFile))

@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
+	table "github.com/applygen/applygen/apply/internal/owners"
 	"github.com/applygen/applygen/internal/marker"
 )
 
@@ -66,7 +67,7 @@ func decodeOwners(encoded []metav1.ManagedFieldsEntry) (owners, error) {
 	for _, e := range encoded {
 		fields := fieldpath.NewSet()
 		if e.FieldsV1 != nil {
-			if err := fields.FromJSON(bytes.NewReader(e.FieldsV1.Raw)); err != nil {
+			if err := fields.FromJSON(bytes.NewReader(table.Raw(e))); err != nil {
 				return nil, fmt.Errorf("the managedFields entry of %q: %w", e.Manager, err)
 			}
 		}
@@ -84,7 +85,7 @@ func (o owners) encode() ([]metav1.ManagedFieldsEntry, error) {
 		}
 		encoded = append(encoded, metav1.ManagedFieldsEntry{
 			Manager: id.manager, Operation: id.operation, Subresource: id.subresource,
-			APIVersion: e.apiVersion, Time: e.time, FieldsType: "FieldsV1", FieldsV1: &metav1.FieldsV1{Raw: text},
+			APIVersion: e.apiVersion, Time: e.time, FieldsType: "FieldsV1", FieldsV1: table.FieldsV1(text),
 		})
 	}
 	slices.SortFunc(encoded, func(a, b metav1.ManagedFieldsEntry) int {

@@ -68,6 +68,10 @@ func main() {
 		t.Errorf("got %s, want %s", got, want)
 	}
 
+	// go generate has listed the old builder's file by the time that applygen deletes it.
+	m.Write("api/v1/types.go", strings.ReplaceAll(widgetAPI, "Widget", "Gadget"))
+	m.Go("generate", "./...")
+
 	t.Setenv("GOBIN", m.Path("bin"))
 	m.Go("install", command)
 	verify := exec.Command(m.Path("bin/applygen"), "--verify", ".")

@@ -61,15 +61,15 @@ func (c *command) generate(ctx context.Context, stdout, stderr io.Writer) error 
 	for _, warning := range result.Warnings {
 		fmt.Fprintln(stderr, warning)
 	}
-	kinds, files := count(result.Kinds, "kind"), count(result.Changes(), "file")
+	kinds := count(result.Kinds, "kind")
 	switch {
 	case !c.verify:
 		if err := result.Write(ctx); err != nil {
 			return fmt.Errorf("applygen: nothing was written: %w", err)
 		}
-		fmt.Fprintf(stdout, "applygen: %s, %s changed\n", kinds, files)
+		fmt.Fprintf(stdout, "applygen: %s, %s changed\n", kinds, count(result.Changes(), "file"))
 	case result.Changes() > 0:
-		return errors.Join(result.Diff(stdout), fmt.Errorf("applygen: %s out of date; run it again without --verify", files))
+		return errors.Join(result.Diff(stdout), fmt.Errorf("applygen: %s out of date; run it again without --verify", count(result.Changes(), "file")))
 	default:
 		fmt.Fprintf(stdout, "applygen: %s, up to date\n", kinds)
 	}

@@ -83,7 +83,7 @@ func (x *extractor) entry(entries []metav1.ManagedFieldsEntry, manager, subresou
 		if x.otherVersion = ""; entry.APIVersion != t.APIVersion {
 			x.otherVersion = entry.APIVersion
 		}
-		set, err := owners.ParseTree(string(entry.FieldsV1.Raw))
+		set, err := owners.ParseTree(string(owners.Raw(*entry)))
 		if err != nil {
 			x.failf("the managedFields entry of %q: %w", manager, err)
 			return nil

@@ -109,12 +109,24 @@ func Decode(entries []metav1.ManagedFieldsEntry) (Table, error) {
 	return table, nil
 }
 
-// Raw returns the text of an entry's field set.
+// Raw returns the text of an entry's field set. Use it in place of the field
+// FieldsV1.Raw, which apimachinery v0.38 lacks.
 func Raw(e metav1.ManagedFieldsEntry) []byte {
-	if e.FieldsV1 == nil {
+	if e.FieldsV1 == nil || e.FieldsV1.Size() == 0 {
 		return []byte("{}")
 	}
-	return e.FieldsV1.Raw
+	text, err := e.FieldsV1.MarshalJSON()
+	if err != nil {
+		return []byte(e.FieldsV1.String()) // damaged CBOR, which no parser will take
+	}
+	return text
+}
+
+// FieldsV1 is the inverse of Raw.
+func FieldsV1(text []byte) *metav1.FieldsV1 {
+	fields := &metav1.FieldsV1{}
+	_ = fields.UnmarshalJSON(text) // only copies
+	return fields
 }
 
 // Encode is the inverse of Decode.
@@ -126,7 +138,7 @@ func (t Table) Encode() ([]metav1.ManagedFieldsEntry, error) {
 			return nil, fmt.Errorf("the managedFields entry of %q: %w", id.Manager, err)
 		}
 		e := header(id, t[id])
-		e.FieldsType, e.FieldsV1 = "FieldsV1", &metav1.FieldsV1{Raw: text}
+		e.FieldsType, e.FieldsV1 = "FieldsV1", FieldsV1(text)
 		entries = append(entries, e)
 	}
 	return entries, nil

@@ -120,6 +120,8 @@ func (b *ValidatingAdmissionPolicyBindingApplyConfiguration) WithUID(value types
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ValidatingAdmissionPolicyBindingApplyConfiguration) UnsetUID() *ValidatingAdmissionPolicyBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -132,6 +134,8 @@ func (b *ValidatingAdmissionPolicyBindingApplyConfiguration) WithResourceVersion
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ValidatingAdmissionPolicyBindingApplyConfiguration) UnsetResourceVersion() *ValidatingAdmissionPolicyBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -144,6 +148,8 @@ func (b *ValidatingAdmissionPolicyBindingApplyConfiguration) WithGeneration(valu
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ValidatingAdmissionPolicyBindingApplyConfiguration) UnsetGeneration() *ValidatingAdmissionPolicyBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -156,6 +162,8 @@ func (b *ValidatingAdmissionPolicyBindingApplyConfiguration) WithCreationTimesta
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ValidatingAdmissionPolicyBindingApplyConfiguration) UnsetCreationTimestamp() *ValidatingAdmissionPolicyBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -168,6 +176,8 @@ func (b *ValidatingAdmissionPolicyBindingApplyConfiguration) WithDeletionTimesta
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ValidatingAdmissionPolicyBindingApplyConfiguration) UnsetDeletionTimestamp() *ValidatingAdmissionPolicyBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -180,6 +190,8 @@ func (b *ValidatingAdmissionPolicyBindingApplyConfiguration) WithDeletionGracePe
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ValidatingAdmissionPolicyBindingApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ValidatingAdmissionPolicyBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -110,6 +110,8 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) WithUID(value types.UID) *Mu
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *MutatingAdmissionPolicyApplyConfiguration) UnsetUID() *MutatingAdmissionPolicyApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -122,6 +124,8 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) WithResourceVersion(value st
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *MutatingAdmissionPolicyApplyConfiguration) UnsetResourceVersion() *MutatingAdmissionPolicyApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -134,6 +138,8 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) WithGeneration(value int64) 
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *MutatingAdmissionPolicyApplyConfiguration) UnsetGeneration() *MutatingAdmissionPolicyApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -146,6 +152,8 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) WithCreationTimestamp(value 
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *MutatingAdmissionPolicyApplyConfiguration) UnsetCreationTimestamp() *MutatingAdmissionPolicyApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -158,6 +166,8 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) WithDeletionTimestamp(value 
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *MutatingAdmissionPolicyApplyConfiguration) UnsetDeletionTimestamp() *MutatingAdmissionPolicyApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -170,6 +180,8 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) WithDeletionGracePeriodSecon
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *MutatingAdmissionPolicyApplyConfiguration) UnsetDeletionGracePeriodSeconds() *MutatingAdmissionPolicyApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

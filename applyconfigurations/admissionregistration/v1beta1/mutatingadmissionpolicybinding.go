@@ -120,6 +120,8 @@ func (b *MutatingAdmissionPolicyBindingApplyConfiguration) WithUID(value types.U
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *MutatingAdmissionPolicyBindingApplyConfiguration) UnsetUID() *MutatingAdmissionPolicyBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -132,6 +134,8 @@ func (b *MutatingAdmissionPolicyBindingApplyConfiguration) WithResourceVersion(v
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *MutatingAdmissionPolicyBindingApplyConfiguration) UnsetResourceVersion() *MutatingAdmissionPolicyBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -144,6 +148,8 @@ func (b *MutatingAdmissionPolicyBindingApplyConfiguration) WithGeneration(value 
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *MutatingAdmissionPolicyBindingApplyConfiguration) UnsetGeneration() *MutatingAdmissionPolicyBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -156,6 +162,8 @@ func (b *MutatingAdmissionPolicyBindingApplyConfiguration) WithCreationTimestamp
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *MutatingAdmissionPolicyBindingApplyConfiguration) UnsetCreationTimestamp() *MutatingAdmissionPolicyBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -168,6 +176,8 @@ func (b *MutatingAdmissionPolicyBindingApplyConfiguration) WithDeletionTimestamp
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *MutatingAdmissionPolicyBindingApplyConfiguration) UnsetDeletionTimestamp() *MutatingAdmissionPolicyBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -180,6 +190,8 @@ func (b *MutatingAdmissionPolicyBindingApplyConfiguration) WithDeletionGracePeri
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *MutatingAdmissionPolicyBindingApplyConfiguration) UnsetDeletionGracePeriodSeconds() *MutatingAdmissionPolicyBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -111,6 +111,8 @@ func (b *MutatingWebhookConfigurationApplyConfiguration) WithUID(value types.UID
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *MutatingWebhookConfigurationApplyConfiguration) UnsetUID() *MutatingWebhookConfigurationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -123,6 +125,8 @@ func (b *MutatingWebhookConfigurationApplyConfiguration) WithResourceVersion(val
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *MutatingWebhookConfigurationApplyConfiguration) UnsetResourceVersion() *MutatingWebhookConfigurationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -135,6 +139,8 @@ func (b *MutatingWebhookConfigurationApplyConfiguration) WithGeneration(value in
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *MutatingWebhookConfigurationApplyConfiguration) UnsetGeneration() *MutatingWebhookConfigurationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -147,6 +153,8 @@ func (b *MutatingWebhookConfigurationApplyConfiguration) WithCreationTimestamp(v
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *MutatingWebhookConfigurationApplyConfiguration) UnsetCreationTimestamp() *MutatingWebhookConfigurationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -159,6 +167,8 @@ func (b *MutatingWebhookConfigurationApplyConfiguration) WithDeletionTimestamp(v
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *MutatingWebhookConfigurationApplyConfiguration) UnsetDeletionTimestamp() *MutatingWebhookConfigurationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -171,6 +181,8 @@ func (b *MutatingWebhookConfigurationApplyConfiguration) WithDeletionGracePeriod
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *MutatingWebhookConfigurationApplyConfiguration) UnsetDeletionGracePeriodSeconds() *MutatingWebhookConfigurationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -111,6 +111,8 @@ func (b *ValidatingWebhookConfigurationApplyConfiguration) WithUID(value types.U
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ValidatingWebhookConfigurationApplyConfiguration) UnsetUID() *ValidatingWebhookConfigurationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -123,6 +125,8 @@ func (b *ValidatingWebhookConfigurationApplyConfiguration) WithResourceVersion(v
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ValidatingWebhookConfigurationApplyConfiguration) UnsetResourceVersion() *ValidatingWebhookConfigurationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -135,6 +139,8 @@ func (b *ValidatingWebhookConfigurationApplyConfiguration) WithGeneration(value 
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ValidatingWebhookConfigurationApplyConfiguration) UnsetGeneration() *ValidatingWebhookConfigurationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -147,6 +153,8 @@ func (b *ValidatingWebhookConfigurationApplyConfiguration) WithCreationTimestamp
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ValidatingWebhookConfigurationApplyConfiguration) UnsetCreationTimestamp() *ValidatingWebhookConfigurationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -159,6 +167,8 @@ func (b *ValidatingWebhookConfigurationApplyConfiguration) WithDeletionTimestamp
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ValidatingWebhookConfigurationApplyConfiguration) UnsetDeletionTimestamp() *ValidatingWebhookConfigurationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -171,6 +181,8 @@ func (b *ValidatingWebhookConfigurationApplyConfiguration) WithDeletionGracePeri
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ValidatingWebhookConfigurationApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ValidatingWebhookConfigurationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

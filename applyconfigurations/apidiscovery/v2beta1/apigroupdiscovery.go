@@ -117,6 +117,8 @@ func (b *APIGroupDiscoveryApplyConfiguration) WithUID(value types.UID) *APIGroup
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *APIGroupDiscoveryApplyConfiguration) UnsetUID() *APIGroupDiscoveryApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -129,6 +131,8 @@ func (b *APIGroupDiscoveryApplyConfiguration) WithResourceVersion(value string) 
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *APIGroupDiscoveryApplyConfiguration) UnsetResourceVersion() *APIGroupDiscoveryApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -141,6 +145,8 @@ func (b *APIGroupDiscoveryApplyConfiguration) WithGeneration(value int64) *APIGr
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *APIGroupDiscoveryApplyConfiguration) UnsetGeneration() *APIGroupDiscoveryApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -153,6 +159,8 @@ func (b *APIGroupDiscoveryApplyConfiguration) WithCreationTimestamp(value metav1
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *APIGroupDiscoveryApplyConfiguration) UnsetCreationTimestamp() *APIGroupDiscoveryApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -165,6 +173,8 @@ func (b *APIGroupDiscoveryApplyConfiguration) WithDeletionTimestamp(value metav1
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *APIGroupDiscoveryApplyConfiguration) UnsetDeletionTimestamp() *APIGroupDiscoveryApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -177,6 +187,8 @@ func (b *APIGroupDiscoveryApplyConfiguration) WithDeletionGracePeriodSeconds(val
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *APIGroupDiscoveryApplyConfiguration) UnsetDeletionGracePeriodSeconds() *APIGroupDiscoveryApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -120,6 +120,8 @@ func (b *StorageVersionApplyConfiguration) WithUID(value types.UID) *StorageVers
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StorageVersionApplyConfiguration) UnsetUID() *StorageVersionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -132,6 +134,8 @@ func (b *StorageVersionApplyConfiguration) WithResourceVersion(value string) *St
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StorageVersionApplyConfiguration) UnsetResourceVersion() *StorageVersionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -144,6 +148,8 @@ func (b *StorageVersionApplyConfiguration) WithGeneration(value int64) *StorageV
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StorageVersionApplyConfiguration) UnsetGeneration() *StorageVersionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -156,6 +162,8 @@ func (b *StorageVersionApplyConfiguration) WithCreationTimestamp(value metav1.Ti
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StorageVersionApplyConfiguration) UnsetCreationTimestamp() *StorageVersionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -168,6 +176,8 @@ func (b *StorageVersionApplyConfiguration) WithDeletionTimestamp(value metav1.Ti
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StorageVersionApplyConfiguration) UnsetDeletionTimestamp() *StorageVersionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -180,6 +190,8 @@ func (b *StorageVersionApplyConfiguration) WithDeletionGracePeriodSeconds(value 
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StorageVersionApplyConfiguration) UnsetDeletionGracePeriodSeconds() *StorageVersionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -123,6 +123,8 @@ func (b *ControllerRevisionApplyConfiguration) WithUID(value types.UID) *Control
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ControllerRevisionApplyConfiguration) UnsetUID() *ControllerRevisionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -135,6 +137,8 @@ func (b *ControllerRevisionApplyConfiguration) WithResourceVersion(value string)
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ControllerRevisionApplyConfiguration) UnsetResourceVersion() *ControllerRevisionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -147,6 +151,8 @@ func (b *ControllerRevisionApplyConfiguration) WithGeneration(value int64) *Cont
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ControllerRevisionApplyConfiguration) UnsetGeneration() *ControllerRevisionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -159,6 +165,8 @@ func (b *ControllerRevisionApplyConfiguration) WithCreationTimestamp(value metav
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ControllerRevisionApplyConfiguration) UnsetCreationTimestamp() *ControllerRevisionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -171,6 +179,8 @@ func (b *ControllerRevisionApplyConfiguration) WithDeletionTimestamp(value metav
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ControllerRevisionApplyConfiguration) UnsetDeletionTimestamp() *ControllerRevisionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -183,6 +193,8 @@ func (b *ControllerRevisionApplyConfiguration) WithDeletionGracePeriodSeconds(va
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ControllerRevisionApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ControllerRevisionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -124,6 +124,8 @@ func (b *DaemonSetApplyConfiguration) WithUID(value types.UID) *DaemonSetApplyCo
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DaemonSetApplyConfiguration) UnsetUID() *DaemonSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -136,6 +138,8 @@ func (b *DaemonSetApplyConfiguration) WithResourceVersion(value string) *DaemonS
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DaemonSetApplyConfiguration) UnsetResourceVersion() *DaemonSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -148,6 +152,8 @@ func (b *DaemonSetApplyConfiguration) WithGeneration(value int64) *DaemonSetAppl
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DaemonSetApplyConfiguration) UnsetGeneration() *DaemonSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -160,6 +166,8 @@ func (b *DaemonSetApplyConfiguration) WithCreationTimestamp(value metav1.Time) *
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DaemonSetApplyConfiguration) UnsetCreationTimestamp() *DaemonSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -172,6 +180,8 @@ func (b *DaemonSetApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DaemonSetApplyConfiguration) UnsetDeletionTimestamp() *DaemonSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -184,6 +194,8 @@ func (b *DaemonSetApplyConfiguration) WithDeletionGracePeriodSeconds(value int64
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DaemonSetApplyConfiguration) UnsetDeletionGracePeriodSeconds() *DaemonSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -131,6 +131,8 @@ func (b *StatefulSetApplyConfiguration) WithUID(value types.UID) *StatefulSetApp
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StatefulSetApplyConfiguration) UnsetUID() *StatefulSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -143,6 +145,8 @@ func (b *StatefulSetApplyConfiguration) WithResourceVersion(value string) *State
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StatefulSetApplyConfiguration) UnsetResourceVersion() *StatefulSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -155,6 +159,8 @@ func (b *StatefulSetApplyConfiguration) WithGeneration(value int64) *StatefulSet
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StatefulSetApplyConfiguration) UnsetGeneration() *StatefulSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -167,6 +173,8 @@ func (b *StatefulSetApplyConfiguration) WithCreationTimestamp(value metav1.Time)
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StatefulSetApplyConfiguration) UnsetCreationTimestamp() *StatefulSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -179,6 +187,8 @@ func (b *StatefulSetApplyConfiguration) WithDeletionTimestamp(value metav1.Time)
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StatefulSetApplyConfiguration) UnsetDeletionTimestamp() *StatefulSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -191,6 +201,8 @@ func (b *StatefulSetApplyConfiguration) WithDeletionGracePeriodSeconds(value int
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StatefulSetApplyConfiguration) UnsetDeletionGracePeriodSeconds() *StatefulSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

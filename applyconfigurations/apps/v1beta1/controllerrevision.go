@@ -125,6 +125,8 @@ func (b *ControllerRevisionApplyConfiguration) WithUID(value types.UID) *Control
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ControllerRevisionApplyConfiguration) UnsetUID() *ControllerRevisionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -137,6 +139,8 @@ func (b *ControllerRevisionApplyConfiguration) WithResourceVersion(value string)
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ControllerRevisionApplyConfiguration) UnsetResourceVersion() *ControllerRevisionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -149,6 +153,8 @@ func (b *ControllerRevisionApplyConfiguration) WithGeneration(value int64) *Cont
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ControllerRevisionApplyConfiguration) UnsetGeneration() *ControllerRevisionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -161,6 +167,8 @@ func (b *ControllerRevisionApplyConfiguration) WithCreationTimestamp(value metav
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ControllerRevisionApplyConfiguration) UnsetCreationTimestamp() *ControllerRevisionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -173,6 +181,8 @@ func (b *ControllerRevisionApplyConfiguration) WithDeletionTimestamp(value metav
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ControllerRevisionApplyConfiguration) UnsetDeletionTimestamp() *ControllerRevisionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -185,6 +195,8 @@ func (b *ControllerRevisionApplyConfiguration) WithDeletionGracePeriodSeconds(va
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ControllerRevisionApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ControllerRevisionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

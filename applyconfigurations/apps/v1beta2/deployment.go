@@ -120,6 +120,8 @@ func (b *DeploymentApplyConfiguration) WithUID(value types.UID) *DeploymentApply
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DeploymentApplyConfiguration) UnsetUID() *DeploymentApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -132,6 +134,8 @@ func (b *DeploymentApplyConfiguration) WithResourceVersion(value string) *Deploy
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DeploymentApplyConfiguration) UnsetResourceVersion() *DeploymentApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -144,6 +148,8 @@ func (b *DeploymentApplyConfiguration) WithGeneration(value int64) *DeploymentAp
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DeploymentApplyConfiguration) UnsetGeneration() *DeploymentApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -156,6 +162,8 @@ func (b *DeploymentApplyConfiguration) WithCreationTimestamp(value metav1.Time) 
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DeploymentApplyConfiguration) UnsetCreationTimestamp() *DeploymentApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -168,6 +176,8 @@ func (b *DeploymentApplyConfiguration) WithDeletionTimestamp(value metav1.Time) 
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DeploymentApplyConfiguration) UnsetDeletionTimestamp() *DeploymentApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -180,6 +190,8 @@ func (b *DeploymentApplyConfiguration) WithDeletionGracePeriodSeconds(value int6
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DeploymentApplyConfiguration) UnsetDeletionGracePeriodSeconds() *DeploymentApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

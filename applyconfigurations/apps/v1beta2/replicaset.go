@@ -127,6 +127,8 @@ func (b *ReplicaSetApplyConfiguration) WithUID(value types.UID) *ReplicaSetApply
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ReplicaSetApplyConfiguration) UnsetUID() *ReplicaSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -139,6 +141,8 @@ func (b *ReplicaSetApplyConfiguration) WithResourceVersion(value string) *Replic
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ReplicaSetApplyConfiguration) UnsetResourceVersion() *ReplicaSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -151,6 +155,8 @@ func (b *ReplicaSetApplyConfiguration) WithGeneration(value int64) *ReplicaSetAp
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ReplicaSetApplyConfiguration) UnsetGeneration() *ReplicaSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -163,6 +169,8 @@ func (b *ReplicaSetApplyConfiguration) WithCreationTimestamp(value metav1.Time) 
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ReplicaSetApplyConfiguration) UnsetCreationTimestamp() *ReplicaSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -175,6 +183,8 @@ func (b *ReplicaSetApplyConfiguration) WithDeletionTimestamp(value metav1.Time) 
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ReplicaSetApplyConfiguration) UnsetDeletionTimestamp() *ReplicaSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -187,6 +197,8 @@ func (b *ReplicaSetApplyConfiguration) WithDeletionGracePeriodSeconds(value int6
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ReplicaSetApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ReplicaSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

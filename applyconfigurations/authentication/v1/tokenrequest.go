@@ -119,6 +119,8 @@ func (b *TokenRequestApplyConfiguration) WithUID(value types.UID) *TokenRequestA
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *TokenRequestApplyConfiguration) UnsetUID() *TokenRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -131,6 +133,8 @@ func (b *TokenRequestApplyConfiguration) WithResourceVersion(value string) *Toke
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *TokenRequestApplyConfiguration) UnsetResourceVersion() *TokenRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -143,6 +147,8 @@ func (b *TokenRequestApplyConfiguration) WithGeneration(value int64) *TokenReque
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *TokenRequestApplyConfiguration) UnsetGeneration() *TokenRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -155,6 +161,8 @@ func (b *TokenRequestApplyConfiguration) WithCreationTimestamp(value metav1.Time
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *TokenRequestApplyConfiguration) UnsetCreationTimestamp() *TokenRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -167,6 +175,8 @@ func (b *TokenRequestApplyConfiguration) WithDeletionTimestamp(value metav1.Time
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *TokenRequestApplyConfiguration) UnsetDeletionTimestamp() *TokenRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -179,6 +189,8 @@ func (b *TokenRequestApplyConfiguration) WithDeletionGracePeriodSeconds(value in
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *TokenRequestApplyConfiguration) UnsetDeletionGracePeriodSeconds() *TokenRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

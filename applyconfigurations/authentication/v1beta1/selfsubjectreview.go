@@ -118,6 +118,8 @@ func (b *SelfSubjectReviewApplyConfiguration) WithUID(value types.UID) *SelfSubj
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SelfSubjectReviewApplyConfiguration) UnsetUID() *SelfSubjectReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -130,6 +132,8 @@ func (b *SelfSubjectReviewApplyConfiguration) WithResourceVersion(value string) 
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SelfSubjectReviewApplyConfiguration) UnsetResourceVersion() *SelfSubjectReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -142,6 +146,8 @@ func (b *SelfSubjectReviewApplyConfiguration) WithGeneration(value int64) *SelfS
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SelfSubjectReviewApplyConfiguration) UnsetGeneration() *SelfSubjectReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -154,6 +160,8 @@ func (b *SelfSubjectReviewApplyConfiguration) WithCreationTimestamp(value metav1
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SelfSubjectReviewApplyConfiguration) UnsetCreationTimestamp() *SelfSubjectReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -166,6 +174,8 @@ func (b *SelfSubjectReviewApplyConfiguration) WithDeletionTimestamp(value metav1
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SelfSubjectReviewApplyConfiguration) UnsetDeletionTimestamp() *SelfSubjectReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -178,6 +188,8 @@ func (b *SelfSubjectReviewApplyConfiguration) WithDeletionGracePeriodSeconds(val
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SelfSubjectReviewApplyConfiguration) UnsetDeletionGracePeriodSeconds() *SelfSubjectReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -121,6 +121,8 @@ func (b *TokenReviewApplyConfiguration) WithUID(value types.UID) *TokenReviewApp
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *TokenReviewApplyConfiguration) UnsetUID() *TokenReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -133,6 +135,8 @@ func (b *TokenReviewApplyConfiguration) WithResourceVersion(value string) *Token
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *TokenReviewApplyConfiguration) UnsetResourceVersion() *TokenReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -145,6 +149,8 @@ func (b *TokenReviewApplyConfiguration) WithGeneration(value int64) *TokenReview
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *TokenReviewApplyConfiguration) UnsetGeneration() *TokenReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -157,6 +163,8 @@ func (b *TokenReviewApplyConfiguration) WithCreationTimestamp(value metav1.Time)
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *TokenReviewApplyConfiguration) UnsetCreationTimestamp() *TokenReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -169,6 +177,8 @@ func (b *TokenReviewApplyConfiguration) WithDeletionTimestamp(value metav1.Time)
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *TokenReviewApplyConfiguration) UnsetDeletionTimestamp() *TokenReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -181,6 +191,8 @@ func (b *TokenReviewApplyConfiguration) WithDeletionGracePeriodSeconds(value int
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *TokenReviewApplyConfiguration) UnsetDeletionGracePeriodSeconds() *TokenReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -122,6 +122,8 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) WithUID(value types.UID) *L
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *LocalSubjectAccessReviewApplyConfiguration) UnsetUID() *LocalSubjectAccessReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -134,6 +136,8 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) WithResourceVersion(value s
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *LocalSubjectAccessReviewApplyConfiguration) UnsetResourceVersion() *LocalSubjectAccessReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -146,6 +150,8 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) WithGeneration(value int64)
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *LocalSubjectAccessReviewApplyConfiguration) UnsetGeneration() *LocalSubjectAccessReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -158,6 +164,8 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) WithCreationTimestamp(value
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *LocalSubjectAccessReviewApplyConfiguration) UnsetCreationTimestamp() *LocalSubjectAccessReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -170,6 +178,8 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) WithDeletionTimestamp(value
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *LocalSubjectAccessReviewApplyConfiguration) UnsetDeletionTimestamp() *LocalSubjectAccessReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -182,6 +192,8 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) WithDeletionGracePeriodSeco
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *LocalSubjectAccessReviewApplyConfiguration) UnsetDeletionGracePeriodSeconds() *LocalSubjectAccessReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -124,6 +124,8 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) WithUID(value types.UID) *Sel
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SelfSubjectRulesReviewApplyConfiguration) UnsetUID() *SelfSubjectRulesReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -136,6 +138,8 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) WithResourceVersion(value str
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SelfSubjectRulesReviewApplyConfiguration) UnsetResourceVersion() *SelfSubjectRulesReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -148,6 +152,8 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) WithGeneration(value int64) *
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SelfSubjectRulesReviewApplyConfiguration) UnsetGeneration() *SelfSubjectRulesReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -160,6 +166,8 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) WithCreationTimestamp(value m
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SelfSubjectRulesReviewApplyConfiguration) UnsetCreationTimestamp() *SelfSubjectRulesReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -172,6 +180,8 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) WithDeletionTimestamp(value m
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SelfSubjectRulesReviewApplyConfiguration) UnsetDeletionTimestamp() *SelfSubjectRulesReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -184,6 +194,8 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) WithDeletionGracePeriodSecond
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SelfSubjectRulesReviewApplyConfiguration) UnsetDeletionGracePeriodSeconds() *SelfSubjectRulesReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

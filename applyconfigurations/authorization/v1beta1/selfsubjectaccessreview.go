@@ -121,6 +121,8 @@ func (b *SelfSubjectAccessReviewApplyConfiguration) WithUID(value types.UID) *Se
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SelfSubjectAccessReviewApplyConfiguration) UnsetUID() *SelfSubjectAccessReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -133,6 +135,8 @@ func (b *SelfSubjectAccessReviewApplyConfiguration) WithResourceVersion(value st
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SelfSubjectAccessReviewApplyConfiguration) UnsetResourceVersion() *SelfSubjectAccessReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -145,6 +149,8 @@ func (b *SelfSubjectAccessReviewApplyConfiguration) WithGeneration(value int64) 
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SelfSubjectAccessReviewApplyConfiguration) UnsetGeneration() *SelfSubjectAccessReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -157,6 +163,8 @@ func (b *SelfSubjectAccessReviewApplyConfiguration) WithCreationTimestamp(value 
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SelfSubjectAccessReviewApplyConfiguration) UnsetCreationTimestamp() *SelfSubjectAccessReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -169,6 +177,8 @@ func (b *SelfSubjectAccessReviewApplyConfiguration) WithDeletionTimestamp(value 
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SelfSubjectAccessReviewApplyConfiguration) UnsetDeletionTimestamp() *SelfSubjectAccessReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -181,6 +191,8 @@ func (b *SelfSubjectAccessReviewApplyConfiguration) WithDeletionGracePeriodSecon
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SelfSubjectAccessReviewApplyConfiguration) UnsetDeletionGracePeriodSeconds() *SelfSubjectAccessReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

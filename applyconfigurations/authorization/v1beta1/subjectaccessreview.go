@@ -119,6 +119,8 @@ func (b *SubjectAccessReviewApplyConfiguration) WithUID(value types.UID) *Subjec
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SubjectAccessReviewApplyConfiguration) UnsetUID() *SubjectAccessReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -131,6 +133,8 @@ func (b *SubjectAccessReviewApplyConfiguration) WithResourceVersion(value string
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SubjectAccessReviewApplyConfiguration) UnsetResourceVersion() *SubjectAccessReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -143,6 +147,8 @@ func (b *SubjectAccessReviewApplyConfiguration) WithGeneration(value int64) *Sub
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SubjectAccessReviewApplyConfiguration) UnsetGeneration() *SubjectAccessReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -155,6 +161,8 @@ func (b *SubjectAccessReviewApplyConfiguration) WithCreationTimestamp(value meta
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SubjectAccessReviewApplyConfiguration) UnsetCreationTimestamp() *SubjectAccessReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -167,6 +175,8 @@ func (b *SubjectAccessReviewApplyConfiguration) WithDeletionTimestamp(value meta
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SubjectAccessReviewApplyConfiguration) UnsetDeletionTimestamp() *SubjectAccessReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -179,6 +189,8 @@ func (b *SubjectAccessReviewApplyConfiguration) WithDeletionGracePeriodSeconds(v
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SubjectAccessReviewApplyConfiguration) UnsetDeletionGracePeriodSeconds() *SubjectAccessReviewApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

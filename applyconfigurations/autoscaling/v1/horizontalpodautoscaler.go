@@ -118,6 +118,8 @@ func (b *HorizontalPodAutoscalerApplyConfiguration) WithUID(value types.UID) *Ho
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *HorizontalPodAutoscalerApplyConfiguration) UnsetUID() *HorizontalPodAutoscalerApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -130,6 +132,8 @@ func (b *HorizontalPodAutoscalerApplyConfiguration) WithResourceVersion(value st
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *HorizontalPodAutoscalerApplyConfiguration) UnsetResourceVersion() *HorizontalPodAutoscalerApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -142,6 +146,8 @@ func (b *HorizontalPodAutoscalerApplyConfiguration) WithGeneration(value int64) 
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *HorizontalPodAutoscalerApplyConfiguration) UnsetGeneration() *HorizontalPodAutoscalerApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -154,6 +160,8 @@ func (b *HorizontalPodAutoscalerApplyConfiguration) WithCreationTimestamp(value 
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *HorizontalPodAutoscalerApplyConfiguration) UnsetCreationTimestamp() *HorizontalPodAutoscalerApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -166,6 +174,8 @@ func (b *HorizontalPodAutoscalerApplyConfiguration) WithDeletionTimestamp(value 
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *HorizontalPodAutoscalerApplyConfiguration) UnsetDeletionTimestamp() *HorizontalPodAutoscalerApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -178,6 +188,8 @@ func (b *HorizontalPodAutoscalerApplyConfiguration) WithDeletionGracePeriodSecon
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *HorizontalPodAutoscalerApplyConfiguration) UnsetDeletionGracePeriodSeconds() *HorizontalPodAutoscalerApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -121,6 +121,8 @@ func (b *JobApplyConfiguration) WithUID(value types.UID) *JobApplyConfiguration 
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *JobApplyConfiguration) UnsetUID() *JobApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -133,6 +135,8 @@ func (b *JobApplyConfiguration) WithResourceVersion(value string) *JobApplyConfi
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *JobApplyConfiguration) UnsetResourceVersion() *JobApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -145,6 +149,8 @@ func (b *JobApplyConfiguration) WithGeneration(value int64) *JobApplyConfigurati
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *JobApplyConfiguration) UnsetGeneration() *JobApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -157,6 +163,8 @@ func (b *JobApplyConfiguration) WithCreationTimestamp(value metav1.Time) *JobApp
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *JobApplyConfiguration) UnsetCreationTimestamp() *JobApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -169,6 +177,8 @@ func (b *JobApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *JobApp
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *JobApplyConfiguration) UnsetDeletionTimestamp() *JobApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -181,6 +191,8 @@ func (b *JobApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *Job
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *JobApplyConfiguration) UnsetDeletionGracePeriodSeconds() *JobApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

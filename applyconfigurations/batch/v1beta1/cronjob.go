@@ -121,6 +121,8 @@ func (b *CronJobApplyConfiguration) WithUID(value types.UID) *CronJobApplyConfig
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CronJobApplyConfiguration) UnsetUID() *CronJobApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -133,6 +135,8 @@ func (b *CronJobApplyConfiguration) WithResourceVersion(value string) *CronJobAp
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CronJobApplyConfiguration) UnsetResourceVersion() *CronJobApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -145,6 +149,8 @@ func (b *CronJobApplyConfiguration) WithGeneration(value int64) *CronJobApplyCon
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CronJobApplyConfiguration) UnsetGeneration() *CronJobApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -157,6 +163,8 @@ func (b *CronJobApplyConfiguration) WithCreationTimestamp(value metav1.Time) *Cr
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CronJobApplyConfiguration) UnsetCreationTimestamp() *CronJobApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -169,6 +177,8 @@ func (b *CronJobApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *Cr
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CronJobApplyConfiguration) UnsetDeletionTimestamp() *CronJobApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -181,6 +191,8 @@ func (b *CronJobApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) 
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CronJobApplyConfiguration) UnsetDeletionGracePeriodSeconds() *CronJobApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

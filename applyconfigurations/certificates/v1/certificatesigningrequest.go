@@ -134,6 +134,8 @@ func (b *CertificateSigningRequestApplyConfiguration) WithUID(value types.UID) *
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CertificateSigningRequestApplyConfiguration) UnsetUID() *CertificateSigningRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -146,6 +148,8 @@ func (b *CertificateSigningRequestApplyConfiguration) WithResourceVersion(value 
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CertificateSigningRequestApplyConfiguration) UnsetResourceVersion() *CertificateSigningRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -158,6 +162,8 @@ func (b *CertificateSigningRequestApplyConfiguration) WithGeneration(value int64
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CertificateSigningRequestApplyConfiguration) UnsetGeneration() *CertificateSigningRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -170,6 +176,8 @@ func (b *CertificateSigningRequestApplyConfiguration) WithCreationTimestamp(valu
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CertificateSigningRequestApplyConfiguration) UnsetCreationTimestamp() *CertificateSigningRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -182,6 +190,8 @@ func (b *CertificateSigningRequestApplyConfiguration) WithDeletionTimestamp(valu
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CertificateSigningRequestApplyConfiguration) UnsetDeletionTimestamp() *CertificateSigningRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -194,6 +204,8 @@ func (b *CertificateSigningRequestApplyConfiguration) WithDeletionGracePeriodSec
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CertificateSigningRequestApplyConfiguration) UnsetDeletionGracePeriodSeconds() *CertificateSigningRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -121,6 +121,8 @@ func (b *PodCertificateRequestApplyConfiguration) WithUID(value types.UID) *PodC
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodCertificateRequestApplyConfiguration) UnsetUID() *PodCertificateRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -133,6 +135,8 @@ func (b *PodCertificateRequestApplyConfiguration) WithResourceVersion(value stri
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodCertificateRequestApplyConfiguration) UnsetResourceVersion() *PodCertificateRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -145,6 +149,8 @@ func (b *PodCertificateRequestApplyConfiguration) WithGeneration(value int64) *P
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodCertificateRequestApplyConfiguration) UnsetGeneration() *PodCertificateRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -157,6 +163,8 @@ func (b *PodCertificateRequestApplyConfiguration) WithCreationTimestamp(value me
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodCertificateRequestApplyConfiguration) UnsetCreationTimestamp() *PodCertificateRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -169,6 +177,8 @@ func (b *PodCertificateRequestApplyConfiguration) WithDeletionTimestamp(value me
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodCertificateRequestApplyConfiguration) UnsetDeletionTimestamp() *PodCertificateRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -181,6 +191,8 @@ func (b *PodCertificateRequestApplyConfiguration) WithDeletionGracePeriodSeconds
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodCertificateRequestApplyConfiguration) UnsetDeletionGracePeriodSeconds() *PodCertificateRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -119,6 +119,8 @@ func (b *CertificateSigningRequestApplyConfiguration) WithUID(value types.UID) *
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CertificateSigningRequestApplyConfiguration) UnsetUID() *CertificateSigningRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -131,6 +133,8 @@ func (b *CertificateSigningRequestApplyConfiguration) WithResourceVersion(value 
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CertificateSigningRequestApplyConfiguration) UnsetResourceVersion() *CertificateSigningRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -143,6 +147,8 @@ func (b *CertificateSigningRequestApplyConfiguration) WithGeneration(value int64
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CertificateSigningRequestApplyConfiguration) UnsetGeneration() *CertificateSigningRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -155,6 +161,8 @@ func (b *CertificateSigningRequestApplyConfiguration) WithCreationTimestamp(valu
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CertificateSigningRequestApplyConfiguration) UnsetCreationTimestamp() *CertificateSigningRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -167,6 +175,8 @@ func (b *CertificateSigningRequestApplyConfiguration) WithDeletionTimestamp(valu
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CertificateSigningRequestApplyConfiguration) UnsetDeletionTimestamp() *CertificateSigningRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -179,6 +189,8 @@ func (b *CertificateSigningRequestApplyConfiguration) WithDeletionGracePeriodSec
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CertificateSigningRequestApplyConfiguration) UnsetDeletionGracePeriodSeconds() *CertificateSigningRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

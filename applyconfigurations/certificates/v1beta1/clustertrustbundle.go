@@ -124,6 +124,8 @@ func (b *ClusterTrustBundleApplyConfiguration) WithUID(value types.UID) *Cluster
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterTrustBundleApplyConfiguration) UnsetUID() *ClusterTrustBundleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -136,6 +138,8 @@ func (b *ClusterTrustBundleApplyConfiguration) WithResourceVersion(value string)
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterTrustBundleApplyConfiguration) UnsetResourceVersion() *ClusterTrustBundleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -148,6 +152,8 @@ func (b *ClusterTrustBundleApplyConfiguration) WithGeneration(value int64) *Clus
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterTrustBundleApplyConfiguration) UnsetGeneration() *ClusterTrustBundleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -160,6 +166,8 @@ func (b *ClusterTrustBundleApplyConfiguration) WithCreationTimestamp(value metav
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterTrustBundleApplyConfiguration) UnsetCreationTimestamp() *ClusterTrustBundleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -172,6 +180,8 @@ func (b *ClusterTrustBundleApplyConfiguration) WithDeletionTimestamp(value metav
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterTrustBundleApplyConfiguration) UnsetDeletionTimestamp() *ClusterTrustBundleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -184,6 +194,8 @@ func (b *ClusterTrustBundleApplyConfiguration) WithDeletionGracePeriodSeconds(va
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterTrustBundleApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ClusterTrustBundleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -113,6 +113,8 @@ func (b *LeaseCandidateApplyConfiguration) WithUID(value types.UID) *LeaseCandid
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *LeaseCandidateApplyConfiguration) UnsetUID() *LeaseCandidateApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -125,6 +127,8 @@ func (b *LeaseCandidateApplyConfiguration) WithResourceVersion(value string) *Le
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *LeaseCandidateApplyConfiguration) UnsetResourceVersion() *LeaseCandidateApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -137,6 +141,8 @@ func (b *LeaseCandidateApplyConfiguration) WithGeneration(value int64) *LeaseCan
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *LeaseCandidateApplyConfiguration) UnsetGeneration() *LeaseCandidateApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -149,6 +155,8 @@ func (b *LeaseCandidateApplyConfiguration) WithCreationTimestamp(value metav1.Ti
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *LeaseCandidateApplyConfiguration) UnsetCreationTimestamp() *LeaseCandidateApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -161,6 +169,8 @@ func (b *LeaseCandidateApplyConfiguration) WithDeletionTimestamp(value metav1.Ti
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *LeaseCandidateApplyConfiguration) UnsetDeletionTimestamp() *LeaseCandidateApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -173,6 +183,8 @@ func (b *LeaseCandidateApplyConfiguration) WithDeletionGracePeriodSeconds(value 
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *LeaseCandidateApplyConfiguration) UnsetDeletionGracePeriodSeconds() *LeaseCandidateApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -111,6 +111,8 @@ func (b *BindingApplyConfiguration) WithUID(value types.UID) *BindingApplyConfig
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *BindingApplyConfiguration) UnsetUID() *BindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -123,6 +125,8 @@ func (b *BindingApplyConfiguration) WithResourceVersion(value string) *BindingAp
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *BindingApplyConfiguration) UnsetResourceVersion() *BindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -135,6 +139,8 @@ func (b *BindingApplyConfiguration) WithGeneration(value int64) *BindingApplyCon
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *BindingApplyConfiguration) UnsetGeneration() *BindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -147,6 +153,8 @@ func (b *BindingApplyConfiguration) WithCreationTimestamp(value metav1.Time) *Bi
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *BindingApplyConfiguration) UnsetCreationTimestamp() *BindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -159,6 +167,8 @@ func (b *BindingApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *Bi
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *BindingApplyConfiguration) UnsetDeletionTimestamp() *BindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -171,6 +181,8 @@ func (b *BindingApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) 
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *BindingApplyConfiguration) UnsetDeletionGracePeriodSeconds() *BindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -112,6 +112,8 @@ func (b *ComponentStatusApplyConfiguration) WithUID(value types.UID) *ComponentS
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ComponentStatusApplyConfiguration) UnsetUID() *ComponentStatusApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -124,6 +126,8 @@ func (b *ComponentStatusApplyConfiguration) WithResourceVersion(value string) *C
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ComponentStatusApplyConfiguration) UnsetResourceVersion() *ComponentStatusApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -136,6 +140,8 @@ func (b *ComponentStatusApplyConfiguration) WithGeneration(value int64) *Compone
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ComponentStatusApplyConfiguration) UnsetGeneration() *ComponentStatusApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -148,6 +154,8 @@ func (b *ComponentStatusApplyConfiguration) WithCreationTimestamp(value metav1.T
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ComponentStatusApplyConfiguration) UnsetCreationTimestamp() *ComponentStatusApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -160,6 +168,8 @@ func (b *ComponentStatusApplyConfiguration) WithDeletionTimestamp(value metav1.T
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ComponentStatusApplyConfiguration) UnsetDeletionTimestamp() *ComponentStatusApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -172,6 +182,8 @@ func (b *ComponentStatusApplyConfiguration) WithDeletionGracePeriodSeconds(value
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ComponentStatusApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ComponentStatusApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

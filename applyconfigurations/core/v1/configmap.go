@@ -132,6 +132,8 @@ func (b *ConfigMapApplyConfiguration) WithUID(value types.UID) *ConfigMapApplyCo
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ConfigMapApplyConfiguration) UnsetUID() *ConfigMapApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -144,6 +146,8 @@ func (b *ConfigMapApplyConfiguration) WithResourceVersion(value string) *ConfigM
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ConfigMapApplyConfiguration) UnsetResourceVersion() *ConfigMapApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -156,6 +160,8 @@ func (b *ConfigMapApplyConfiguration) WithGeneration(value int64) *ConfigMapAppl
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ConfigMapApplyConfiguration) UnsetGeneration() *ConfigMapApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -168,6 +174,8 @@ func (b *ConfigMapApplyConfiguration) WithCreationTimestamp(value metav1.Time) *
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ConfigMapApplyConfiguration) UnsetCreationTimestamp() *ConfigMapApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -180,6 +188,8 @@ func (b *ConfigMapApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ConfigMapApplyConfiguration) UnsetDeletionTimestamp() *ConfigMapApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -192,6 +202,8 @@ func (b *ConfigMapApplyConfiguration) WithDeletionGracePeriodSeconds(value int64
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ConfigMapApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ConfigMapApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

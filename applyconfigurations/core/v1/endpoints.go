@@ -134,6 +134,8 @@ func (b *EndpointsApplyConfiguration) WithUID(value types.UID) *EndpointsApplyCo
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EndpointsApplyConfiguration) UnsetUID() *EndpointsApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -146,6 +148,8 @@ func (b *EndpointsApplyConfiguration) WithResourceVersion(value string) *Endpoin
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EndpointsApplyConfiguration) UnsetResourceVersion() *EndpointsApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -158,6 +162,8 @@ func (b *EndpointsApplyConfiguration) WithGeneration(value int64) *EndpointsAppl
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EndpointsApplyConfiguration) UnsetGeneration() *EndpointsApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -170,6 +176,8 @@ func (b *EndpointsApplyConfiguration) WithCreationTimestamp(value metav1.Time) *
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EndpointsApplyConfiguration) UnsetCreationTimestamp() *EndpointsApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -182,6 +190,8 @@ func (b *EndpointsApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EndpointsApplyConfiguration) UnsetDeletionTimestamp() *EndpointsApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -194,6 +204,8 @@ func (b *EndpointsApplyConfiguration) WithDeletionGracePeriodSeconds(value int64
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EndpointsApplyConfiguration) UnsetDeletionGracePeriodSeconds() *EndpointsApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

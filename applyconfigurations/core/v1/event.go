@@ -158,6 +158,8 @@ func (b *EventApplyConfiguration) WithUID(value types.UID) *EventApplyConfigurat
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EventApplyConfiguration) UnsetUID() *EventApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -170,6 +172,8 @@ func (b *EventApplyConfiguration) WithResourceVersion(value string) *EventApplyC
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EventApplyConfiguration) UnsetResourceVersion() *EventApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -182,6 +186,8 @@ func (b *EventApplyConfiguration) WithGeneration(value int64) *EventApplyConfigu
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EventApplyConfiguration) UnsetGeneration() *EventApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -194,6 +200,8 @@ func (b *EventApplyConfiguration) WithCreationTimestamp(value metav1.Time) *Even
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EventApplyConfiguration) UnsetCreationTimestamp() *EventApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -206,6 +214,8 @@ func (b *EventApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *Even
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EventApplyConfiguration) UnsetDeletionTimestamp() *EventApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -218,6 +228,8 @@ func (b *EventApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *E
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EventApplyConfiguration) UnsetDeletionGracePeriodSeconds() *EventApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

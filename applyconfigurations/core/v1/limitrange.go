@@ -112,6 +112,8 @@ func (b *LimitRangeApplyConfiguration) WithUID(value types.UID) *LimitRangeApply
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *LimitRangeApplyConfiguration) UnsetUID() *LimitRangeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -124,6 +126,8 @@ func (b *LimitRangeApplyConfiguration) WithResourceVersion(value string) *LimitR
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *LimitRangeApplyConfiguration) UnsetResourceVersion() *LimitRangeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -136,6 +140,8 @@ func (b *LimitRangeApplyConfiguration) WithGeneration(value int64) *LimitRangeAp
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *LimitRangeApplyConfiguration) UnsetGeneration() *LimitRangeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -148,6 +154,8 @@ func (b *LimitRangeApplyConfiguration) WithCreationTimestamp(value metav1.Time) 
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *LimitRangeApplyConfiguration) UnsetCreationTimestamp() *LimitRangeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -160,6 +168,8 @@ func (b *LimitRangeApplyConfiguration) WithDeletionTimestamp(value metav1.Time) 
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *LimitRangeApplyConfiguration) UnsetDeletionTimestamp() *LimitRangeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -172,6 +182,8 @@ func (b *LimitRangeApplyConfiguration) WithDeletionGracePeriodSeconds(value int6
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *LimitRangeApplyConfiguration) UnsetDeletionGracePeriodSeconds() *LimitRangeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

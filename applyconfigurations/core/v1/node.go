@@ -124,6 +124,8 @@ func (b *NodeApplyConfiguration) WithUID(value types.UID) *NodeApplyConfiguratio
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *NodeApplyConfiguration) UnsetUID() *NodeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -136,6 +138,8 @@ func (b *NodeApplyConfiguration) WithResourceVersion(value string) *NodeApplyCon
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *NodeApplyConfiguration) UnsetResourceVersion() *NodeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -148,6 +152,8 @@ func (b *NodeApplyConfiguration) WithGeneration(value int64) *NodeApplyConfigura
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *NodeApplyConfiguration) UnsetGeneration() *NodeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -160,6 +166,8 @@ func (b *NodeApplyConfiguration) WithCreationTimestamp(value metav1.Time) *NodeA
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *NodeApplyConfiguration) UnsetCreationTimestamp() *NodeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -172,6 +180,8 @@ func (b *NodeApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *NodeA
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *NodeApplyConfiguration) UnsetDeletionTimestamp() *NodeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -184,6 +194,8 @@ func (b *NodeApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *No
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *NodeApplyConfiguration) UnsetDeletionGracePeriodSeconds() *NodeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

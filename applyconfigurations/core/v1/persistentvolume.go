@@ -126,6 +126,8 @@ func (b *PersistentVolumeApplyConfiguration) WithUID(value types.UID) *Persisten
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PersistentVolumeApplyConfiguration) UnsetUID() *PersistentVolumeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -138,6 +140,8 @@ func (b *PersistentVolumeApplyConfiguration) WithResourceVersion(value string) *
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PersistentVolumeApplyConfiguration) UnsetResourceVersion() *PersistentVolumeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -150,6 +154,8 @@ func (b *PersistentVolumeApplyConfiguration) WithGeneration(value int64) *Persis
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PersistentVolumeApplyConfiguration) UnsetGeneration() *PersistentVolumeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -162,6 +168,8 @@ func (b *PersistentVolumeApplyConfiguration) WithCreationTimestamp(value metav1.
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PersistentVolumeApplyConfiguration) UnsetCreationTimestamp() *PersistentVolumeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -174,6 +182,8 @@ func (b *PersistentVolumeApplyConfiguration) WithDeletionTimestamp(value metav1.
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PersistentVolumeApplyConfiguration) UnsetDeletionTimestamp() *PersistentVolumeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -186,6 +196,8 @@ func (b *PersistentVolumeApplyConfiguration) WithDeletionGracePeriodSeconds(valu
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PersistentVolumeApplyConfiguration) UnsetDeletionGracePeriodSeconds() *PersistentVolumeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

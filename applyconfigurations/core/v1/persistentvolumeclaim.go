@@ -122,6 +122,8 @@ func (b *PersistentVolumeClaimApplyConfiguration) WithUID(value types.UID) *Pers
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PersistentVolumeClaimApplyConfiguration) UnsetUID() *PersistentVolumeClaimApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -134,6 +136,8 @@ func (b *PersistentVolumeClaimApplyConfiguration) WithResourceVersion(value stri
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PersistentVolumeClaimApplyConfiguration) UnsetResourceVersion() *PersistentVolumeClaimApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -146,6 +150,8 @@ func (b *PersistentVolumeClaimApplyConfiguration) WithGeneration(value int64) *P
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PersistentVolumeClaimApplyConfiguration) UnsetGeneration() *PersistentVolumeClaimApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -158,6 +164,8 @@ func (b *PersistentVolumeClaimApplyConfiguration) WithCreationTimestamp(value me
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PersistentVolumeClaimApplyConfiguration) UnsetCreationTimestamp() *PersistentVolumeClaimApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -170,6 +178,8 @@ func (b *PersistentVolumeClaimApplyConfiguration) WithDeletionTimestamp(value me
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PersistentVolumeClaimApplyConfiguration) UnsetDeletionTimestamp() *PersistentVolumeClaimApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -182,6 +192,8 @@ func (b *PersistentVolumeClaimApplyConfiguration) WithDeletionGracePeriodSeconds
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PersistentVolumeClaimApplyConfiguration) UnsetDeletionGracePeriodSeconds() *PersistentVolumeClaimApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -135,6 +135,8 @@ func (b *PodApplyConfiguration) WithUID(value types.UID) *PodApplyConfiguration 
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodApplyConfiguration) UnsetUID() *PodApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -147,6 +149,8 @@ func (b *PodApplyConfiguration) WithResourceVersion(value string) *PodApplyConfi
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodApplyConfiguration) UnsetResourceVersion() *PodApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -159,6 +163,8 @@ func (b *PodApplyConfiguration) WithGeneration(value int64) *PodApplyConfigurati
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodApplyConfiguration) UnsetGeneration() *PodApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -171,6 +177,8 @@ func (b *PodApplyConfiguration) WithCreationTimestamp(value metav1.Time) *PodApp
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodApplyConfiguration) UnsetCreationTimestamp() *PodApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -183,6 +191,8 @@ func (b *PodApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *PodApp
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodApplyConfiguration) UnsetDeletionTimestamp() *PodApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -195,6 +205,8 @@ func (b *PodApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *Pod
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodApplyConfiguration) UnsetDeletionGracePeriodSeconds() *PodApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -112,6 +112,8 @@ func (b *PodTemplateApplyConfiguration) WithUID(value types.UID) *PodTemplateApp
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodTemplateApplyConfiguration) UnsetUID() *PodTemplateApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -124,6 +126,8 @@ func (b *PodTemplateApplyConfiguration) WithResourceVersion(value string) *PodTe
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodTemplateApplyConfiguration) UnsetResourceVersion() *PodTemplateApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -136,6 +140,8 @@ func (b *PodTemplateApplyConfiguration) WithGeneration(value int64) *PodTemplate
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodTemplateApplyConfiguration) UnsetGeneration() *PodTemplateApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -148,6 +154,8 @@ func (b *PodTemplateApplyConfiguration) WithCreationTimestamp(value metav1.Time)
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodTemplateApplyConfiguration) UnsetCreationTimestamp() *PodTemplateApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -160,6 +168,8 @@ func (b *PodTemplateApplyConfiguration) WithDeletionTimestamp(value metav1.Time)
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodTemplateApplyConfiguration) UnsetDeletionTimestamp() *PodTemplateApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -172,6 +182,8 @@ func (b *PodTemplateApplyConfiguration) WithDeletionGracePeriodSeconds(value int
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodTemplateApplyConfiguration) UnsetDeletionGracePeriodSeconds() *PodTemplateApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

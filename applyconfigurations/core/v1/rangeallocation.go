@@ -114,6 +114,8 @@ func (b *RangeAllocationApplyConfiguration) WithUID(value types.UID) *RangeAlloc
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RangeAllocationApplyConfiguration) UnsetUID() *RangeAllocationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -126,6 +128,8 @@ func (b *RangeAllocationApplyConfiguration) WithResourceVersion(value string) *R
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RangeAllocationApplyConfiguration) UnsetResourceVersion() *RangeAllocationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -138,6 +142,8 @@ func (b *RangeAllocationApplyConfiguration) WithGeneration(value int64) *RangeAl
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RangeAllocationApplyConfiguration) UnsetGeneration() *RangeAllocationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -150,6 +156,8 @@ func (b *RangeAllocationApplyConfiguration) WithCreationTimestamp(value metav1.T
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RangeAllocationApplyConfiguration) UnsetCreationTimestamp() *RangeAllocationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -162,6 +170,8 @@ func (b *RangeAllocationApplyConfiguration) WithDeletionTimestamp(value metav1.T
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RangeAllocationApplyConfiguration) UnsetDeletionTimestamp() *RangeAllocationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -174,6 +184,8 @@ func (b *RangeAllocationApplyConfiguration) WithDeletionGracePeriodSeconds(value
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RangeAllocationApplyConfiguration) UnsetDeletionGracePeriodSeconds() *RangeAllocationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

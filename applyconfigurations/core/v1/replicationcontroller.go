@@ -130,6 +130,8 @@ func (b *ReplicationControllerApplyConfiguration) WithUID(value types.UID) *Repl
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ReplicationControllerApplyConfiguration) UnsetUID() *ReplicationControllerApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -142,6 +144,8 @@ func (b *ReplicationControllerApplyConfiguration) WithResourceVersion(value stri
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ReplicationControllerApplyConfiguration) UnsetResourceVersion() *ReplicationControllerApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -154,6 +158,8 @@ func (b *ReplicationControllerApplyConfiguration) WithGeneration(value int64) *R
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ReplicationControllerApplyConfiguration) UnsetGeneration() *ReplicationControllerApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -166,6 +172,8 @@ func (b *ReplicationControllerApplyConfiguration) WithCreationTimestamp(value me
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ReplicationControllerApplyConfiguration) UnsetCreationTimestamp() *ReplicationControllerApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -178,6 +186,8 @@ func (b *ReplicationControllerApplyConfiguration) WithDeletionTimestamp(value me
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ReplicationControllerApplyConfiguration) UnsetDeletionTimestamp() *ReplicationControllerApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -190,6 +200,8 @@ func (b *ReplicationControllerApplyConfiguration) WithDeletionGracePeriodSeconds
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ReplicationControllerApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ReplicationControllerApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

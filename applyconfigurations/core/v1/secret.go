@@ -131,6 +131,8 @@ func (b *SecretApplyConfiguration) WithUID(value types.UID) *SecretApplyConfigur
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SecretApplyConfiguration) UnsetUID() *SecretApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -143,6 +145,8 @@ func (b *SecretApplyConfiguration) WithResourceVersion(value string) *SecretAppl
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SecretApplyConfiguration) UnsetResourceVersion() *SecretApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -155,6 +159,8 @@ func (b *SecretApplyConfiguration) WithGeneration(value int64) *SecretApplyConfi
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SecretApplyConfiguration) UnsetGeneration() *SecretApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -167,6 +173,8 @@ func (b *SecretApplyConfiguration) WithCreationTimestamp(value metav1.Time) *Sec
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SecretApplyConfiguration) UnsetCreationTimestamp() *SecretApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -179,6 +187,8 @@ func (b *SecretApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *Sec
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SecretApplyConfiguration) UnsetDeletionTimestamp() *SecretApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -191,6 +201,8 @@ func (b *SecretApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *SecretApplyConfiguration) UnsetDeletionGracePeriodSeconds() *SecretApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

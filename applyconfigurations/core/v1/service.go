@@ -125,6 +125,8 @@ func (b *ServiceApplyConfiguration) WithUID(value types.UID) *ServiceApplyConfig
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ServiceApplyConfiguration) UnsetUID() *ServiceApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -137,6 +139,8 @@ func (b *ServiceApplyConfiguration) WithResourceVersion(value string) *ServiceAp
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ServiceApplyConfiguration) UnsetResourceVersion() *ServiceApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -149,6 +153,8 @@ func (b *ServiceApplyConfiguration) WithGeneration(value int64) *ServiceApplyCon
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ServiceApplyConfiguration) UnsetGeneration() *ServiceApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -161,6 +167,8 @@ func (b *ServiceApplyConfiguration) WithCreationTimestamp(value metav1.Time) *Se
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ServiceApplyConfiguration) UnsetCreationTimestamp() *ServiceApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -173,6 +181,8 @@ func (b *ServiceApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *Se
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ServiceApplyConfiguration) UnsetDeletionTimestamp() *ServiceApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -185,6 +195,8 @@ func (b *ServiceApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) 
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ServiceApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ServiceApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

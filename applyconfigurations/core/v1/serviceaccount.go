@@ -135,6 +135,8 @@ func (b *ServiceAccountApplyConfiguration) WithUID(value types.UID) *ServiceAcco
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ServiceAccountApplyConfiguration) UnsetUID() *ServiceAccountApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -147,6 +149,8 @@ func (b *ServiceAccountApplyConfiguration) WithResourceVersion(value string) *Se
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ServiceAccountApplyConfiguration) UnsetResourceVersion() *ServiceAccountApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -159,6 +163,8 @@ func (b *ServiceAccountApplyConfiguration) WithGeneration(value int64) *ServiceA
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ServiceAccountApplyConfiguration) UnsetGeneration() *ServiceAccountApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -171,6 +177,8 @@ func (b *ServiceAccountApplyConfiguration) WithCreationTimestamp(value metav1.Ti
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ServiceAccountApplyConfiguration) UnsetCreationTimestamp() *ServiceAccountApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -183,6 +191,8 @@ func (b *ServiceAccountApplyConfiguration) WithDeletionTimestamp(value metav1.Ti
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ServiceAccountApplyConfiguration) UnsetDeletionTimestamp() *ServiceAccountApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -195,6 +205,8 @@ func (b *ServiceAccountApplyConfiguration) WithDeletionGracePeriodSeconds(value 
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ServiceAccountApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ServiceAccountApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -129,6 +129,8 @@ func (b *EndpointSliceApplyConfiguration) WithUID(value types.UID) *EndpointSlic
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EndpointSliceApplyConfiguration) UnsetUID() *EndpointSliceApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -141,6 +143,8 @@ func (b *EndpointSliceApplyConfiguration) WithResourceVersion(value string) *End
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EndpointSliceApplyConfiguration) UnsetResourceVersion() *EndpointSliceApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -153,6 +157,8 @@ func (b *EndpointSliceApplyConfiguration) WithGeneration(value int64) *EndpointS
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EndpointSliceApplyConfiguration) UnsetGeneration() *EndpointSliceApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -165,6 +171,8 @@ func (b *EndpointSliceApplyConfiguration) WithCreationTimestamp(value metav1.Tim
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EndpointSliceApplyConfiguration) UnsetCreationTimestamp() *EndpointSliceApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -177,6 +185,8 @@ func (b *EndpointSliceApplyConfiguration) WithDeletionTimestamp(value metav1.Tim
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EndpointSliceApplyConfiguration) UnsetDeletionTimestamp() *EndpointSliceApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -189,6 +199,8 @@ func (b *EndpointSliceApplyConfiguration) WithDeletionGracePeriodSeconds(value i
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EndpointSliceApplyConfiguration) UnsetDeletionGracePeriodSeconds() *EndpointSliceApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

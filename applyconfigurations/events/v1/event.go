@@ -167,6 +167,8 @@ func (b *EventApplyConfiguration) WithUID(value types.UID) *EventApplyConfigurat
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EventApplyConfiguration) UnsetUID() *EventApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -179,6 +181,8 @@ func (b *EventApplyConfiguration) WithResourceVersion(value string) *EventApplyC
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EventApplyConfiguration) UnsetResourceVersion() *EventApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -191,6 +195,8 @@ func (b *EventApplyConfiguration) WithGeneration(value int64) *EventApplyConfigu
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EventApplyConfiguration) UnsetGeneration() *EventApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -203,6 +209,8 @@ func (b *EventApplyConfiguration) WithCreationTimestamp(value metav1.Time) *Even
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EventApplyConfiguration) UnsetCreationTimestamp() *EventApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -215,6 +223,8 @@ func (b *EventApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *Even
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EventApplyConfiguration) UnsetDeletionTimestamp() *EventApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -227,6 +237,8 @@ func (b *EventApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *E
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EventApplyConfiguration) UnsetDeletionGracePeriodSeconds() *EventApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

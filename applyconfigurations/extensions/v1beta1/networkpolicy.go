@@ -112,6 +112,8 @@ func (b *NetworkPolicyApplyConfiguration) WithUID(value types.UID) *NetworkPolic
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *NetworkPolicyApplyConfiguration) UnsetUID() *NetworkPolicyApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -124,6 +126,8 @@ func (b *NetworkPolicyApplyConfiguration) WithResourceVersion(value string) *Net
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *NetworkPolicyApplyConfiguration) UnsetResourceVersion() *NetworkPolicyApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -136,6 +140,8 @@ func (b *NetworkPolicyApplyConfiguration) WithGeneration(value int64) *NetworkPo
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *NetworkPolicyApplyConfiguration) UnsetGeneration() *NetworkPolicyApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -148,6 +154,8 @@ func (b *NetworkPolicyApplyConfiguration) WithCreationTimestamp(value metav1.Tim
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *NetworkPolicyApplyConfiguration) UnsetCreationTimestamp() *NetworkPolicyApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -160,6 +168,8 @@ func (b *NetworkPolicyApplyConfiguration) WithDeletionTimestamp(value metav1.Tim
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *NetworkPolicyApplyConfiguration) UnsetDeletionTimestamp() *NetworkPolicyApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -172,6 +182,8 @@ func (b *NetworkPolicyApplyConfiguration) WithDeletionGracePeriodSeconds(value i
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *NetworkPolicyApplyConfiguration) UnsetDeletionGracePeriodSeconds() *NetworkPolicyApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

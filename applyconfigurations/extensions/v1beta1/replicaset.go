@@ -132,6 +132,8 @@ func (b *ReplicaSetApplyConfiguration) WithUID(value types.UID) *ReplicaSetApply
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ReplicaSetApplyConfiguration) UnsetUID() *ReplicaSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -144,6 +146,8 @@ func (b *ReplicaSetApplyConfiguration) WithResourceVersion(value string) *Replic
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ReplicaSetApplyConfiguration) UnsetResourceVersion() *ReplicaSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -156,6 +160,8 @@ func (b *ReplicaSetApplyConfiguration) WithGeneration(value int64) *ReplicaSetAp
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ReplicaSetApplyConfiguration) UnsetGeneration() *ReplicaSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -168,6 +174,8 @@ func (b *ReplicaSetApplyConfiguration) WithCreationTimestamp(value metav1.Time) 
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ReplicaSetApplyConfiguration) UnsetCreationTimestamp() *ReplicaSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -180,6 +188,8 @@ func (b *ReplicaSetApplyConfiguration) WithDeletionTimestamp(value metav1.Time) 
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ReplicaSetApplyConfiguration) UnsetDeletionTimestamp() *ReplicaSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -192,6 +202,8 @@ func (b *ReplicaSetApplyConfiguration) WithDeletionGracePeriodSeconds(value int6
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ReplicaSetApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ReplicaSetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -122,6 +122,8 @@ func (b *FlowSchemaApplyConfiguration) WithUID(value types.UID) *FlowSchemaApply
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *FlowSchemaApplyConfiguration) UnsetUID() *FlowSchemaApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -134,6 +136,8 @@ func (b *FlowSchemaApplyConfiguration) WithResourceVersion(value string) *FlowSc
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *FlowSchemaApplyConfiguration) UnsetResourceVersion() *FlowSchemaApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -146,6 +150,8 @@ func (b *FlowSchemaApplyConfiguration) WithGeneration(value int64) *FlowSchemaAp
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *FlowSchemaApplyConfiguration) UnsetGeneration() *FlowSchemaApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -158,6 +164,8 @@ func (b *FlowSchemaApplyConfiguration) WithCreationTimestamp(value metav1.Time) 
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *FlowSchemaApplyConfiguration) UnsetCreationTimestamp() *FlowSchemaApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -170,6 +178,8 @@ func (b *FlowSchemaApplyConfiguration) WithDeletionTimestamp(value metav1.Time) 
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *FlowSchemaApplyConfiguration) UnsetDeletionTimestamp() *FlowSchemaApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -182,6 +192,8 @@ func (b *FlowSchemaApplyConfiguration) WithDeletionGracePeriodSeconds(value int6
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *FlowSchemaApplyConfiguration) UnsetDeletionGracePeriodSeconds() *FlowSchemaApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

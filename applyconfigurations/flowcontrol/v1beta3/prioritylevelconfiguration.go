@@ -121,6 +121,8 @@ func (b *PriorityLevelConfigurationApplyConfiguration) WithUID(value types.UID) 
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PriorityLevelConfigurationApplyConfiguration) UnsetUID() *PriorityLevelConfigurationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -133,6 +135,8 @@ func (b *PriorityLevelConfigurationApplyConfiguration) WithResourceVersion(value
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PriorityLevelConfigurationApplyConfiguration) UnsetResourceVersion() *PriorityLevelConfigurationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -145,6 +149,8 @@ func (b *PriorityLevelConfigurationApplyConfiguration) WithGeneration(value int6
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PriorityLevelConfigurationApplyConfiguration) UnsetGeneration() *PriorityLevelConfigurationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -157,6 +163,8 @@ func (b *PriorityLevelConfigurationApplyConfiguration) WithCreationTimestamp(val
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PriorityLevelConfigurationApplyConfiguration) UnsetCreationTimestamp() *PriorityLevelConfigurationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -169,6 +177,8 @@ func (b *PriorityLevelConfigurationApplyConfiguration) WithDeletionTimestamp(val
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PriorityLevelConfigurationApplyConfiguration) UnsetDeletionTimestamp() *PriorityLevelConfigurationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -181,6 +191,8 @@ func (b *PriorityLevelConfigurationApplyConfiguration) WithDeletionGracePeriodSe
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PriorityLevelConfigurationApplyConfiguration) UnsetDeletionGracePeriodSeconds() *PriorityLevelConfigurationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

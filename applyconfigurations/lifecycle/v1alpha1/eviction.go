@@ -153,6 +153,8 @@ func (b *EvictionApplyConfiguration) WithUID(value types.UID) *EvictionApplyConf
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EvictionApplyConfiguration) UnsetUID() *EvictionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -165,6 +167,8 @@ func (b *EvictionApplyConfiguration) WithResourceVersion(value string) *Eviction
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EvictionApplyConfiguration) UnsetResourceVersion() *EvictionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -177,6 +181,8 @@ func (b *EvictionApplyConfiguration) WithGeneration(value int64) *EvictionApplyC
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EvictionApplyConfiguration) UnsetGeneration() *EvictionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -189,6 +195,8 @@ func (b *EvictionApplyConfiguration) WithCreationTimestamp(value metav1.Time) *E
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EvictionApplyConfiguration) UnsetCreationTimestamp() *EvictionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -201,6 +209,8 @@ func (b *EvictionApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *E
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EvictionApplyConfiguration) UnsetDeletionTimestamp() *EvictionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -213,6 +223,8 @@ func (b *EvictionApplyConfiguration) WithDeletionGracePeriodSeconds(value int64)
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EvictionApplyConfiguration) UnsetDeletionGracePeriodSeconds() *EvictionApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -136,6 +136,8 @@ func (b *EvictionRequestApplyConfiguration) WithUID(value types.UID) *EvictionRe
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EvictionRequestApplyConfiguration) UnsetUID() *EvictionRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -148,6 +150,8 @@ func (b *EvictionRequestApplyConfiguration) WithResourceVersion(value string) *E
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EvictionRequestApplyConfiguration) UnsetResourceVersion() *EvictionRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -160,6 +164,8 @@ func (b *EvictionRequestApplyConfiguration) WithGeneration(value int64) *Evictio
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EvictionRequestApplyConfiguration) UnsetGeneration() *EvictionRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -172,6 +178,8 @@ func (b *EvictionRequestApplyConfiguration) WithCreationTimestamp(value metav1.T
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EvictionRequestApplyConfiguration) UnsetCreationTimestamp() *EvictionRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -184,6 +192,8 @@ func (b *EvictionRequestApplyConfiguration) WithDeletionTimestamp(value metav1.T
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EvictionRequestApplyConfiguration) UnsetDeletionTimestamp() *EvictionRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -196,6 +206,8 @@ func (b *EvictionRequestApplyConfiguration) WithDeletionGracePeriodSeconds(value
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *EvictionRequestApplyConfiguration) UnsetDeletionGracePeriodSeconds() *EvictionRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

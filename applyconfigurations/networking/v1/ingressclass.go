@@ -116,6 +116,8 @@ func (b *IngressClassApplyConfiguration) WithUID(value types.UID) *IngressClassA
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *IngressClassApplyConfiguration) UnsetUID() *IngressClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -128,6 +130,8 @@ func (b *IngressClassApplyConfiguration) WithResourceVersion(value string) *Ingr
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *IngressClassApplyConfiguration) UnsetResourceVersion() *IngressClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -140,6 +144,8 @@ func (b *IngressClassApplyConfiguration) WithGeneration(value int64) *IngressCla
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *IngressClassApplyConfiguration) UnsetGeneration() *IngressClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -152,6 +158,8 @@ func (b *IngressClassApplyConfiguration) WithCreationTimestamp(value metav1.Time
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *IngressClassApplyConfiguration) UnsetCreationTimestamp() *IngressClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -164,6 +172,8 @@ func (b *IngressClassApplyConfiguration) WithDeletionTimestamp(value metav1.Time
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *IngressClassApplyConfiguration) UnsetDeletionTimestamp() *IngressClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -176,6 +186,8 @@ func (b *IngressClassApplyConfiguration) WithDeletionGracePeriodSeconds(value in
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *IngressClassApplyConfiguration) UnsetDeletionGracePeriodSeconds() *IngressClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

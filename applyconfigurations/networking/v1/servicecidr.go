@@ -122,6 +122,8 @@ func (b *ServiceCIDRApplyConfiguration) WithUID(value types.UID) *ServiceCIDRApp
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ServiceCIDRApplyConfiguration) UnsetUID() *ServiceCIDRApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -134,6 +136,8 @@ func (b *ServiceCIDRApplyConfiguration) WithResourceVersion(value string) *Servi
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ServiceCIDRApplyConfiguration) UnsetResourceVersion() *ServiceCIDRApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -146,6 +150,8 @@ func (b *ServiceCIDRApplyConfiguration) WithGeneration(value int64) *ServiceCIDR
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ServiceCIDRApplyConfiguration) UnsetGeneration() *ServiceCIDRApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -158,6 +164,8 @@ func (b *ServiceCIDRApplyConfiguration) WithCreationTimestamp(value metav1.Time)
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ServiceCIDRApplyConfiguration) UnsetCreationTimestamp() *ServiceCIDRApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -170,6 +178,8 @@ func (b *ServiceCIDRApplyConfiguration) WithDeletionTimestamp(value metav1.Time)
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ServiceCIDRApplyConfiguration) UnsetDeletionTimestamp() *ServiceCIDRApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -182,6 +192,8 @@ func (b *ServiceCIDRApplyConfiguration) WithDeletionGracePeriodSeconds(value int
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ServiceCIDRApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ServiceCIDRApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -124,6 +124,8 @@ func (b *IngressApplyConfiguration) WithUID(value types.UID) *IngressApplyConfig
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *IngressApplyConfiguration) UnsetUID() *IngressApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -136,6 +138,8 @@ func (b *IngressApplyConfiguration) WithResourceVersion(value string) *IngressAp
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *IngressApplyConfiguration) UnsetResourceVersion() *IngressApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -148,6 +152,8 @@ func (b *IngressApplyConfiguration) WithGeneration(value int64) *IngressApplyCon
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *IngressApplyConfiguration) UnsetGeneration() *IngressApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -160,6 +166,8 @@ func (b *IngressApplyConfiguration) WithCreationTimestamp(value metav1.Time) *In
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *IngressApplyConfiguration) UnsetCreationTimestamp() *IngressApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -172,6 +180,8 @@ func (b *IngressApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *In
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *IngressApplyConfiguration) UnsetDeletionTimestamp() *IngressApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -184,6 +194,8 @@ func (b *IngressApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) 
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *IngressApplyConfiguration) UnsetDeletionGracePeriodSeconds() *IngressApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -118,6 +118,8 @@ func (b *IPAddressApplyConfiguration) WithUID(value types.UID) *IPAddressApplyCo
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *IPAddressApplyConfiguration) UnsetUID() *IPAddressApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -130,6 +132,8 @@ func (b *IPAddressApplyConfiguration) WithResourceVersion(value string) *IPAddre
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *IPAddressApplyConfiguration) UnsetResourceVersion() *IPAddressApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -142,6 +146,8 @@ func (b *IPAddressApplyConfiguration) WithGeneration(value int64) *IPAddressAppl
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *IPAddressApplyConfiguration) UnsetGeneration() *IPAddressApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -154,6 +160,8 @@ func (b *IPAddressApplyConfiguration) WithCreationTimestamp(value metav1.Time) *
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *IPAddressApplyConfiguration) UnsetCreationTimestamp() *IPAddressApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -166,6 +174,8 @@ func (b *IPAddressApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *IPAddressApplyConfiguration) UnsetDeletionTimestamp() *IPAddressApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -178,6 +188,8 @@ func (b *IPAddressApplyConfiguration) WithDeletionGracePeriodSeconds(value int64
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *IPAddressApplyConfiguration) UnsetDeletionGracePeriodSeconds() *IPAddressApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

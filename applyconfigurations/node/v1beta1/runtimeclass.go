@@ -137,6 +137,8 @@ func (b *RuntimeClassApplyConfiguration) WithUID(value types.UID) *RuntimeClassA
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RuntimeClassApplyConfiguration) UnsetUID() *RuntimeClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -149,6 +151,8 @@ func (b *RuntimeClassApplyConfiguration) WithResourceVersion(value string) *Runt
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RuntimeClassApplyConfiguration) UnsetResourceVersion() *RuntimeClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -161,6 +165,8 @@ func (b *RuntimeClassApplyConfiguration) WithGeneration(value int64) *RuntimeCla
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RuntimeClassApplyConfiguration) UnsetGeneration() *RuntimeClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -173,6 +179,8 @@ func (b *RuntimeClassApplyConfiguration) WithCreationTimestamp(value metav1.Time
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RuntimeClassApplyConfiguration) UnsetCreationTimestamp() *RuntimeClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -185,6 +193,8 @@ func (b *RuntimeClassApplyConfiguration) WithDeletionTimestamp(value metav1.Time
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RuntimeClassApplyConfiguration) UnsetDeletionTimestamp() *RuntimeClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -197,6 +207,8 @@ func (b *RuntimeClassApplyConfiguration) WithDeletionGracePeriodSeconds(value in
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RuntimeClassApplyConfiguration) UnsetDeletionGracePeriodSeconds() *RuntimeClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -119,6 +119,8 @@ func (b *PodDisruptionBudgetApplyConfiguration) WithUID(value types.UID) *PodDis
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodDisruptionBudgetApplyConfiguration) UnsetUID() *PodDisruptionBudgetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -131,6 +133,8 @@ func (b *PodDisruptionBudgetApplyConfiguration) WithResourceVersion(value string
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodDisruptionBudgetApplyConfiguration) UnsetResourceVersion() *PodDisruptionBudgetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -143,6 +147,8 @@ func (b *PodDisruptionBudgetApplyConfiguration) WithGeneration(value int64) *Pod
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodDisruptionBudgetApplyConfiguration) UnsetGeneration() *PodDisruptionBudgetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -155,6 +161,8 @@ func (b *PodDisruptionBudgetApplyConfiguration) WithCreationTimestamp(value meta
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodDisruptionBudgetApplyConfiguration) UnsetCreationTimestamp() *PodDisruptionBudgetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -167,6 +175,8 @@ func (b *PodDisruptionBudgetApplyConfiguration) WithDeletionTimestamp(value meta
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodDisruptionBudgetApplyConfiguration) UnsetDeletionTimestamp() *PodDisruptionBudgetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -179,6 +189,8 @@ func (b *PodDisruptionBudgetApplyConfiguration) WithDeletionGracePeriodSeconds(v
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodDisruptionBudgetApplyConfiguration) UnsetDeletionGracePeriodSeconds() *PodDisruptionBudgetApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -115,6 +115,8 @@ func (b *ClusterRoleApplyConfiguration) WithUID(value types.UID) *ClusterRoleApp
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterRoleApplyConfiguration) UnsetUID() *ClusterRoleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -127,6 +129,8 @@ func (b *ClusterRoleApplyConfiguration) WithResourceVersion(value string) *Clust
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterRoleApplyConfiguration) UnsetResourceVersion() *ClusterRoleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -139,6 +143,8 @@ func (b *ClusterRoleApplyConfiguration) WithGeneration(value int64) *ClusterRole
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterRoleApplyConfiguration) UnsetGeneration() *ClusterRoleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -151,6 +157,8 @@ func (b *ClusterRoleApplyConfiguration) WithCreationTimestamp(value metav1.Time)
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterRoleApplyConfiguration) UnsetCreationTimestamp() *ClusterRoleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -163,6 +171,8 @@ func (b *ClusterRoleApplyConfiguration) WithDeletionTimestamp(value metav1.Time)
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterRoleApplyConfiguration) UnsetDeletionTimestamp() *ClusterRoleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -175,6 +185,8 @@ func (b *ClusterRoleApplyConfiguration) WithDeletionGracePeriodSeconds(value int
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterRoleApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ClusterRoleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

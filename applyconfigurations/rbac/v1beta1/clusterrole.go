@@ -116,6 +116,8 @@ func (b *ClusterRoleApplyConfiguration) WithUID(value types.UID) *ClusterRoleApp
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterRoleApplyConfiguration) UnsetUID() *ClusterRoleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -128,6 +130,8 @@ func (b *ClusterRoleApplyConfiguration) WithResourceVersion(value string) *Clust
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterRoleApplyConfiguration) UnsetResourceVersion() *ClusterRoleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -140,6 +144,8 @@ func (b *ClusterRoleApplyConfiguration) WithGeneration(value int64) *ClusterRole
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterRoleApplyConfiguration) UnsetGeneration() *ClusterRoleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -152,6 +158,8 @@ func (b *ClusterRoleApplyConfiguration) WithCreationTimestamp(value metav1.Time)
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterRoleApplyConfiguration) UnsetCreationTimestamp() *ClusterRoleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -164,6 +172,8 @@ func (b *ClusterRoleApplyConfiguration) WithDeletionTimestamp(value metav1.Time)
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterRoleApplyConfiguration) UnsetDeletionTimestamp() *ClusterRoleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -176,6 +186,8 @@ func (b *ClusterRoleApplyConfiguration) WithDeletionGracePeriodSeconds(value int
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterRoleApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ClusterRoleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -116,6 +116,8 @@ func (b *ClusterRoleBindingApplyConfiguration) WithUID(value types.UID) *Cluster
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterRoleBindingApplyConfiguration) UnsetUID() *ClusterRoleBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -128,6 +130,8 @@ func (b *ClusterRoleBindingApplyConfiguration) WithResourceVersion(value string)
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterRoleBindingApplyConfiguration) UnsetResourceVersion() *ClusterRoleBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -140,6 +144,8 @@ func (b *ClusterRoleBindingApplyConfiguration) WithGeneration(value int64) *Clus
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterRoleBindingApplyConfiguration) UnsetGeneration() *ClusterRoleBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -152,6 +158,8 @@ func (b *ClusterRoleBindingApplyConfiguration) WithCreationTimestamp(value metav
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterRoleBindingApplyConfiguration) UnsetCreationTimestamp() *ClusterRoleBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -164,6 +172,8 @@ func (b *ClusterRoleBindingApplyConfiguration) WithDeletionTimestamp(value metav
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterRoleBindingApplyConfiguration) UnsetDeletionTimestamp() *ClusterRoleBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -176,6 +186,8 @@ func (b *ClusterRoleBindingApplyConfiguration) WithDeletionGracePeriodSeconds(va
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ClusterRoleBindingApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ClusterRoleBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -111,6 +111,8 @@ func (b *RoleApplyConfiguration) WithUID(value types.UID) *RoleApplyConfiguratio
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RoleApplyConfiguration) UnsetUID() *RoleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -123,6 +125,8 @@ func (b *RoleApplyConfiguration) WithResourceVersion(value string) *RoleApplyCon
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RoleApplyConfiguration) UnsetResourceVersion() *RoleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -135,6 +139,8 @@ func (b *RoleApplyConfiguration) WithGeneration(value int64) *RoleApplyConfigura
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RoleApplyConfiguration) UnsetGeneration() *RoleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -147,6 +153,8 @@ func (b *RoleApplyConfiguration) WithCreationTimestamp(value metav1.Time) *RoleA
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RoleApplyConfiguration) UnsetCreationTimestamp() *RoleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -159,6 +167,8 @@ func (b *RoleApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *RoleA
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RoleApplyConfiguration) UnsetDeletionTimestamp() *RoleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -171,6 +181,8 @@ func (b *RoleApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *Ro
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RoleApplyConfiguration) UnsetDeletionGracePeriodSeconds() *RoleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

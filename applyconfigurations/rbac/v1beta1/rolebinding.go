@@ -117,6 +117,8 @@ func (b *RoleBindingApplyConfiguration) WithUID(value types.UID) *RoleBindingApp
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RoleBindingApplyConfiguration) UnsetUID() *RoleBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -129,6 +131,8 @@ func (b *RoleBindingApplyConfiguration) WithResourceVersion(value string) *RoleB
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RoleBindingApplyConfiguration) UnsetResourceVersion() *RoleBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -141,6 +145,8 @@ func (b *RoleBindingApplyConfiguration) WithGeneration(value int64) *RoleBinding
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RoleBindingApplyConfiguration) UnsetGeneration() *RoleBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -153,6 +159,8 @@ func (b *RoleBindingApplyConfiguration) WithCreationTimestamp(value metav1.Time)
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RoleBindingApplyConfiguration) UnsetCreationTimestamp() *RoleBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -165,6 +173,8 @@ func (b *RoleBindingApplyConfiguration) WithDeletionTimestamp(value metav1.Time)
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RoleBindingApplyConfiguration) UnsetDeletionTimestamp() *RoleBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -177,6 +187,8 @@ func (b *RoleBindingApplyConfiguration) WithDeletionGracePeriodSeconds(value int
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *RoleBindingApplyConfiguration) UnsetDeletionGracePeriodSeconds() *RoleBindingApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

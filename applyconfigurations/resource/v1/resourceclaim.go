@@ -123,6 +123,8 @@ func (b *ResourceClaimApplyConfiguration) WithUID(value types.UID) *ResourceClai
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourceClaimApplyConfiguration) UnsetUID() *ResourceClaimApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -135,6 +137,8 @@ func (b *ResourceClaimApplyConfiguration) WithResourceVersion(value string) *Res
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourceClaimApplyConfiguration) UnsetResourceVersion() *ResourceClaimApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -147,6 +151,8 @@ func (b *ResourceClaimApplyConfiguration) WithGeneration(value int64) *ResourceC
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourceClaimApplyConfiguration) UnsetGeneration() *ResourceClaimApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -159,6 +165,8 @@ func (b *ResourceClaimApplyConfiguration) WithCreationTimestamp(value metav1.Tim
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourceClaimApplyConfiguration) UnsetCreationTimestamp() *ResourceClaimApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -171,6 +179,8 @@ func (b *ResourceClaimApplyConfiguration) WithDeletionTimestamp(value metav1.Tim
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourceClaimApplyConfiguration) UnsetDeletionTimestamp() *ResourceClaimApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -183,6 +193,8 @@ func (b *ResourceClaimApplyConfiguration) WithDeletionGracePeriodSeconds(value i
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourceClaimApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ResourceClaimApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -114,6 +114,8 @@ func (b *ResourceClaimTemplateApplyConfiguration) WithUID(value types.UID) *Reso
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourceClaimTemplateApplyConfiguration) UnsetUID() *ResourceClaimTemplateApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -126,6 +128,8 @@ func (b *ResourceClaimTemplateApplyConfiguration) WithResourceVersion(value stri
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourceClaimTemplateApplyConfiguration) UnsetResourceVersion() *ResourceClaimTemplateApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -138,6 +142,8 @@ func (b *ResourceClaimTemplateApplyConfiguration) WithGeneration(value int64) *R
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourceClaimTemplateApplyConfiguration) UnsetGeneration() *ResourceClaimTemplateApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -150,6 +156,8 @@ func (b *ResourceClaimTemplateApplyConfiguration) WithCreationTimestamp(value me
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourceClaimTemplateApplyConfiguration) UnsetCreationTimestamp() *ResourceClaimTemplateApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -162,6 +170,8 @@ func (b *ResourceClaimTemplateApplyConfiguration) WithDeletionTimestamp(value me
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourceClaimTemplateApplyConfiguration) UnsetDeletionTimestamp() *ResourceClaimTemplateApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -174,6 +184,8 @@ func (b *ResourceClaimTemplateApplyConfiguration) WithDeletionGracePeriodSeconds
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourceClaimTemplateApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ResourceClaimTemplateApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

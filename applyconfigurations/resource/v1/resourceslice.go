@@ -132,6 +132,8 @@ func (b *ResourceSliceApplyConfiguration) WithUID(value types.UID) *ResourceSlic
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourceSliceApplyConfiguration) UnsetUID() *ResourceSliceApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -144,6 +146,8 @@ func (b *ResourceSliceApplyConfiguration) WithResourceVersion(value string) *Res
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourceSliceApplyConfiguration) UnsetResourceVersion() *ResourceSliceApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -156,6 +160,8 @@ func (b *ResourceSliceApplyConfiguration) WithGeneration(value int64) *ResourceS
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourceSliceApplyConfiguration) UnsetGeneration() *ResourceSliceApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -168,6 +174,8 @@ func (b *ResourceSliceApplyConfiguration) WithCreationTimestamp(value metav1.Tim
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourceSliceApplyConfiguration) UnsetCreationTimestamp() *ResourceSliceApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -180,6 +188,8 @@ func (b *ResourceSliceApplyConfiguration) WithDeletionTimestamp(value metav1.Tim
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourceSliceApplyConfiguration) UnsetDeletionTimestamp() *ResourceSliceApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -192,6 +202,8 @@ func (b *ResourceSliceApplyConfiguration) WithDeletionGracePeriodSeconds(value i
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourceSliceApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ResourceSliceApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

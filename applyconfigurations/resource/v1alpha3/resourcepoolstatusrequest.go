@@ -123,6 +123,8 @@ func (b *ResourcePoolStatusRequestApplyConfiguration) WithUID(value types.UID) *
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourcePoolStatusRequestApplyConfiguration) UnsetUID() *ResourcePoolStatusRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -135,6 +137,8 @@ func (b *ResourcePoolStatusRequestApplyConfiguration) WithResourceVersion(value 
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourcePoolStatusRequestApplyConfiguration) UnsetResourceVersion() *ResourcePoolStatusRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -147,6 +151,8 @@ func (b *ResourcePoolStatusRequestApplyConfiguration) WithGeneration(value int64
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourcePoolStatusRequestApplyConfiguration) UnsetGeneration() *ResourcePoolStatusRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -159,6 +165,8 @@ func (b *ResourcePoolStatusRequestApplyConfiguration) WithCreationTimestamp(valu
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourcePoolStatusRequestApplyConfiguration) UnsetCreationTimestamp() *ResourcePoolStatusRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -171,6 +179,8 @@ func (b *ResourcePoolStatusRequestApplyConfiguration) WithDeletionTimestamp(valu
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourcePoolStatusRequestApplyConfiguration) UnsetDeletionTimestamp() *ResourcePoolStatusRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -183,6 +193,8 @@ func (b *ResourcePoolStatusRequestApplyConfiguration) WithDeletionGracePeriodSec
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *ResourcePoolStatusRequestApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ResourcePoolStatusRequestApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -123,6 +123,8 @@ func (b *DeviceClassApplyConfiguration) WithUID(value types.UID) *DeviceClassApp
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DeviceClassApplyConfiguration) UnsetUID() *DeviceClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -135,6 +137,8 @@ func (b *DeviceClassApplyConfiguration) WithResourceVersion(value string) *Devic
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DeviceClassApplyConfiguration) UnsetResourceVersion() *DeviceClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -147,6 +151,8 @@ func (b *DeviceClassApplyConfiguration) WithGeneration(value int64) *DeviceClass
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DeviceClassApplyConfiguration) UnsetGeneration() *DeviceClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -159,6 +165,8 @@ func (b *DeviceClassApplyConfiguration) WithCreationTimestamp(value metav1.Time)
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DeviceClassApplyConfiguration) UnsetCreationTimestamp() *DeviceClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -171,6 +179,8 @@ func (b *DeviceClassApplyConfiguration) WithDeletionTimestamp(value metav1.Time)
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DeviceClassApplyConfiguration) UnsetDeletionTimestamp() *DeviceClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -183,6 +193,8 @@ func (b *DeviceClassApplyConfiguration) WithDeletionGracePeriodSeconds(value int
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DeviceClassApplyConfiguration) UnsetDeletionGracePeriodSeconds() *DeviceClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

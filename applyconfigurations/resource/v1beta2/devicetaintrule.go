@@ -122,6 +122,8 @@ func (b *DeviceTaintRuleApplyConfiguration) WithUID(value types.UID) *DeviceTain
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DeviceTaintRuleApplyConfiguration) UnsetUID() *DeviceTaintRuleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -134,6 +136,8 @@ func (b *DeviceTaintRuleApplyConfiguration) WithResourceVersion(value string) *D
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DeviceTaintRuleApplyConfiguration) UnsetResourceVersion() *DeviceTaintRuleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -146,6 +150,8 @@ func (b *DeviceTaintRuleApplyConfiguration) WithGeneration(value int64) *DeviceT
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DeviceTaintRuleApplyConfiguration) UnsetGeneration() *DeviceTaintRuleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -158,6 +164,8 @@ func (b *DeviceTaintRuleApplyConfiguration) WithCreationTimestamp(value metav1.T
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DeviceTaintRuleApplyConfiguration) UnsetCreationTimestamp() *DeviceTaintRuleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -170,6 +178,8 @@ func (b *DeviceTaintRuleApplyConfiguration) WithDeletionTimestamp(value metav1.T
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DeviceTaintRuleApplyConfiguration) UnsetDeletionTimestamp() *DeviceTaintRuleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -182,6 +192,8 @@ func (b *DeviceTaintRuleApplyConfiguration) WithDeletionGracePeriodSeconds(value
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *DeviceTaintRuleApplyConfiguration) UnsetDeletionGracePeriodSeconds() *DeviceTaintRuleApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

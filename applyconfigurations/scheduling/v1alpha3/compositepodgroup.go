@@ -122,6 +122,8 @@ func (b *CompositePodGroupApplyConfiguration) WithUID(value types.UID) *Composit
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CompositePodGroupApplyConfiguration) UnsetUID() *CompositePodGroupApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -134,6 +136,8 @@ func (b *CompositePodGroupApplyConfiguration) WithResourceVersion(value string) 
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CompositePodGroupApplyConfiguration) UnsetResourceVersion() *CompositePodGroupApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -146,6 +150,8 @@ func (b *CompositePodGroupApplyConfiguration) WithGeneration(value int64) *Compo
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CompositePodGroupApplyConfiguration) UnsetGeneration() *CompositePodGroupApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -158,6 +164,8 @@ func (b *CompositePodGroupApplyConfiguration) WithCreationTimestamp(value metav1
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CompositePodGroupApplyConfiguration) UnsetCreationTimestamp() *CompositePodGroupApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -170,6 +178,8 @@ func (b *CompositePodGroupApplyConfiguration) WithDeletionTimestamp(value metav1
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CompositePodGroupApplyConfiguration) UnsetDeletionTimestamp() *CompositePodGroupApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -182,6 +192,8 @@ func (b *CompositePodGroupApplyConfiguration) WithDeletionGracePeriodSeconds(val
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CompositePodGroupApplyConfiguration) UnsetDeletionGracePeriodSeconds() *CompositePodGroupApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -114,6 +114,8 @@ func (b *WorkloadApplyConfiguration) WithUID(value types.UID) *WorkloadApplyConf
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *WorkloadApplyConfiguration) UnsetUID() *WorkloadApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -126,6 +128,8 @@ func (b *WorkloadApplyConfiguration) WithResourceVersion(value string) *Workload
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *WorkloadApplyConfiguration) UnsetResourceVersion() *WorkloadApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -138,6 +142,8 @@ func (b *WorkloadApplyConfiguration) WithGeneration(value int64) *WorkloadApplyC
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *WorkloadApplyConfiguration) UnsetGeneration() *WorkloadApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -150,6 +156,8 @@ func (b *WorkloadApplyConfiguration) WithCreationTimestamp(value metav1.Time) *W
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *WorkloadApplyConfiguration) UnsetCreationTimestamp() *WorkloadApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -162,6 +170,8 @@ func (b *WorkloadApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *W
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *WorkloadApplyConfiguration) UnsetDeletionTimestamp() *WorkloadApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -174,6 +184,8 @@ func (b *WorkloadApplyConfiguration) WithDeletionGracePeriodSeconds(value int64)
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *WorkloadApplyConfiguration) UnsetDeletionGracePeriodSeconds() *WorkloadApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -122,6 +122,8 @@ func (b *PodGroupApplyConfiguration) WithUID(value types.UID) *PodGroupApplyConf
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodGroupApplyConfiguration) UnsetUID() *PodGroupApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -134,6 +136,8 @@ func (b *PodGroupApplyConfiguration) WithResourceVersion(value string) *PodGroup
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodGroupApplyConfiguration) UnsetResourceVersion() *PodGroupApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -146,6 +150,8 @@ func (b *PodGroupApplyConfiguration) WithGeneration(value int64) *PodGroupApplyC
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodGroupApplyConfiguration) UnsetGeneration() *PodGroupApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -158,6 +164,8 @@ func (b *PodGroupApplyConfiguration) WithCreationTimestamp(value metav1.Time) *P
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodGroupApplyConfiguration) UnsetCreationTimestamp() *PodGroupApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -170,6 +178,8 @@ func (b *PodGroupApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *P
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodGroupApplyConfiguration) UnsetDeletionTimestamp() *PodGroupApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -182,6 +192,8 @@ func (b *PodGroupApplyConfiguration) WithDeletionGracePeriodSeconds(value int64)
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PodGroupApplyConfiguration) UnsetDeletionGracePeriodSeconds() *PodGroupApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

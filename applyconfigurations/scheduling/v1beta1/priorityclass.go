@@ -131,6 +131,8 @@ func (b *PriorityClassApplyConfiguration) WithUID(value types.UID) *PriorityClas
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PriorityClassApplyConfiguration) UnsetUID() *PriorityClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -143,6 +145,8 @@ func (b *PriorityClassApplyConfiguration) WithResourceVersion(value string) *Pri
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PriorityClassApplyConfiguration) UnsetResourceVersion() *PriorityClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -155,6 +159,8 @@ func (b *PriorityClassApplyConfiguration) WithGeneration(value int64) *PriorityC
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PriorityClassApplyConfiguration) UnsetGeneration() *PriorityClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -167,6 +173,8 @@ func (b *PriorityClassApplyConfiguration) WithCreationTimestamp(value metav1.Tim
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PriorityClassApplyConfiguration) UnsetCreationTimestamp() *PriorityClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -179,6 +187,8 @@ func (b *PriorityClassApplyConfiguration) WithDeletionTimestamp(value metav1.Tim
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PriorityClassApplyConfiguration) UnsetDeletionTimestamp() *PriorityClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -191,6 +201,8 @@ func (b *PriorityClassApplyConfiguration) WithDeletionGracePeriodSeconds(value i
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *PriorityClassApplyConfiguration) UnsetDeletionGracePeriodSeconds() *PriorityClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

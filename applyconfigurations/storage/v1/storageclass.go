@@ -144,6 +144,8 @@ func (b *StorageClassApplyConfiguration) WithUID(value types.UID) *StorageClassA
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StorageClassApplyConfiguration) UnsetUID() *StorageClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -156,6 +158,8 @@ func (b *StorageClassApplyConfiguration) WithResourceVersion(value string) *Stor
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StorageClassApplyConfiguration) UnsetResourceVersion() *StorageClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -168,6 +172,8 @@ func (b *StorageClassApplyConfiguration) WithGeneration(value int64) *StorageCla
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StorageClassApplyConfiguration) UnsetGeneration() *StorageClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -180,6 +186,8 @@ func (b *StorageClassApplyConfiguration) WithCreationTimestamp(value metav1.Time
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StorageClassApplyConfiguration) UnsetCreationTimestamp() *StorageClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -192,6 +200,8 @@ func (b *StorageClassApplyConfiguration) WithDeletionTimestamp(value metav1.Time
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StorageClassApplyConfiguration) UnsetDeletionTimestamp() *StorageClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -204,6 +214,8 @@ func (b *StorageClassApplyConfiguration) WithDeletionGracePeriodSeconds(value in
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StorageClassApplyConfiguration) UnsetDeletionGracePeriodSeconds() *StorageClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

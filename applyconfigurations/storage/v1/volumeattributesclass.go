@@ -129,6 +129,8 @@ func (b *VolumeAttributesClassApplyConfiguration) WithUID(value types.UID) *Volu
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *VolumeAttributesClassApplyConfiguration) UnsetUID() *VolumeAttributesClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -141,6 +143,8 @@ func (b *VolumeAttributesClassApplyConfiguration) WithResourceVersion(value stri
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *VolumeAttributesClassApplyConfiguration) UnsetResourceVersion() *VolumeAttributesClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -153,6 +157,8 @@ func (b *VolumeAttributesClassApplyConfiguration) WithGeneration(value int64) *V
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *VolumeAttributesClassApplyConfiguration) UnsetGeneration() *VolumeAttributesClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -165,6 +171,8 @@ func (b *VolumeAttributesClassApplyConfiguration) WithCreationTimestamp(value me
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *VolumeAttributesClassApplyConfiguration) UnsetCreationTimestamp() *VolumeAttributesClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -177,6 +185,8 @@ func (b *VolumeAttributesClassApplyConfiguration) WithDeletionTimestamp(value me
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *VolumeAttributesClassApplyConfiguration) UnsetDeletionTimestamp() *VolumeAttributesClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -189,6 +199,8 @@ func (b *VolumeAttributesClassApplyConfiguration) WithDeletionGracePeriodSeconds
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *VolumeAttributesClassApplyConfiguration) UnsetDeletionGracePeriodSeconds() *VolumeAttributesClassApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

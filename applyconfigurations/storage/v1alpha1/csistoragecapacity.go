@@ -176,6 +176,8 @@ func (b *CSIStorageCapacityApplyConfiguration) WithUID(value types.UID) *CSIStor
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CSIStorageCapacityApplyConfiguration) UnsetUID() *CSIStorageCapacityApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -188,6 +190,8 @@ func (b *CSIStorageCapacityApplyConfiguration) WithResourceVersion(value string)
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CSIStorageCapacityApplyConfiguration) UnsetResourceVersion() *CSIStorageCapacityApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -200,6 +204,8 @@ func (b *CSIStorageCapacityApplyConfiguration) WithGeneration(value int64) *CSIS
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CSIStorageCapacityApplyConfiguration) UnsetGeneration() *CSIStorageCapacityApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -212,6 +218,8 @@ func (b *CSIStorageCapacityApplyConfiguration) WithCreationTimestamp(value metav
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CSIStorageCapacityApplyConfiguration) UnsetCreationTimestamp() *CSIStorageCapacityApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -224,6 +232,8 @@ func (b *CSIStorageCapacityApplyConfiguration) WithDeletionTimestamp(value metav
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CSIStorageCapacityApplyConfiguration) UnsetDeletionTimestamp() *CSIStorageCapacityApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -236,6 +246,8 @@ func (b *CSIStorageCapacityApplyConfiguration) WithDeletionGracePeriodSeconds(va
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CSIStorageCapacityApplyConfiguration) UnsetDeletionGracePeriodSeconds() *CSIStorageCapacityApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

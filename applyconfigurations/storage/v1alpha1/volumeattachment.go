@@ -125,6 +125,8 @@ func (b *VolumeAttachmentApplyConfiguration) WithUID(value types.UID) *VolumeAtt
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *VolumeAttachmentApplyConfiguration) UnsetUID() *VolumeAttachmentApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -137,6 +139,8 @@ func (b *VolumeAttachmentApplyConfiguration) WithResourceVersion(value string) *
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *VolumeAttachmentApplyConfiguration) UnsetResourceVersion() *VolumeAttachmentApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -149,6 +153,8 @@ func (b *VolumeAttachmentApplyConfiguration) WithGeneration(value int64) *Volume
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *VolumeAttachmentApplyConfiguration) UnsetGeneration() *VolumeAttachmentApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -161,6 +167,8 @@ func (b *VolumeAttachmentApplyConfiguration) WithCreationTimestamp(value metav1.
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *VolumeAttachmentApplyConfiguration) UnsetCreationTimestamp() *VolumeAttachmentApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -173,6 +181,8 @@ func (b *VolumeAttachmentApplyConfiguration) WithDeletionTimestamp(value metav1.
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *VolumeAttachmentApplyConfiguration) UnsetDeletionTimestamp() *VolumeAttachmentApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -185,6 +195,8 @@ func (b *VolumeAttachmentApplyConfiguration) WithDeletionGracePeriodSeconds(valu
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *VolumeAttachmentApplyConfiguration) UnsetDeletionGracePeriodSeconds() *VolumeAttachmentApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

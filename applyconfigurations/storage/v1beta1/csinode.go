@@ -129,6 +129,8 @@ func (b *CSINodeApplyConfiguration) WithUID(value types.UID) *CSINodeApplyConfig
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CSINodeApplyConfiguration) UnsetUID() *CSINodeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -141,6 +143,8 @@ func (b *CSINodeApplyConfiguration) WithResourceVersion(value string) *CSINodeAp
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CSINodeApplyConfiguration) UnsetResourceVersion() *CSINodeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -153,6 +157,8 @@ func (b *CSINodeApplyConfiguration) WithGeneration(value int64) *CSINodeApplyCon
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CSINodeApplyConfiguration) UnsetGeneration() *CSINodeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -165,6 +171,8 @@ func (b *CSINodeApplyConfiguration) WithCreationTimestamp(value metav1.Time) *CS
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CSINodeApplyConfiguration) UnsetCreationTimestamp() *CSINodeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -177,6 +185,8 @@ func (b *CSINodeApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *CS
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CSINodeApplyConfiguration) UnsetDeletionTimestamp() *CSINodeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -189,6 +199,8 @@ func (b *CSINodeApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) 
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *CSINodeApplyConfiguration) UnsetDeletionGracePeriodSeconds() *CSINodeApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

@@ -120,6 +120,8 @@ func (b *StorageVersionMigrationApplyConfiguration) WithUID(value types.UID) *St
 }
 
 // UnsetUID says that metadata.uid must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StorageVersionMigrationApplyConfiguration) UnsetUID() *StorageVersionMigrationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,uid")
 	return b
@@ -132,6 +134,8 @@ func (b *StorageVersionMigrationApplyConfiguration) WithResourceVersion(value st
 }
 
 // UnsetResourceVersion says that metadata.resourceVersion must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StorageVersionMigrationApplyConfiguration) UnsetResourceVersion() *StorageVersionMigrationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,resourceVersion")
 	return b
@@ -144,6 +148,8 @@ func (b *StorageVersionMigrationApplyConfiguration) WithGeneration(value int64) 
 }
 
 // UnsetGeneration says that metadata.generation must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StorageVersionMigrationApplyConfiguration) UnsetGeneration() *StorageVersionMigrationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,generation")
 	return b
@@ -156,6 +162,8 @@ func (b *StorageVersionMigrationApplyConfiguration) WithCreationTimestamp(value 
 }
 
 // UnsetCreationTimestamp says that metadata.creationTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StorageVersionMigrationApplyConfiguration) UnsetCreationTimestamp() *StorageVersionMigrationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,creationTimestamp")
 	return b
@@ -168,6 +176,8 @@ func (b *StorageVersionMigrationApplyConfiguration) WithDeletionTimestamp(value 
 }
 
 // UnsetDeletionTimestamp says that metadata.deletionTimestamp must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StorageVersionMigrationApplyConfiguration) UnsetDeletionTimestamp() *StorageVersionMigrationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionTimestamp")
 	return b
@@ -180,6 +190,8 @@ func (b *StorageVersionMigrationApplyConfiguration) WithDeletionGracePeriodSecon
 }
 
 // UnsetDeletionGracePeriodSeconds says that metadata.deletionGracePeriodSeconds must not exist.
+//
+// Deprecated: The server sets this field, so the applier refuses a tombstone on it.
 func (b *StorageVersionMigrationApplyConfiguration) UnsetDeletionGracePeriodSeconds() *StorageVersionMigrationApplyConfiguration {
 	applyimpl.Unset(b, "metadata,deletionGracePeriodSeconds")
 	return b

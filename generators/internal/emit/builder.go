@@ -154,7 +154,11 @@ func (p builderPrinter) setter(s *model.Setter) {
 	}
 	p.method(s.Edit, "edits "+field+" in place, creating it if absent.", "edit func("+argument+")", "edit("+call("Child")+".("+argument+"))")
 	p.method(s.Null, "sends null for "+field+".", "", call("Null"))
-	p.method(s.Unset, "says that "+field+" must not exist.", "", call("Unset"))
+	unsetDoc := "says that " + field + " must not exist."
+	if s.IsServerSet {
+		unsetDoc += "\n//\n// Deprecated: The server sets this field, so the applier refuses a tombstone on it."
+	}
+	p.method(s.Unset, unsetDoc, "", call("Unset"))
 	if s.UnsetKey != "" {
 		p.method(s.UnsetKey, "says that these entries of "+field+" must not exist.", "keys ..."+p.typeName(s.MapKey), call("UnsetKeys", "keys"))
 	}

@@ -3,6 +3,7 @@ package emit
 import (
 	"bytes"
 	"fmt"
+	"go/build/constraint"
 	"go/format"
 	"go/parser"
 	"go/token"
@@ -26,4 +27,22 @@ func Header(path string) ([]byte, error) {
 	}
 	formatted, err := format.Source(source)
 	return bytes.TrimSuffix(formatted, []byte(clause)), err
+}
+
+// HideFromGoGenerate adds a build constraint to a header. go generate lists all
+// files before it runs anything, and stops if one is then deleted, as the builder
+// of a renamed type is. It sets the tag "generate" for that listing alone.
+func HideFromGoGenerate(header []byte) []byte {
+	var condition constraint.Expr = &constraint.NotExpr{X: &constraint.TagExpr{Tag: "generate"}}
+	var rest []byte
+	for line := range bytes.Lines(header) {
+		// A file may have one constraint. Header has given each old-style line a go:build twin.
+		if own, err := constraint.Parse(string(line)); err != nil {
+			rest = append(rest, line...)
+		} else if constraint.IsGoBuild(string(line)) {
+			condition = &constraint.AndExpr{X: own, Y: condition}
+		}
+	}
+	rest = bytes.ReplaceAll(bytes.TrimLeft(rest, "\n"), []byte("\n\n\n"), []byte("\n\n"))
+	return fmt.Appendf(nil, "//go:build %s\n\n%s", condition, rest)
 }

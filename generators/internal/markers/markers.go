@@ -35,6 +35,7 @@ const (
 	ObjectRoot    Name = "kubebuilder:object:root"
 	Resource      Name = "kubebuilder:resource"
 	Scale         Name = "kubebuilder:subresource:scale"
+	Status        Name = "kubebuilder:subresource:status"
 
 	ListType      Name = "listType"
 	ListMapKey    Name = "listMapKey"
@@ -71,7 +72,7 @@ const (
 // Known lists every marker above.
 var Known = []Name{
 	GroupName, VersionName, Generate, ACGenerate, ACOutput, OpenAPIGen, OpenAPIModel,
-	Client, NonNamespaced, NoStatus, OnlyVerbs, SkipVerbs, ReadOnly, ClientMethod, ObjectRoot, Resource, Scale,
+	Client, NonNamespaced, NoStatus, OnlyVerbs, SkipVerbs, ReadOnly, ClientMethod, ObjectRoot, Resource, Scale, Status,
 	ListType, ListMapKey, MapType, StructType, K8sListType, K8sListMapKey, K8sMapType, K8sStructType, PatchStrategy, PatchMergeKey,
 	Default, KubebuilderDefault, Nullable, Optional, Required, K8sOptional, K8sRequired, ValidationOptional, ValidationRequired,
 	ValidationType, ValidationEnum, Enum, K8sEnum, IntOrString, Schemaless, PreserveUnknown, XPreserveUnknown, EmbeddedResource, XEmbeddedResource,

@@ -129,6 +129,8 @@ func (m *modeler) describeKinds() {
 		}
 		s.Kind = &Kind{APIVersion: s.API.APIVersion(), Name: s.Name, IsRoot: isRoot}
 		own := markers.Parse(m.program.Declaration(s.Source).Comments)
+		s.Kind.BuiltIn = isServedByKubernetes(s.API.Path)
+		s.Kind.HasStatus = !s.Kind.BuiltIn && own.Has(markers.Status)
 		if !s.metadata().IsObjectMeta() {
 			continue
 		}
@@ -142,6 +144,13 @@ func (m *modeler) describeKinds() {
 			s.Kind.Scope = Cluster
 		}
 	}
+}
+
+// isServedByKubernetes reports whether kube-apiserver is built with a package's
+// types. No marker tells: custom resources may carry all that built-in kinds do.
+func isServedByKubernetes(importPath string) bool {
+	return slices.ContainsFunc([]string{builtInAPIs, "k8s.io/apiextensions-apiserver/pkg/apis/", "k8s.io/kube-aggregator/pkg/apis/"},
+		func(prefix string) bool { return strings.HasPrefix(importPath, prefix) })
 }
 
 func subresources(s *Struct, set markers.Set) []string {

@@ -166,6 +166,8 @@ func (s *Struct) viaOf(field *Field) []*Field {
 	return []*Field{field}
 }
 
+var serverSetMetadata = []string{"creationTimestamp", "deletionGracePeriodSeconds", "deletionTimestamp", "generation", "resourceVersion", "uid"}
+
 func (m *modeler) describeSetter(b *Builder, member *Member, at, inner level) *candidate {
 	field, shape := member.Field, member.Field.Shape.Deref()
 	c := &candidate{Setter: &Setter{Field: field, Path: inner.path}, depth: inner.depth}
@@ -216,6 +218,7 @@ func (m *modeler) describeSetter(b *Builder, member *Member, at, inner level) *c
 		}
 	}
 	isIdentity := inTypeMeta || b.IsObject && (c.Path[0] == "metadata" && len(c.Path) == 1 || inMetadata && (field.JSON == "name" || field.JSON == "namespace"))
+	c.IsServerSet = b.IsObject && inMetadata && slices.Contains(serverSetMetadata, field.JSON)
 	c.can.unset = !at.atomic && !isIdentity
 	c.can.null = field.IsNullable() && !isIdentity
 	return c

@@ -197,6 +197,10 @@ type Kind struct {
 	Scope            Scope
 	IsRoot           bool
 	Subresources     []string
+	// BuiltIn is set if the server is known to store the kind by way of this Go type.
+	BuiltIn bool
+	// HasStatus is set for a custom kind that is known to have the status subresource.
+	HasStatus bool
 }
 
 // Origin says who writes a builder.
@@ -294,6 +298,8 @@ type Setter struct {
 	IsCollection bool
 	// IsPointer describes the builder's field, and ItemIsBuilder a list's items.
 	IsPointer, ItemIsBuilder bool
+	// IsServerSet is set for metadata on which the applier refuses a tombstone.
+	IsServerSet bool
 
 	With, Replace, Edit, EditItem, Null, Unset, UnsetKey, UnsetItem string
 }

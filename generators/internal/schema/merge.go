@@ -41,7 +41,8 @@ func Merge(m *model.Model) (string, error) {
 	}
 	for _, definition := range definitions {
 		if s := kinds[definition.Name]; s != nil {
-			definition.APIVersion, definition.Kind, definition.BuiltIn = s.Kind.APIVersion, s.Kind.Name, s.Dialect == model.BuiltIn
+			definition.APIVersion, definition.Kind = s.Kind.APIVersion, s.Kind.Name
+			definition.BuiltIn, definition.HasStatus = s.Kind.BuiltIn, s.Kind.HasStatus
 		}
 		for _, field := range definition.Fields {
 			field.OptionalKey = o.optionalKeys[[2]string{definition.Name, field.Name}]

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
 )
@@ -59,17 +60,29 @@ func (f Folder) Compare() (Plan, error) {
 			plan = append(plan, Change{Path: path, Old: old, New: f.Files[name]})
 		}
 	}
-	stale, err := f.stale()
+	stale, err := f.stale(".")
 	return append(plan, stale...), errors.Join(append(refusals, err)...)
 }
 
 // withoutCR undoes the line endings that git may give a checkout.
 func withoutCR(content []byte) []byte { return bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")) }
 
-func (f Folder) stale() (Plan, error) {
+// writesBelow reports whether one of the files is in a subfolder, at any depth.
+func (f Folder) writesBelow(dir string) bool {
+	for name := range f.Files {
+		if strings.HasPrefix(name, dir+"/") {
+			return true
+		}
+	}
+	return false
+}
+
+// stale finds the files to delete below a subfolder. It follows the symbolic
+// links that files are written through. What others lead to is not ours.
+func (f Folder) stale(dir string) (Plan, error) {
 	var plan Plan
 	// Unlike filepath.WalkDir, this follows a root that is a symbolic link.
-	err := fs.WalkDir(os.DirFS(f.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(os.DirFS(f.Dir), dir, func(name string, entry fs.DirEntry, err error) error {
 		path := filepath.Join(f.Dir, filepath.FromSlash(name))
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
@@ -78,6 +91,10 @@ func (f Folder) stale() (Plan, error) {
 			return err
 		case entry.IsDir() && name != "." && f.Foreign != nil && f.Foreign(path):
 			return fs.SkipDir
+		case entry.Type()&fs.ModeSymlink != 0 && f.writesBelow(name):
+			behind, err := f.stale(name)
+			plan = append(plan, behind...)
+			return err
 		case !entry.Type().IsRegular() || f.Files[name] != nil:
 			return nil
 		}
