@@ -23,7 +23,7 @@ import (
 type transport struct{ server *Server }
 
 func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
-	x := exchange{Request: r, server: t.server, code: http.StatusOK}
+	x := exchange{Request: r, server: t.server, dryRun: r.URL.Query().Has("dryRun"), code: http.StatusOK}
 	if r.Body != nil {
 		defer r.Body.Close()
 		var err error
@@ -67,6 +67,7 @@ type exchange struct {
 	body        []byte
 	target      applier.Target
 	subresource string
+	dryRun      bool
 	code        int
 }
 
@@ -185,6 +186,7 @@ func (x *exchange) deleteCollection(listOpts metav1.ListOptions) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	x.dryRun = len(opts.DryRun) > 0
 	return x.callForSelection("deletecollection", listOpts, func(st *store, selected selection) (any, error) {
 		if selected.kind.namespaced && selected.namespace == "" {
 			return nil, x.errMethod()
@@ -198,7 +200,7 @@ func (x *exchange) deleteCollection(listOpts metav1.ListOptions) (any, error) {
 }
 
 func (x *exchange) request(verb string) Request {
-	return Request{Verb: verb, Target: x.target, Subresource: x.subresource, DryRun: x.URL.Query().Has("dryRun")}
+	return Request{Verb: verb, Target: x.target, Subresource: x.subresource, DryRun: x.dryRun}
 }
 
 func (x *exchange) call(verb string, do func(*store, address) (*object, error)) (any, error) {

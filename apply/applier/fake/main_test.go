@@ -185,8 +185,10 @@ func (s *subject) observe(step step) (observation, error) {
 	var status apierrors.APIStatus
 	var conflict *applier.ConflictError
 	switch {
+	case errors.As(err, new(*applier.StalePlanError)):
+		o.Code = stale
 	case errors.As(err, &conflict):
-		o.Code, o.Conflicts = 409, []string{fmt.Sprint(len(conflict.Conflicts))}
+		o.Code = 409
 		for _, c := range conflict.Conflicts {
 			o.Conflicts = append(o.Conflicts, c.Path+" "+c.Owner.String())
 		}
@@ -216,8 +218,11 @@ func (s *subject) observe(step step) (observation, error) {
 	return o, err
 }
 
-// refused is the code of an error that is the applier's own.
-const refused = -1
+// The codes of errors that are the applier's own.
+const (
+	refused = -1
+	stale   = -2
+)
 
 func portable(obj *unstructured.Unstructured) map[string]any {
 	if obj == nil {

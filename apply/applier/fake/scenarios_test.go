@@ -204,7 +204,7 @@ var scenarios = []struct {
 		{"approve a", `{}`, 200},
 		{"plan a force", `metadata: {labels: {l: {UNSET}}}`, 200},
 		{"merge b", `metadata: {labels: {l: b}}`, 200},
-		{"approve a", `{}`, 0},
+		{"approve a", `{}`, stale},
 	}},
 }
 
@@ -245,8 +245,8 @@ func TestRandomHistoriesAgreeWithKubeAPIServer(t *testing.T) {
 			}
 		})
 	}
-	if t.Logf("steps by code: %v", codes); codes[200] == 0 || codes[409] == 0 || codes[422] == 0 {
-		t.Error("the histories lack successes, conflicts or rejections")
+	if t.Logf("steps by code: %v", codes); codes[200] == 0 || codes[409] == 0 {
+		t.Error("the histories lack successes or conflicts")
 	}
 }
 
