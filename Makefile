@@ -1,19 +1,22 @@
-# Peers and other projects' APIs are in modules of their own.
+# The module of the shipped builders is not listed: it requires a published commit of the
+# root. It is compiled through examples, which replaces both with this checkout.
 MODULES := . examples test/peers test/realapis test/released
+VERSIONS := 0.34 0.35 0.36 0.37 0.38
 LINTER_VERSION := v2.15.0
 LINTER := $(CURDIR)/bin/golangci-lint-$(LINTER_VERSION)
 
 # each runs a command in every module.
 each = set -e; for module in $(MODULES); do (cd $$module && $(1)); done
+adoption = go test ./test/adoption -v -vet=off -count=1 -timeout 60m
 
-.PHONY: demo test test-race test-1.30 vet lint verify generate bench
+.PHONY: demo test test-race test-1.30 test-versions test-newest test-migrations test-release pin vet lint verify generate bench
 
 demo: ## Generate builders for a sample API and print a manifest
 	go generate -C examples ./demo/...
 	go run -C examples ./demo
 
 test: ## Run all tests, with a real API server
-	export KUBEBUILDER_ASSETS && KUBEBUILDER_ASSETS=$$(hack/test-server.sh) && $(call each,go test -vet=off -timeout 20m ./...)
+	@hack/test.sh $(MODULES)
 
 test-race: ## Run the applier's concurrency tests under the race detector
 	go test -vet=off -race -run '^TestConcurrent' ./apply/applier
@@ -21,8 +24,24 @@ test-race: ## Run the applier's concurrency tests under the race detector
 test-1.30: ## Run the tests that need a server on Kubernetes 1.30.3
 	export KUBEBUILDER_ASSETS && KUBEBUILDER_ASSETS=$$(hack/test-server.sh 1.30.3) && go test -vet=off ./apply/... && go test -C examples -vet=off ./...
 
+test-versions: ## Adopt applygen in a new module on each of VERSIONS of k8s.io
+	$(adoption) -run '^TestVersions$$' -versions '$(VERSIONS)'
+
+test-newest: ## The same on the newest version; make test covers the oldest
+	$(adoption) -run '^TestVersions$$' -versions $(lastword $(VERSIONS))
+
+test-migrations: ## Migrate two real projects by the steps in docs/migrating.md
+	$(adoption) -tags slow -run '^TestMigrate'
+
+test-release: ## Fetch HEAD from a git URL, and upgrade to it; needs the whole history
+	$(adoption) -tags slow -run '^TestRelease$$'
+
+pin: ## Make the shipped builders require REVISION of the root module, or HEAD
+	hack/pin.sh $(REVISION)
+
 vet: ## Compile and vet everything, generated code included
-	$(call each,go build ./... && go vet ./...)
+	$(call each,go build ./... && go vet -tags slow ./...)
+	go vet -C examples $$(go list -m)/applyconfigurations/...
 
 lint: $(LINTER) ## Lint the hand-written code
 	$(call each,$(LINTER) run --config $(CURDIR)/.golangci.yml $$(go list -f '{{.Dir}}' ./... | grep -v /applyconfiguration))
