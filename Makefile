@@ -9,7 +9,7 @@ LINTER := $(CURDIR)/bin/golangci-lint-$(LINTER_VERSION)
 each = set -e; for module in $(MODULES); do (cd $$module && $(1)); done
 adoption = go test ./test/adoption -v -vet=off -count=1 -timeout 60m
 
-.PHONY: demo test test-race test-1.30 test-versions test-newest test-migrations test-release pin vet lint verify generate bench
+.PHONY: demo fuzz test test-race test-1.30 test-versions test-newest test-migrations test-release pin vet lint verify generate bench
 
 demo: ## Generate builders for a sample API and print a manifest
 	go generate -C examples ./demo/...
@@ -38,6 +38,15 @@ test-release: ## Fetch HEAD from a git URL, and upgrade to it; needs the whole h
 
 pin: ## Make the shipped builders require REVISION of the root module, or HEAD
 	hack/pin.sh $(REVISION)
+
+FUZZTIME ?= 1m
+
+fuzz: ## Run every fuzz target in the root module for FUZZTIME
+	set -e; for dir in $$(go list -f '{{.Dir}}' ./...); do \
+		for target in $$(grep -ohs '^func Fuzz[A-Za-z0-9_]*' "$$dir"/*_test.go | cut -c6-); do \
+			go test -vet=off -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) "$$dir"; \
+		done; \
+	done
 
 vet: ## Compile and vet everything, generated code included
 	$(call each,go build ./... && go vet -tags slow ./...)

@@ -41,13 +41,14 @@ func MarshalYAML(cfg any) ([]byte, error) {
 // Unmarshal replaces the builder that cfg points to with what a JSON or YAML
 // manifest says, tombstones included. The manifest must be one document of the
 // builder's kind, with no unknown or repeated key, and must pass Validate. It
-// may have up to 32 MiB and 1,000 levels. On failure cfg is unchanged.
+// may have up to 32 MiB, 800,000 values and 1,000 levels. On failure cfg is
+// unchanged.
 func Unmarshal(data []byte, cfg any) error { return builder.DecodeManifest(data, cfg) }
 
 // Validate reports the faults in a builder, up to 100 of them: a repeated or
-// missing list key, a nil element, a cycle, a tombstone beside a value, and a
-// tombstone on a list's key or inside an atomic value. It does not check values
-// against the API's validation rules.
+// missing list key, a nil element, a cycle, text that is not UTF-8, a tombstone
+// beside a value, and a tombstone on a list's key or inside an atomic value. It
+// does not check values against the API's validation rules.
 func Validate(cfg any) error {
 	_, err := Marshal(cfg)
 	return err

@@ -86,6 +86,11 @@ func Child(b any, path string) any { return builder.Child(b, path) }
 //go:noinline
 func Item(b any, path string, keys ...any) any { return builder.Item(b, path, keys) }
 
+// NilEdit keeps the fault that a field was to be edited by a nil function.
+//
+//go:noinline
+func NilEdit(b any, path string) { builder.NilEdit(b, path) }
+
 // Null makes a field null.
 //
 //go:noinline

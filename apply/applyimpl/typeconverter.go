@@ -54,6 +54,9 @@ func newTypeConverter[Option, Value any, Type parseable[Option, Value]](
 		k.load()
 		kind := k.of(obj)
 		definition := k.types.LookupKind(kind.GroupVersion().String(), kind.Kind)
+		if err := k.types.Err(); err != nil {
+			return none, err
+		}
 		if definition == nil && k.scheme == nil {
 			return none, fmt.Errorf("no schema for %v", kind)
 		}

@@ -12,6 +12,8 @@
 //	.spec.template.spec.containers[name="app"].args[0]
 //	.metadata.annotations["example.com/hash"]
 //	.metadata.finalizers[="example.com/cleanup"]
+//
+// A path to ignore may also be short, as in spec.containers[name=app].image.
 package applytest
 
 import (
@@ -31,9 +33,8 @@ import (
 // marked "-" in want and "+" in got. One of the builders may be applygen's and
 // the other another generator's.
 func Diff(want, got any, ignore ...string) string {
-	topology := topologyOf(want, got)
-	wanted, wantErr := flatten(want, topology, ignore)
-	found, gotErr := flatten(got, topology, ignore)
+	wanted, wantErr := flatten(want, ignore, want, got)
+	found, gotErr := flatten(got, ignore, want, got)
 	var diff strings.Builder
 	if wantErr != nil {
 		fmt.Fprintf(&diff, "want is invalid: %v\n", wantErr)
@@ -69,7 +70,7 @@ func Transform(ignore ...string) cmp.Option {
 		return t != nil && t.Kind() == reflect.Struct && builder.IsBuilder(t)
 	}
 	return cmp.FilterPath(atBuilder, cmp.Transformer("applytest.Transform", func(cfg any) any {
-		values, err := flatten(cfg, topologyOf(cfg), ignore)
+		values, err := flatten(cfg, ignore, cfg)
 		if err != nil {
 			return &invalid{Fault: err.Error()}
 		}

@@ -66,6 +66,11 @@ func TestDiffAndTransform(t *testing.T) {
 			diff: []string{`- .weight: 9007199254740992`, `+ .weight: 9007199254740993`}},
 		{name: "ignored", want: spec().WithParts(part("a").WithImage("1")).WithTags("x"), got: spec().WithParts(part("a").WithImage("2")).WithTitle("t"),
 			ignore: []string{`.parts[name="a"].image`, ".tags", ".tit"}, diff: []string{`+ .title: "t"`}},
+		{name: "ignored by short paths", want: spec().WithParts(part("a").WithImage("1")).WithPorts(port()).WithSettings(map[string]string{"a.b": "", "c d": "", " e": ""}).UnsetCodesItem(1e6),
+			got: spec().WithParts(part("a")), ignore: []string{`parts[name=a].image`, "ports[port=80]", "settings.a.b", ".settings.c d", ".settings. e", "codes[=1e6]"}},
+		{name: "ignored in another generator's kind", want: foreign("a"), got: foreign("b"), ignore: []string{"hosts[0]", "metadata.finalizers[=a]"},
+			diff: []string{`+ .metadata.finalizers[="b"]: "b"`}},
+		{name: "a repeated item is ignored", want: upstreamPodSpec("a"), got: upstreamPodSpec("a", "a"), ignore: []string{`.containers[name="a"#2]`}},
 
 		{name: "client-go's kinds",
 			want: upstreamcorev1ac.Pod("p", "ns").WithFinalizers("a", "b").WithSpec(upstreamPodSpec("a", "b")),

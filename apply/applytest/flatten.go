@@ -1,13 +1,17 @@
 package applytest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
+
+	kjson "sigs.k8s.io/json"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/applygen/applygen/apply"
 	"github.com/applygen/applygen/apply/internal/document"
+	"github.com/applygen/applygen/apply/internal/paths"
 	"github.com/applygen/applygen/internal/marker"
 	"github.com/applygen/applygen/internal/schema"
 )
@@ -24,7 +28,8 @@ type flattener struct {
 	ignore []string
 }
 
-func flatten(cfg any, t *schema.Type, ignore []string) (manifest, error) {
+// flatten reads cfg with what is known of all the builders that are compared.
+func flatten(cfg any, ignore []string, compared ...any) (manifest, error) {
 	text, err := apply.Marshal(cfg)
 	if err != nil {
 		return nil, err
@@ -33,9 +38,22 @@ func flatten(cfg any, t *schema.Type, ignore []string) (manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := flattener{values: manifest{}, ignore: ignore}
+	t, err := topologyOf(compared...)
+	if err != nil {
+		return nil, err
+	}
+	// Each path also counts as it was typed, since Diff has a spelling for a
+	// repeated item, and a path that names nothing ignores nothing.
+	f := flattener{values: manifest{}, ignore: slices.Clone(ignore)}
+	for _, text := range ignore {
+		path, err := paths.Parse(text, t)
+		if err != nil {
+			path, _ = paths.Parse(text, nil) // t may know only the metadata
+		}
+		f.ignore = append(f.ignore, paths.Format(path))
+	}
 	f.members("", root, t)
-	return f.values, nil
+	return f.values, t.Err()
 }
 
 func (f *flattener) value(path string, node *document.Node, t *schema.Type) {
@@ -43,8 +61,10 @@ func (f *flattener) value(path string, node *document.Node, t *schema.Type) {
 	case slices.Contains(f.ignore, path):
 	case node.Child(marker.Key) != nil:
 		f.values[path] = tombstone
+	case node.Kind == document.String:
+		f.values[path] = paths.Quote(node.Text) // spares the reader JSON's escapes for HTML
 	case len(node.Children) == 0:
-		f.values[path] = scalarText(node)
+		f.values[path] = string(node.AppendJSON(nil))
 	case node.Kind == document.Object:
 		f.members(path, node, t)
 	default:
@@ -54,52 +74,35 @@ func (f *flattener) value(path string, node *document.Node, t *schema.Type) {
 
 func (f *flattener) members(path string, object *document.Node, t *schema.Type) {
 	for _, member := range object.Children {
-		step := "." + member.Key
-		// Quoting keeps two places from having one path.
-		if member.Key == "" || strings.ContainsAny(member.Key, ".[\"\n") {
-			step = "[" + strconv.Quote(member.Key) + "]"
+		// A path to ignore need not quote a name for the white space around it.
+		if strings.TrimSpace(member.Key) == member.Key || !slices.Contains(f.ignore, path+"."+member.Key) {
+			f.value(path+paths.FormatField(member.Key), member, t.Child(member.Key))
 		}
-		f.value(path+step, member, t.Child(member.Key))
 	}
 }
 
 func (f *flattener) items(path string, list *document.Node, t *schema.Type) {
 	seen := map[string]int{}
 	for i, item := range list.Children {
-		name := strconv.Itoa(i)
-		if t.IsAssociative() {
-			name = itemName(item, t)
-		}
+		step := paths.FormatElement(elementOf(item, i, t))
 		// Nothing stops another generator's builder from repeating an item.
-		if seen[name]++; seen[name] > 1 {
-			name = fmt.Sprintf("%s#%d", name, seen[name])
+		if seen[step]++; seen[step] > 1 {
+			step = fmt.Sprintf("%s#%d]", strings.TrimSuffix(step, "]"), seen[step])
 		}
-		f.value(path+"["+name+"]", item, t.Item())
+		f.value(path+step, item, t.Item())
 	}
 }
 
-func itemName(item *document.Node, list *schema.Type) string {
-	if len(list.ListKeys()) == 0 {
-		if item.Child(marker.Key) != nil {
-			item = item.Child(marker.SetValue)
-		}
-		return "=" + scalarText(item)
+func elementOf(item *document.Node, index int, list *schema.Type) fieldpath.PathElement {
+	if len(list.ListKeys()) == 0 && item.Child(marker.Key) != nil {
+		item = cmp.Or(item.Child(marker.SetValue), item)
 	}
-	var keys []string
-	for _, key := range slices.Sorted(slices.Values(list.ListKeys())) {
-		if value := item.Child(key); value != nil {
-			keys = append(keys, key+"="+scalarText(value))
-		} else if declared := list.Item().Child(key); declared != nil && declared.Default != nil {
-			keys = append(keys, key+"="+string(declared.Default))
+	var value any
+	if list.IsAssociative() && kjson.UnmarshalCaseSensitivePreserveInts(item.AppendJSON(nil), &value) == nil {
+		id, _ := list.Identity(value) // an item that lacks a key has a name too
+		if element, err := list.ItemElement(id); err == nil {
+			return element
 		}
 	}
-	return strings.Join(keys, ",")
-}
-
-// scalarText is JSON, but spares the reader its escapes for HTML.
-func scalarText(node *document.Node) string {
-	if node.Kind == document.String {
-		return strconv.Quote(node.Text)
-	}
-	return string(node.AppendJSON(nil))
+	return fieldpath.IndexElement(index)
 }

@@ -15,13 +15,7 @@ import (
 )
 
 // builtIn is client-go's description of k8s.io/api, so it fits the user's version.
-var builtIn = sync.OnceValue(func() *schema.Schema {
-	schema, err := clientGoSchema()
-	if err != nil {
-		panic(fmt.Sprintf("applytest: client-go's schema: %v", err)) // no input leads here
-	}
-	return schema
-})
+var builtIn = sync.OnceValues(clientGoSchema)
 
 func clientGoSchema() (*schema.Schema, error) {
 	anyKind := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "ConfigMap"}}
@@ -43,33 +37,40 @@ const (
 )
 
 // topologyOf returns the best that is known of builders for one API type.
-func topologyOf(cfgs ...any) *schema.Type {
+func topologyOf(cfgs ...any) (*schema.Type, error) {
 	for _, cfg := range cfgs {
-		if cfg == nil {
-			continue
-		}
 		if t := builder.Topology(cfg); t != nil {
-			return t
-		}
-		if t := clientGoTopology(reflect.TypeOf(cfg)); t != nil {
-			return t
+			return t, nil
 		}
 	}
-	metadata := &schema.Type{Name: "metadata", Object: true, Fields: builtIn().Lookup(metaNames + "ObjectMeta").Fields}
-	return &schema.Type{Object: true, Fields: []*schema.Type{metadata}}
+	known, err := builtIn()
+	if err != nil {
+		return nil, fmt.Errorf("reading client-go's schema: %w", err)
+	}
+	for _, cfg := range cfgs {
+		if t := known.Lookup(clientGoName(reflect.TypeOf(cfg))); t != nil {
+			return t, t.Err()
+		}
+	}
+	metadata := &schema.Type{Name: "metadata", Object: true, Fields: known.Require(metaNames + "ObjectMeta").Fields}
+	return &schema.Type{Object: true, Fields: []*schema.Type{metadata}}, known.Err()
 }
 
-func clientGoTopology(t reflect.Type) *schema.Type {
+// clientGoName returns the name in client-go's schema for one of its builders.
+func clientGoName(t reflect.Type) string {
+	if t == nil {
+		return ""
+	}
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
 	groupVersion, ok := strings.CutPrefix(t.PkgPath(), clientGoBuilders)
 	if !ok {
-		return nil
+		return ""
 	}
 	prefix := "io.k8s.api." + strings.ReplaceAll(groupVersion, "/", ".") + "."
 	if groupVersion == "meta/v1" {
 		prefix = metaNames
 	}
-	return builtIn().Lookup(prefix + strings.TrimSuffix(t.Name(), "ApplyConfiguration"))
+	return prefix + strings.TrimSuffix(t.Name(), "ApplyConfiguration")
 }

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -27,6 +28,10 @@ func AppendValue(out []byte, v any) ([]byte, error) {
 	switch v := v.(type) {
 	case string:
 		return AppendString(out, v), nil
+	case float64:
+		if v == 0 {
+			return append(out, '0'), nil // not -0
+		}
 	case int64:
 		return strconv.AppendInt(out, v, 10), nil
 	}
@@ -43,6 +48,32 @@ func AppendEscaped(out, text []byte) []byte {
 		}
 		r, size := utf8.DecodeRune(text[i:])
 		out, text = fmt.Appendf(append(out, text[:i]...), `\u%04x`, r), text[i+size:]
+	}
+}
+
+// AppendRespelt appends valid JSON with each string as AppendString spells it,
+// for YAML also refuses some of JSON's escapes. It reports whether all the
+// strings are Unicode.
+func AppendRespelt(out, text []byte) (_ []byte, ok bool) {
+	for ok = utf8.Valid(text); ; {
+		escape := bytes.IndexByte(text, '\\')
+		if escape < 0 {
+			return AppendEscaped(out, text), ok
+		}
+		start, end := bytes.LastIndexByte(text[:escape], '"'), escape
+		for ; text[end] != '"'; end++ {
+			if text[end] == '\\' {
+				end++
+			}
+		}
+		var s string
+		quoted := text[start : end+1]
+		ok = json.Unmarshal(quoted, &s) == nil && ok
+		// Half a surrogate pair is read as U+FFFD.
+		if replaced := strings.Count(s, "\ufffd"); replaced > 0 {
+			ok = ok && replaced <= bytes.Count(quoted, []byte("\ufffd"))+bytes.Count(bytes.ToLower(quoted), []byte(`\ufffd`))
+		}
+		out, text = AppendString(AppendEscaped(out, text[:start]), s), text[end+1:]
 	}
 }
 

@@ -107,9 +107,8 @@ func IdentityOf(element fieldpath.PathElement) string {
 	return string(identity)
 }
 
-// Rounded returns an identity as managedFields keeps it. A server reads the
-// numbers there as floats, so it cannot tell large neighbours apart.
-func Rounded(identity string) string {
+// HasLongNumber reports whether an identity may have a number that a float cannot hold.
+func HasLongNumber(identity string) bool {
 	const exactDigits = 15
 	digits := 0
 	for i := 0; i < len(identity) && digits <= exactDigits; i++ {
@@ -117,7 +116,13 @@ func Rounded(identity string) string {
 			digits = 0
 		}
 	}
-	if digits <= exactDigits {
+	return digits > exactDigits
+}
+
+// Rounded returns an identity as managedFields keeps it. A server reads the
+// numbers there as floats, so it cannot tell large neighbours apart.
+func Rounded(identity string) string {
+	if !HasLongNumber(identity) {
 		return identity
 	}
 	var name any

@@ -7,10 +7,14 @@
 package schema
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
 )
@@ -26,6 +30,7 @@ type Schema struct {
 	kinds       map[[2]string]*Type
 	parserOnce  sync.Once
 	parser      *typed.Parser
+	damage      atomic.Pointer[error]
 }
 
 // Each definition starts a line, and its fields are indented.
@@ -71,34 +76,90 @@ func (s *Schema) index() map[string]func() *Type {
 		s.definitions = make(map[string]func() *Type, len(blocks))
 		for _, block := range blocks {
 			name, _, _ := strings.Cut(block, `"`)
-			s.definitions[name] = sync.OnceValue(func() *Type { return s.parse(definitionStart + block) })
+			s.definitions[name] = sync.OnceValue(func() *Type { return s.parse(name, block) })
 		}
 	})
 	return s.definitions
 }
 
-func (s *Schema) parse(block string) *Type {
+func (s *Schema) parse(name, block string) *Type {
 	definition := new(Type)
-	if err := json.Unmarshal([]byte(block), definition); err != nil {
-		panic(fmt.Sprintf("applygen: the generated schema is damaged; generate it again: %v", err))
+	err := json.Unmarshal([]byte(definitionStart+block), definition)
+	if err == nil && definition.Ref != "" {
+		err = errors.New("a definition is a reference") // so references cannot form a cycle
 	}
-	definition.bind(s)
+	if err = cmp.Or(err, definition.bind(s)); err != nil {
+		return s.damaged(name, err)
+	}
 	return definition
 }
 
-func (t *Type) bind(s *Schema) {
-	if t == nil {
-		return
+// bind checks what Type's methods rely on, and lets them resolve references.
+func (t *Type) bind(s *Schema) (err error) {
+	switch {
+	case t == nil || t.Ref == "" && t.Scalar == "" && t.Items == nil && !t.Object:
+		return errors.New("a type is empty")
+	case !slices.Contains([]ScalarKind{"", String, Numeric, Boolean, Untyped}, t.Scalar),
+		t.MapType != "" && t.MapType != "atomic" && t.MapType != "separable",
+		t.Associative && t.Items == nil,
+		!t.Object && (t.Values != nil || len(t.Fields) > 0):
+		return fmt.Errorf("the type of %q makes no sense", t.Name)
 	}
 	t.schema = s
-	t.Items.bind(s)
-	t.Values.bind(s)
-	for _, field := range t.Fields {
-		field.bind(s)
+	for _, element := range [...]*Type{t.Items, t.Values} {
+		if element != nil {
+			err = cmp.Or(err, element.bind(s))
+		}
+	}
+	for i, field := range t.Fields {
+		if err = cmp.Or(err, field.bind(s)); err == nil && i > 0 && t.Fields[i-1].Name >= field.Name {
+			err = fmt.Errorf("the field %q is out of order", field.Name)
+		}
+	}
+	return err
+}
+
+// damaged notes a fault for Err, and returns a definition that allows no value.
+func (s *Schema) damaged(name string, err error) *Type {
+	err = fmt.Errorf("the schema is damaged at %.200q; generate it again: %w", name, err)
+	s.damage.CompareAndSwap(nil, &err)
+	return &Type{Name: name, schema: s}
+}
+
+// Err returns the first damage that was met. Definitions are read as they are
+// needed, so ask after the work that relied on them.
+func (s *Schema) Err() error {
+	if err := s.damage.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// Err is that of the type's schema.
+func (t *Type) Err() error {
+	if t == nil || t.schema == nil {
+		return nil
+	}
+	return t.schema.Err()
+}
+
+// ReportMissing notes as damage that a definition lacks a field.
+func (t *Type) ReportMissing(field string) {
+	if t != nil {
+		t.schema.damaged(t.Name, fmt.Errorf("the field %q is missing", field))
 	}
 }
 
-// Lookup returns the definition with the given name, or nil.
+// Require is Lookup for a definition whose absence is damage. It never returns nil.
+func (s *Schema) Require(name string) *Type {
+	if definition := s.Lookup(name); definition != nil {
+		return definition
+	}
+	return s.damaged(name, errors.New("the definition is missing"))
+}
+
+// Lookup returns the definition with the given name, or nil. A damaged one
+// allows no value, and sets Err.
 func (s *Schema) Lookup(name string) *Type {
 	if definition := s.index()[name]; definition != nil {
 		return definition()
@@ -106,7 +167,7 @@ func (s *Schema) Lookup(name string) *Type {
 	return nil
 }
 
-// LookupKind returns the definition of a kind, or nil.
+// LookupKind returns the definition of a kind, or nil. Damage may hide it: see Err.
 func (s *Schema) LookupKind(apiVersion, kind string) *Type {
 	s.kindsOnce.Do(func() {
 		s.kinds = map[[2]string]*Type{}

@@ -85,7 +85,7 @@ func (t *Type) Resolve() *Type {
 	}
 	target := t.target.Load()
 	if target == nil {
-		target = t.schema.Lookup(t.Ref)
+		target = t.schema.Require(t.Ref)
 		t.target.Store(target)
 	}
 	return target

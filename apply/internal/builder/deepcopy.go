@@ -132,6 +132,13 @@ type reference struct {
 	length  int
 }
 
+func referenceOf(v reflect.Value) reference {
+	if v.Kind() == reflect.Slice {
+		return reference{v.Type(), v.Pointer(), v.Len()}
+	}
+	return reference{typ: v.Type(), address: v.Pointer()}
+}
+
 // unshare replaces everything that v refers to with a copy.
 func (c *copier) unshare(v reflect.Value, s *shape) {
 	plan := s.copyPlan()
@@ -201,9 +208,7 @@ func (c *copier) unshareReference(v reflect.Value, s *shape) {
 	}
 	var original reference
 	if c.copies != nil {
-		if original = (reference{typ: s.typ, address: v.Pointer()}); v.Kind() == reflect.Slice {
-			original.length = v.Len()
-		}
+		original = referenceOf(v)
 		if copied, ok := c.copies[original]; ok {
 			v.Set(copied)
 			return

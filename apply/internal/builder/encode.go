@@ -2,7 +2,7 @@ package builder
 
 import (
 	"bytes"
-	"hash/maphash"
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -10,7 +10,6 @@ import (
 
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
-	"github.com/applygen/applygen/apply/internal/document"
 	"github.com/applygen/applygen/internal/marker"
 	"github.com/applygen/applygen/internal/schema"
 )
@@ -53,8 +52,10 @@ func Split(cfg any) (Parts, error) {
 
 // Topology returns the merge schema of a builder's type, if it has one.
 func Topology(cfg any) *schema.Type {
-	_, s := shapeOf(reflect.TypeOf(cfg)).follow(reflect.Value{})
-	return s.topology
+	if cfg == nil {
+		return nil
+	}
+	return shapeOf(reflect.TypeOf(cfg)).target().topology
 }
 
 type encoder struct {
@@ -64,7 +65,11 @@ type encoder struct {
 	tombstones *fieldpath.Set
 	// isObject says that the root is a Kubernetes object.
 	isObject bool
-	plain    plainEncoder
+	// stacked holds the entries of the maps that are being written, and texts
+	// the values from maps of strings.
+	stacked []entry
+	texts   []string
+	seen    textSet
 }
 
 var encoders sync.Pool
@@ -76,26 +81,16 @@ func encode(cfg any, mode Mode, tombstones *fieldpath.Set) ([]byte, error) {
 	}
 	e, _ := encoders.Get().(*encoder)
 	if e == nil {
-		e = &encoder{plain: plainEncoder{seed: maphash.MakeSeed()}}
+		e = new(encoder)
 	}
 	defer encoders.Put(e)
 	_, isObject := cfg.(interface{ IsApplyConfiguration() })
-	*e = encoder{walk: walk{path: e.path[:0]}, out: e.out[:0], mode: mode, tombstones: tombstones, isObject: isObject, plain: e.plain}
-	if e.value(v, s, place{}); len(e.faults) > 0 {
-		return nil, e.err()
+	e.mode, e.tombstones, e.isObject = mode, tombstones, isObject
+	e.walk, e.out, e.stacked, e.texts = walk{path: e.path[:0]}, e.out[:0], e.stacked[:0], e.texts[:0]
+	if e.value(recordOf(v), s, nil, nil, nil); len(e.faults) > 0 {
+		return nil, cmp.Or(s.topology.Err(), e.err())
 	}
 	return bytes.Clone(e.out), nil
-}
-
-// place is what the encoder knows about a value from its ancestors.
-type place struct {
-	topology *schema.Type
-	marks    *mark
-	// keys names the value's key fields, if it is a keyed item.
-	keys []string
-	// atomicDepth is one more than the depth of the outermost atomic
-	// ancestor, or zero if there is none.
-	atomicDepth int
 }
 
 // content says what was written for a value.
@@ -106,78 +101,65 @@ const (
 	hasTombstone
 )
 
-// enter returns what the children of a container inherit.
-func (e *encoder) enter(p place, granular bool) place {
-	if p.atomicDepth == 0 && p.topology != nil && !granular {
-		return place{atomicDepth: len(e.path) + 1}
-	}
-	return place{atomicDepth: p.atomicDepth}
-}
-
-// value writes v. The zero Value stands for a container that has only marks.
-func (e *encoder) value(v reflect.Value, s *shape, p place) content {
-	if v, s = s.follow(v); !v.IsValid() {
-		if p.marks == nil {
-			e.failf("%w", errNilElement)
+// value writes r, which may be nil for a container that has only marks. If it
+// is a keyed item, keys names its key fields.
+func (e *encoder) value(r record, s *shape, t *schema.Type, marks *mark, keys []string) content {
+	if r, s = r.follow(s); r.isNil() {
+		if marks == nil {
+			e.check(errNilElement)
 			return hasValue
 		}
-		v = reflect.New(s.typ).Elem()
+		r = recordOf(reflect.New(s.typ).Elem())
 	}
-	if s.kind > kindPointer && (!e.mayDescend() || p.marks == nil && e.writePlain(v, s, p.topology)) {
+	switch {
+	case s.kind < kindPointer:
+		e.leaf(r, s)
 		return hasValue
+	case !e.mayDescend():
+		return hasValue
+	case s.kind == kindList:
+		return e.list(r, s, t, marks)
+	case s.kind == kindMap:
+		e.out = append(e.out, '{')
+		return e.closeWith('}', e.members(r, s, t, marks, nil))
 	}
-	switch s.kind {
-	case kindBuilder:
-		return e.object(v, s, p)
-	case kindList:
-		return e.list(v, s, p)
-	case kindMap:
-		return e.entries(v, s, p)
+	written := e.object(r, s, cmp.Or(t, s.topology), marks, keys)
+	// A schema is read as it is needed, so damage shows only afterwards.
+	if t == nil && s.topology.Err() != nil {
+		e.stop(s.topology.Err())
 	}
+	return written
+}
+
+func (e *encoder) leaf(r record, s *shape) {
 	start := len(e.out)
 	var err error
-	if e.out, err = appendLeaf(e.out, v, s); err != nil {
-		e.failf("%w", err)
-	} else if holdsMarker(e.out[start:], s) {
+	e.out, err = appendLeaf(e.out, r.value(s), s)
+	if e.check(err) && s.kind == kindOpaque && bytes.Contains(e.out[start:], []byte(`"`+marker.Key+`":`)) {
 		e.failf("the value holds the key %q, which would be stored as data; a tombstone needs a builder's Unset method", marker.Key)
 	}
+}
+
+// member writes the value, null or marker that follows a key.
+func (e *encoder) member(r record, s *shape, t *schema.Type, marks *mark) content {
+	if marks != nil && marks.Fault != "" {
+		e.failf("%s", marks.Fault)
+	}
+	if marks.verb() == verbNone {
+		return e.value(r, s, t, marks, nil)
+	}
+	if !r.isNil() {
+		e.failf("a value stands beside a tombstone or null; set the field with its method, which lifts the other")
+	}
+	if marks.Verb == verbUnset {
+		return e.tombstone(t, "{"+marker.Member+"}")
+	}
+	e.out = append(e.out, "null"...)
 	return hasValue
 }
 
-// writePlain writes v the quick way, or writes nothing.
-func (e *encoder) writePlain(v reflect.Value, s *shape, t *schema.Type) bool {
-	e.plain.out, e.plain.hashes, e.plain.levels = e.out, e.plain.hashes[:0], min(plainDepth, document.MaxDepth-len(e.path))
-	ok := e.plain.value(recordOf(addressable(v)), s, t)
-	if ok {
-		e.out = e.plain.out
-	}
-	return ok
-}
-
-// member writes the value, null or marker that follows a key, and a comma.
-// In Strip mode it may instead take back all that was written since start.
-func (e *encoder) member(start int, v reflect.Value, s *shape, p place, quoted bool) (written content) {
-	if p.marks != nil && p.marks.Fault != "" {
-		e.failf("%s", p.marks.Fault)
-	}
-	verb := p.marks.verb()
-	if verb != verbNone && !isUnset(v) {
-		e.failf("a value stands beside a tombstone or null; set the field with its method, which lifts the other")
-	}
-	switch verb {
-	case verbUnset:
-		written = e.tombstone(p, "{"+marker.Member+"}")
-	case verbNull:
-		e.out, written = append(e.out, "null"...), hasValue
-	default:
-		valueStart := len(e.out)
-		if written = e.value(v, s, p); quoted {
-			e.out = quote(e.out, valueStart)
-		}
-	}
-	return e.endMember(start, written)
-}
-
+// endMember writes a comma. In Strip mode it may instead take back all that
+// was written since start.
 func (e *encoder) endMember(start int, written content) content {
 	if e.mode == Strip && written == hasTombstone {
 		e.out = e.out[:start]
@@ -187,102 +169,115 @@ func (e *encoder) endMember(start int, written content) content {
 	return written
 }
 
-// closeWith ends a container. An empty one is itself a value.
+// closeWith ends a container in place of its last comma. An empty one is
+// itself a value.
 func (e *encoder) closeWith(bracket byte, written content) content {
-	if e.out = appendClosing(e.out, bracket); written == 0 {
-		return hasValue
+	if last := len(e.out) - 1; e.out[last] == ',' {
+		e.out = e.out[:last]
 	}
-	return written
+	e.out = append(e.out, bracket)
+	return cmp.Or(written, hasValue)
 }
 
-// appendClosing ends a container in place of its last comma.
-func appendClosing(out []byte, bracket byte) []byte {
-	if last := len(out) - 1; out[last] == ',' {
-		out = out[:last]
-	}
-	return append(out, bracket)
-}
-
-func (e *encoder) object(v reflect.Value, s *shape, p place) (written content) {
-	if p.topology == nil {
-		p.topology = s.topology
-	}
-	inherited := e.enter(p, p.topology.IsGranular())
+func (e *encoder) object(r record, s *shape, t *schema.Type, inherited *mark, keys []string) (written content) {
+	marked, isOwn := inherited != nil || s.hasMarks(r), t.Resolve() == s.topology
 	e.out = append(e.out, '{')
 	for _, f := range s.fields {
-		child, fieldValue := inherited, fieldAt(v, f.Index)
-		if child.marks = p.marks.child(f.Name); f.state != nil {
-			child.marks = marksAt(v, f.state).child(f.Name)
+		var marks *mark
+		if marked {
+			marks = f.marks(r, s, inherited)
 		}
-		if child.marks == nil && isUnset(fieldValue) {
+		if marks == nil && f.word.isNil(r) {
 			continue
 		}
+		fieldContent := hasValue
 		if f == s.undeclared {
-			written |= e.undeclared(fieldValue, s, p.topology, child)
-			continue
+			fieldContent = e.members(recordOf(fieldAt(r.value(s), f.Index)), f.shape.get(), t, marks, s.byName)
+		} else if marks != nil || !e.scalarField(r, f) {
+			fieldType := f.topology
+			if !isOwn {
+				fieldType = t.Child(f.Name)
+			}
+			e.push(step{in: t, name: f.Name})
+			fieldContent = e.field(f.in(r, s), f, fieldType, marks)
+			if marks.verb() != verbNone && slices.Contains(keys, f.Name) {
+				e.failf("a list's key cannot be unset or null; unset the item")
+			}
+			e.pop()
 		}
-		child.topology = s.childTopology(p.topology, f)
-		start := len(e.out)
-		e.out = append(e.out, f.label...)
-		e.pushField(f.Name)
-		fieldContent := e.member(start, fieldValue, f.shape.get(), child, f.Tag.Quoted)
 		// Keys only address an item: one with nothing else but tombstones
 		// must not be created for their sake.
-		if !slices.Contains(p.keys, f.Name) {
+		if written|fieldContent != written && !slices.Contains(keys, f.Name) {
 			written |= fieldContent
-		} else if child.marks.verb() != verbNone {
-			e.failf("a list's key cannot be unset or null; unset the item")
 		}
-		e.pop()
 	}
 	return e.closeWith('}', written)
 }
 
-func (e *encoder) itemTombstone(id string, list *schema.Type, item place) content {
+// scalarField writes a field if that needs no step in the path, as most do not.
+func (e *encoder) scalarField(r record, f *field) bool {
+	if !f.word.isScalar() || f.Tag.Quoted {
+		return false
+	}
+	out, err := f.word.appendScalar(append(e.out, f.label...), r)
+	if err == nil {
+		e.out = append(out, ',')
+	}
+	return err == nil
+}
+
+func (e *encoder) field(r record, f *field, t *schema.Type, marks *mark) content {
+	if r.isNil() && marks == nil {
+		return 0
+	}
+	start := len(e.out)
+	e.out = append(e.out, f.label...)
+	written := e.member(r, f.shape.get(), t, marks)
+	if f.Tag.Quoted && marks.verb() == verbNone {
+		e.out = quote(e.out, start+len(f.label))
+	}
+	return e.endMember(start, written)
+}
+
+func (e *encoder) itemTombstone(id string, list *schema.Type) content {
 	if !list.IsAssociative() {
 		e.failf("the list is atomic in this kind, so its items cannot have tombstones; replace or unset the list")
 		return hasTombstone
 	}
 	text := "{" + marker.Member + `,"` + marker.SetValue + `":` + id + "}"
-	if len(item.keys) > 0 {
+	if len(list.ListKeys()) > 0 {
 		text = strings.TrimSuffix(id, "}") + "," + marker.Member + "}"
 	}
-	e.push(step{prefix: itemPrefix(list), text: id})
+	e.push(step{in: list, isItem: true, name: id})
 	defer e.pop()
-	return e.tombstone(item, text)
+	return e.tombstone(list.Item(), text)
 }
 
 // tombstone checks and records a tombstone at the current path.
-func (e *encoder) tombstone(p place, text string) content {
+func (e *encoder) tombstone(t *schema.Type, text string) content {
 	e.out = append(e.out, text...)
+	atomic := slices.IndexFunc(e.path, func(s step) bool {
+		return s.in != nil && (s.isItem && !s.in.IsAssociative() || !s.isItem && !s.in.IsGranular())
+	})
 	switch {
-	case p.atomicDepth > 0:
-		ancestor := walk{path: e.path[:p.atomicDepth-1]}
-		name := ancestor.where()
-		if name == "" {
-			name = "the whole value"
-		}
-		e.failf("a tombstone cannot reach inside %s, which is atomic; set or unset that as a whole", name)
+	case atomic >= 0:
+		e.failf("a tombstone cannot reach inside %s, which is atomic; set or unset that as a whole", cmp.Or(spell(e.path[:atomic]), "the whole value"))
 	case e.isObject && e.atIdentity():
 		e.failf("this identifies the object, so it cannot have a tombstone")
-	case e.mode == InlineForServer && p.topology.AcceptsAnyStringEntry():
+	case e.mode == InlineForServer && t.AcceptsAnyStringEntry():
 		e.failf("an API server would store this tombstone as data; send the configuration with the applier package, or write it with apply.Marshal")
 	case e.tombstones != nil:
-		if path, err := e.fieldPath(); err != nil {
-			e.failf("%w", err)
-		} else {
-			e.tombstones.Insert(path)
-		}
+		e.tombstones.Insert(fieldPath(e.path))
 	}
 	return hasTombstone
 }
 
 func (e *encoder) atIdentity() bool {
-	switch first := e.path[0].text; len(e.path) {
+	switch first := e.path[0].name; len(e.path) {
 	case 1:
 		return first == "apiVersion" || first == "kind" || first == "metadata"
 	case 2:
-		return first == "metadata" && (e.path[1].text == "name" || e.path[1].text == "namespace")
+		return first == "metadata" && (e.path[1].name == "name" || e.path[1].name == "namespace")
 	default:
 		return false
 	}

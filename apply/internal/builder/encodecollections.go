@@ -1,97 +1,143 @@
 package builder
 
 import (
+	"bytes"
+	"errors"
+	"hash/maphash"
 	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/applygen/applygen/internal/jsontext"
 	"github.com/applygen/applygen/internal/marker"
+	"github.com/applygen/applygen/internal/schema"
 )
 
-func (e *encoder) entries(v reflect.Value, s *shape, p place) (written content) {
-	type entry struct {
-		key   string
-		value reflect.Value
+// entry is a map's entry, or without a value the place of a mark.
+type entry struct {
+	key   string
+	value record
+}
+
+// stackEntries puts the entries of a map on the encoder's stack.
+func (e *encoder) stackEntries(v reflect.Value, s *shape) {
+	if texts, ok := stringMap(v); ok {
+		for key, text := range texts {
+			e.texts = append(e.texts, text)
+			e.stacked = append(e.stacked, entry{key, recordAt(&e.texts[len(e.texts)-1])})
+		}
+		return
 	}
-	all := make([]entry, 0, v.Len())
 	key := reflect.New(s.typ.Key()).Elem()
 	for iterator := v.MapRange(); iterator.Next(); {
 		key.SetIterKey(iterator)
 		text, err := mapKeyText(key)
-		if err != nil {
-			e.failf("%w", err)
-		}
+		e.check(err)
 		value := reflect.New(s.elem.typ).Elem()
 		value.SetIterValue(iterator)
-		all = append(all, entry{text, value})
+		e.stacked = append(e.stacked, entry{text, recordOf(value)})
 	}
-	for _, m := range p.marks.below() {
-		all = append(all, entry{key: m.Step})
-	}
-	slices.SortStableFunc(all, func(a, b entry) int { return strings.Compare(a.key, b.key) })
+}
 
-	child := e.enter(p, p.topology.IsGranular())
-	e.out = append(e.out, '{')
-	for i, current := range all {
+// members writes the entries of a map, beside the fields that an object declares if any.
+func (e *encoder) members(r record, s *shape, t *schema.Type, marks *mark, declared map[string]*field) (written content) {
+	first := len(e.stacked)
+	e.stackEntries(r.value(s), s)
+	for key := range marks.below {
+		e.stacked = append(e.stacked, entry{key: key})
+	}
+	entries := e.stacked[first:]
+	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.key, b.key) })
+	for i := range entries {
+		current := &entries[i]
 		if current.key == marker.Key {
 			e.failf("the key %q is reserved for tombstones; use an Unset method", current.key)
 		}
-		e.pushField(current.key)
-		if i == 0 || all[i-1].key != current.key {
-			child.topology, child.marks = p.topology.Child(current.key), p.marks.child(current.key)
-			start := len(e.out)
-			e.out = append(jsontext.AppendString(e.out, current.key), ':')
-			written |= e.member(start, current.value, s.elem.get(), child, false)
-		} else if current.value.IsValid() {
+		e.push(step{in: t, name: current.key})
+		if declared != nil && declared[current.key] != nil {
+			e.failf("the schema declares this property, so it cannot be an additional one; use its own method")
+		}
+		if next := i + 1; next == len(entries) || entries[next].key != current.key {
+			written |= e.entry(current, s.elem.get(), t.Child(current.key), marks.child(current.key))
+		} else if entries[next].value.isNil() {
+			entries[next] = *current
+		} else if !current.value.isNil() {
 			e.failf("two keys of the map have this spelling; keep one")
 		}
 		e.pop()
 	}
-	return e.closeWith('}', written)
+	e.stacked = e.stacked[:first]
+	return written
 }
 
-func (e *encoder) list(v reflect.Value, s *shape, p place) (written content) {
-	associative := p.topology.IsAssociative()
-	child := e.enter(p, associative)
-	child.topology, child.keys = p.topology.Item(), p.topology.ListKeys()
-	var seen map[string]bool
-	if associative {
-		seen = make(map[string]bool, v.Len())
-	}
+func (e *encoder) entry(current *entry, s *shape, t *schema.Type, marks *mark) content {
+	start := len(e.out)
+	out, err := appendString(e.out, current.key)
+	e.check(err)
+	e.out = append(out, ':')
+	return e.endMember(start, e.member(current.value, s, t, marks))
+}
+
+func (e *encoder) list(r record, s *shape, t *schema.Type, marks *mark) (written content) {
+	items, itemType, keys := r.items(s), t.Item(), t.ListKeys()
 	e.out = append(e.out, '[')
-	for i := range v.Len() {
-		e.push(step{index: i})
-		if seen != nil {
-			e.nameItem(v.Index(i), s.elem.get(), p, seen)
-		}
+	if t.IsAssociative() {
+		e.checkIdentities(items, t, marks)
+	}
+	for i := range items.length {
 		start := len(e.out)
-		written |= e.endMember(start, e.value(v.Index(i), s.elem.get(), child))
+		e.push(items.step(i, t))
+		written |= e.endMember(start, e.value(items.at(i), items.shape, itemType, nil, keys))
 		e.pop()
 	}
-	for _, m := range p.marks.below() {
+	for id := range marks.below {
 		start := len(e.out)
-		written |= e.endMember(start, e.itemTombstone(m.Step, p.topology, child))
+		written |= e.endMember(start, e.itemTombstone(id, t))
 	}
 	return e.closeWith(']', written)
 }
 
-// nameItem checks an item's identity and makes it the last step of the path.
-func (e *encoder) nameItem(item reflect.Value, s *shape, list place, seen map[string]bool) {
-	if isUnset(item) && s.kind == kindPointer {
-		return // reported when the item is written
+// checkIdentities sees that each item has an identity of its own.
+func (e *encoder) checkIdentities(items items, t *schema.Type, marks *mark) {
+	e.seen.reset(items.length)
+	for i := range items.length {
+		e.push(items.step(i, t))
+		text, err := appendIdentity(e.seen.text, items.at(i), items.shape, t, false)
+		switch id := text[len(e.seen.text):]; {
+		case err != nil:
+			// These are reported where the value is written.
+			if !errors.Is(err, errNilElement) && !errors.Is(err, errNotUTF8) {
+				e.check(err)
+			}
+		case !e.seen.add(text):
+			e.failf("the item is repeated; keep one, or edit it in place")
+		case marks != nil && marks.child(string(id)) != nil:
+			e.failf("the item stands beside its tombstone; keep one")
+		}
+		e.pop()
 	}
-	id, err := identity(item, s, list.topology)
-	if err != nil {
-		e.failf("%w", err)
-		return
+}
+
+// textSet is a set that allocates nothing once it has grown, unlike a map.
+type textSet struct {
+	// text holds the members one after another, and slots is a hash table of them.
+	text  []byte
+	slots []struct{ start, end int }
+}
+
+func (s *textSet) reset(members int) {
+	s.text, s.slots = s.text[:0], slices.Grow(s.slots[:0], 2*members)[:2*members]
+	clear(s.slots)
+}
+
+// add takes the set's text with a member appended, and reports whether that is new.
+func (s *textSet) add(text []byte) bool {
+	start := len(s.text)
+	i := int(uint64(uint32(maphash.Bytes(hashSeed, text[start:]))) * uint64(len(s.slots)) >> 32)
+	for ; s.slots[i].end != 0; i = (i + 1) % len(s.slots) {
+		if bytes.Equal(text[s.slots[i].start:s.slots[i].end], text[start:]) {
+			return false
+		}
 	}
-	last := &e.path[len(e.path)-1]
-	last.prefix, last.text = itemPrefix(list.topology), id
-	if seen[id] {
-		e.failf("the item is repeated; keep one, or edit it in place")
-	} else if list.marks.child(id) != nil {
-		e.failf("the item stands beside its tombstone; keep one")
-	}
-	seen[id] = true
+	s.text, s.slots[i].start, s.slots[i].end = text, start, len(text)
+	return true
 }

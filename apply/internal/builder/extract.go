@@ -1,6 +1,7 @@
 package builder
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -9,7 +10,6 @@ import (
 	"github.com/applygen/applygen/apply/internal/owners"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	kjson "sigs.k8s.io/json"
 
 	"github.com/applygen/applygen/apply/internal/document"
 	"github.com/applygen/applygen/internal/marker"
@@ -34,8 +34,11 @@ func extract(
 	root slot, metadata *metav1.ObjectMeta, manager, subresource string, namespaced bool,
 	hasContent func() bool, copyOwned func(*extractor, *owners.Tree),
 ) error {
+	if !root.isKind() {
+		return cmp.Or(root.topology.Err(), fmt.Errorf("the schema does not have %s as a kind; generate it again", root.shape.typ))
+	}
 	if len(metadata.ManagedFields) == 0 && (metadata.UID != "" || metadata.ResourceVersion != "") && hasContent() {
-		return fmt.Errorf("extracting %s %q: %w", root.topology.Kind, metadata.Name, ErrNoManagedFields)
+		return fmt.Errorf("extracting %s %q: %w", root.topology.Kind, metadata.Name, cmp.Or(root.topology.Err(), ErrNoManagedFields))
 	}
 	entries, err := owners.AtRest(metadata.ManagedFields, owners.Applier(manager, subresource))
 	if err != nil {
@@ -48,7 +51,7 @@ func extract(
 	if set := x.entry(entries, manager+marker.HolderSuffix, subresource, root.topology); set != nil {
 		x.restoreTombstones(root, set)
 	}
-	if err := x.err(); err != nil {
+	if err := cmp.Or(root.topology.Err(), x.err()); err != nil {
 		return fmt.Errorf("extracting %s %q for %q: %w", root.topology.Kind, metadata.Name, manager, err)
 	}
 	root.setKind()
@@ -71,6 +74,7 @@ type extractor struct {
 	converter
 	// otherVersion is the entry's apiVersion, if that is not the builder's.
 	otherVersion string
+	identity     []byte
 }
 
 // entry returns the field set of a manager's Apply entry, or nil.
@@ -98,7 +102,7 @@ func (x *extractor) part(dst reflect.Value, to *shape, src reflect.Value, from *
 	if src, from = from.follow(src); writesNull(src, from) || !x.mayDescend() {
 		return false
 	}
-	_, target := to.follow(reflect.Value{})
+	target := to.target()
 	if target.kind < kindOpaque || set.IsLeaf() && !t.IsGranular() && !t.IsAssociative() {
 		x.whole(dst, to, src, from)
 		if value, _ := to.follow(dst); isUnset(value) && value.IsValid() {
@@ -113,7 +117,7 @@ func (x *extractor) part(dst reflect.Value, to *shape, src reflect.Value, from *
 	case target.kind == kindMap:
 		value.Set(reflect.MakeMap(target.typ))
 		x.eachEntry(value, src, func(key string, into, entry reflect.Value) bool {
-			child := set.Child(stepField, key)
+			child := set.Child(owners.FieldStep, key)
 			return child != nil && x.part(into, target.elem.get(), entry, from.elem.get(), t.Child(key), child)
 		})
 		found = value.Len() > 0
@@ -141,7 +145,7 @@ func makeEmpty(v reflect.Value) {
 func (x *extractor) fields(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *schema.Type, set *owners.Tree) (found bool) {
 	for i := range set.Below {
 		child := &set.Below[i]
-		name := strings.TrimPrefix(child.Step, stepField)
+		name := strings.TrimPrefix(child.Step, owners.FieldStep)
 		f, target := from.byName[name], to.byName[name]
 		x.pushField(name)
 		switch {
@@ -152,7 +156,7 @@ func (x *extractor) fields(dst reflect.Value, to *shape, src reflect.Value, from
 		case target == nil:
 			x.lacksField(to, from)
 		case isUnset(fieldAt(src, f.Index)) && child.IsLeaf() && t.Child(name).IsNullable() && target.state != nil:
-			new(childMarks).addField(dst, target, &mark{Verb: verbNull})
+			(*mark)(nil).withField(dst, target, &mark{Verb: verbNull})
 			found = true
 		case x.part(ensureFieldAt(dst, target.Index), target.shape.get(), fieldAt(src, f.Index), f.shape.get(), t.Child(name), child):
 			found = true
@@ -164,16 +168,17 @@ func (x *extractor) fields(dst reflect.Value, to *shape, src reflect.Value, from
 
 func (x *extractor) ownedItems(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *schema.Type, set *owners.Tree) bool {
 	dst.Set(reflect.MakeSlice(to.typ, 0, min(src.Len(), len(set.Below))))
-	for i := range src.Len() {
+	live := itemsOf(src)
+	for i := range live.length {
 		item, itemShape := from.elem.get().follow(src.Index(i))
-		id, child := findItem(item, itemShape, t, set)
+		child := x.findItem(live.at(i), live.shape, t, set)
 		if child == nil {
 			continue
 		}
 		dst.Grow(1)
 		dst.SetLen(dst.Len() + 1)
 		into := dst.Index(dst.Len() - 1)
-		x.push(step{prefix: itemPrefix(t), text: id, index: i})
+		x.push(live.step(i, t))
 		x.part(into, to.elem.get(), item, itemShape, t.Item(), child)
 		x.completeKeys(into, to.elem.get(), item, itemShape, t)
 		x.pop()
@@ -182,31 +187,16 @@ func (x *extractor) ownedItems(dst reflect.Value, to *shape, src reflect.Value, 
 }
 
 // findItem looks up an item of an API list in a field set.
-func findItem(item reflect.Value, s *shape, list *schema.Type, set *owners.Tree) (string, *owners.Tree) {
-	if !item.IsValid() {
-		return "", nil
-	}
-	if len(list.ListKeys()) == 0 || marshalsItself(s.typ) {
-		id, _ := identity(item, s, list) // an item without a name has no owner
-		return id, set.Child(itemPrefix(list), id)
-	}
+func (x *extractor) findItem(item record, s *shape, list *schema.Type, set *owners.Tree) *owners.Tree {
 	// A zero under omitempty may have been stored as it is, or be missing.
 	for _, keepZeros := range [...]bool{true, false} {
-		id, err := keyedIdentity(list, func(out []byte, key string) ([]byte, error) {
-			f := s.byName[key]
-			if f == nil {
-				return out, nil
-			}
-			if value := fieldAt(item, f.Index); value.IsValid() && (keepZeros || !omits(f, value)) {
-				return appendKey(out, value, f)
-			}
-			return out, nil
-		})
-		if child := set.Child(stepKey, id); err == nil && child != nil {
-			return id, child
+		var err error
+		x.identity, err = appendIdentity(x.identity[:0], item, s, list, keepZeros)
+		if child := set.Child(owners.ItemStep(list), string(x.identity)); err == nil && child != nil {
+			return child
 		}
 	}
-	return "", nil
+	return nil
 }
 
 // completeKeys adds the keys that an item needs but its manager does not own.
@@ -224,7 +214,7 @@ func (x *extractor) completeKeys(dst reflect.Value, to *shape, src reflect.Value
 		if isUnset(value) {
 			continue
 		}
-		if text, _ := appendKey(nil, value, f); declared.OptionalKey && (omits(f, value) || string(text) == string(declared.Default)) {
+		if text, _ := appendName(nil, value, f.shape.get(), f.Tag.Quoted); declared != nil && declared.OptionalKey && (omits(f, value) || string(text) == string(declared.Default)) {
 			continue
 		}
 		x.whole(ensureFieldAt(dst, target.Index), target.shape.get(), value, f.shape.get())
@@ -232,11 +222,8 @@ func (x *extractor) completeKeys(dst reflect.Value, to *shape, src reflect.Value
 }
 
 func (x *extractor) throughJSON(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *schema.Type, set *owners.Tree) {
-	var value any
-	text, err := appendLeaf(nil, src, from)
-	if err == nil {
-		err = kjson.UnmarshalCaseSensitivePreserveInts(text, &value)
-	}
+	var text []byte
+	value, err := toUnstructured(src, from)
 	if err == nil {
 		text, err = json.Marshal(ownedPart(value, t, set))
 	}
@@ -248,7 +235,5 @@ func (x *extractor) throughJSON(dst reflect.Value, to *shape, src reflect.Value,
 			err = d.err()
 		}
 	}
-	if err != nil {
-		x.failf("%w", err)
-	}
+	x.check(err)
 }

@@ -14,7 +14,7 @@ import (
 func From(b, obj any) {
 	root := rootSlot(b)
 	src, from := shapeOf(reflect.TypeOf(obj)).follow(reflect.ValueOf(obj))
-	c := converter{isObject: root.topology.Kind != ""}
+	c := converter{isObject: root.isKind()}
 	if src.IsValid() {
 		c.whole(root.value, root.shape, src, from)
 	}
@@ -25,6 +25,10 @@ func From(b, obj any) {
 	if err := c.err(); err != nil {
 		root.field(cmp.Or(c.failedField, root.shape.fields[0].Name)).fail(err)
 	}
+}
+
+func (s slot) isKind() bool {
+	return s.topology.Kind != "" && s.shape.byName["apiVersion"] != nil && s.shape.byName["kind"] != nil
 }
 
 func (s slot) setKind() {
@@ -43,7 +47,7 @@ func (s slot) dropServerMetadata() {
 	}
 	metadata := s.field("metadata")
 	for _, name := range [...]string{"uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds"} {
-		if _, target := metadata.shape.follow(reflect.Value{}); target.byName[name] != nil {
+		if metadata.shape.target().byName[name] != nil {
 			metadata.field(name).value.SetZero()
 		}
 	}
@@ -178,7 +182,7 @@ func (c *converter) items(dst reflect.Value, to *shape, src reflect.Value, from 
 		dst.Set(reflect.MakeSlice(to.typ, src.Len(), src.Len()))
 	}
 	for i := range src.Len() {
-		c.push(step{index: i})
+		c.pushIndex(i)
 		c.whole(dst.Index(i), to.elem.get(), src.Index(i), from.elem.get())
 		c.pop()
 	}

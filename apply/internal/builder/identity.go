@@ -1,126 +1,100 @@
 package builder
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
+
+	kjson "sigs.k8s.io/json"
 
 	"github.com/applygen/applygen/internal/jsontext"
 	"github.com/applygen/applygen/internal/schema"
 )
 
-// An item's identity is the JSON that names it in managedFields: a set item's
-// value, or an object of a keyed item's keys, sorted and with their defaults.
-
-func itemPrefix(list *schema.Type) string {
-	if len(list.ListKeys()) == 0 {
-		return stepValue
-	}
-	return stepKey
-}
-
-// keyWriter appends the JSON of one key, or nothing if the item lacks it.
-type keyWriter func(out []byte, key string) ([]byte, error)
-
-func keyedIdentity(list *schema.Type, write keyWriter) (string, error) {
-	keys := list.ListKeys()
-	if !slices.IsSorted(keys) {
-		keys = slices.Sorted(slices.Values(keys))
-	}
-	out := append(make([]byte, 0, 64), '{')
-	for _, key := range keys {
-		start := len(out)
-		out = append(jsontext.AppendString(out, key), ':')
-		labelled := len(out)
-		var err error
-		if out, err = write(out, key); err != nil {
-			return "", err
-		}
-		if len(out) == labelled {
-			declared := list.Item().Child(key)
-			if declared == nil || !declared.OptionalKey {
-				return "", fmt.Errorf("the item lacks its key %q; set it", key)
-			}
-			if declared.Default == nil {
-				out = out[:start]
-				continue
-			}
-			out = append(out, declared.Default...)
-		}
-		out = append(out, ',')
-	}
-	if len(out) == 1 {
-		return "", fmt.Errorf("the item lacks its keys %q; set them", keys)
-	}
-	out[len(out)-1] = '}'
-	return string(out), nil
-}
+// Package schema defines an item's identity. This file feeds it Go values.
 
 var errNilElement = errors.New("the element is nil; leave it out")
 
-// identity names an item of an associative list in a builder.
-func identity(item reflect.Value, s *shape, list *schema.Type) (string, error) {
-	if item, s = s.follow(item); !item.IsValid() {
-		return "", errNilElement
+// appendIdentity names an item of an associative list. With keepZeros, a key
+// counts even where its tag would leave it out.
+func appendIdentity(out []byte, item record, s *shape, list *schema.Type, keepZeros bool) ([]byte, error) {
+	if item, s = item.follow(s); item.isNil() {
+		return out, errNilElement
 	}
-	keyed := len(list.ListKeys()) > 0
-	if keyed && s.kind == kindBuilder {
-		return keyedIdentity(list, func(out []byte, key string) ([]byte, error) {
-			f := s.byName[key]
-			if f == nil {
-				return out, nil
-			}
-			return appendKey(out, fieldAt(item, f.Index), f)
-		})
+	switch {
+	case len(list.ListKeys()) == 0:
+		return appendName(out, item.value(s), s, false)
+	case s.byName == nil || s.encodesItself:
+		value, err := toUnstructured(item.value(s), s)
+		if err != nil {
+			return out, err
+		}
+		id, err := list.Identity(value)
+		return append(out, id...), err
 	}
-	text, err := appendLeaf(nil, item, s)
-	if err != nil || !keyed {
-		return string(text), err
-	}
-	var members map[string]json.RawMessage
-	if err := json.Unmarshal(text, &members); err != nil {
-		return "", err
-	}
-	return keyedIdentity(list, func(out []byte, key string) ([]byte, error) { return append(out, members[key]...), nil })
-}
-
-// appendKey appends the value of a key field, or nothing if it is nil.
-func appendKey(out []byte, v reflect.Value, f *field) ([]byte, error) {
-	v, s := f.shape.get().follow(v)
-	if !v.IsValid() {
-		return out, nil
-	}
-	start := len(out)
-	out, err := appendLeaf(out, v, s)
-	if f.Tag.Quoted {
-		out = quote(out, start)
-	}
-	return out, err
-}
-
-// identityFromArguments names an item by the arguments of a generated method.
-// They come in the order of the list's keys; a nil pointer is an omitted key.
-func identityFromArguments(arguments []any, item *shape, list *schema.Type) (string, error) {
-	write := func(out []byte, argument any) ([]byte, error) {
-		v, s := shapeOf(reflect.TypeOf(argument)).follow(reflect.ValueOf(argument))
-		if !v.IsValid() {
+	return list.AppendIdentity(out, func(out []byte, key string) ([]byte, error) {
+		f := s.byName[key]
+		if f == nil || f.word.isNil(item) {
 			return out, nil
 		}
+		if f.word.isScalar() && !f.Tag.Quoted {
+			return f.word.appendScalar(out, item)
+		}
+		if v := fieldAt(item.value(s), f.Index); v.IsValid() && (keepZeros || !omits(f, v)) {
+			return appendName(out, v, f.shape.get(), f.Tag.Quoted)
+		}
+		return out, nil
+	})
+}
+
+// appendName appends a key or a set's item in its one spelling, or nothing for nil.
+func appendName(out []byte, v reflect.Value, s *shape, quoted bool) ([]byte, error) {
+	if v, s = s.follow(v); !v.IsValid() {
+		return out, nil
+	}
+	if quoted {
+		text, err := appendLeaf(out, v, s)
+		return quote(text, len(out)), err
+	}
+	if s.kind.isScalar() && s.kind != kindFloat {
 		return appendLeaf(out, v, s)
 	}
-	keys := list.ListKeys()
-	if len(keys) == 0 {
-		text, err := write(nil, arguments[0])
-		return string(text), err
-	}
-	return keyedIdentity(list, func(out []byte, key string) ([]byte, error) {
-		start := len(out)
-		out, err := write(out, arguments[slices.Index(keys, key)])
-		if f := item.byName[key]; f != nil && f.Tag.Quoted && len(out) > start {
-			out = quote(out, start)
-		}
+	value, err := toUnstructured(v, s)
+	if err != nil {
 		return out, err
-	})
+	}
+	return jsontext.AppendValue(out, value)
+}
+
+func toUnstructured(v reflect.Value, s *shape) (value any, err error) {
+	text, err := appendLeaf(nil, v, s)
+	if err == nil {
+		err = kjson.UnmarshalCaseSensitivePreserveInts(text, &value)
+	}
+	return value, err
+}
+
+// identityOf names an item by the arguments of a generated method. They come
+// in the order of the list's keys; a nil pointer is an omitted key.
+func identityOf(arguments []any, item *shape, list *schema.Type) (string, error) {
+	keys := list.ListKeys()
+	if !list.IsAssociative() || len(arguments) != max(1, len(keys)) {
+		return "", errors.Join(errors.New("the list does not have these keys"), list.Err())
+	}
+	write := func(out []byte, key string) ([]byte, error) {
+		argument, f := reflect.ValueOf(arguments[max(0, slices.Index(keys, key))]), item.byName[key]
+		if !argument.IsValid() {
+			return out, nil
+		}
+		return appendName(out, argument, shapeOf(argument.Type()), f != nil && f.Tag.Quoted)
+	}
+	if len(keys) > 0 {
+		id, err := list.AppendIdentity(make([]byte, 0, 64), write)
+		return string(id), err
+	}
+	id, err := write(nil, "")
+	if err == nil && len(id) == 0 {
+		err = errNilElement
+	}
+	return string(id), err
 }

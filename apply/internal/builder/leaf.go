@@ -4,19 +4,31 @@ import (
 	"encoding"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/applygen/applygen/internal/jsontext"
 )
+
+var errNotUTF8 = errors.New("the text is not UTF-8, which JSON cannot hold; convert it, or use a field that takes bytes")
+
+func appendString(out []byte, text string) ([]byte, error) {
+	start := len(out)
+	// What is not UTF-8 grows when it is replaced.
+	if out = jsontext.AppendString(out, text); len(out)-start != len(text)+len(`""`) && !utf8.ValidString(text) {
+		return out, errNotUTF8
+	}
+	return out, nil
+}
 
 // appendLeaf appends the JSON of a value that has no builder inside it.
 func appendLeaf(out []byte, v reflect.Value, s *shape) ([]byte, error) {
 	switch s.kind {
 	case kindString:
-		return jsontext.AppendString(out, v.String()), nil
+		return appendString(out, v.String())
 	case kindBool:
 		return strconv.AppendBool(out, v.Bool()), nil
 	case kindInt:
@@ -25,23 +37,9 @@ func appendLeaf(out []byte, v reflect.Value, s *shape) ([]byte, error) {
 		return strconv.AppendUint(out, v.Uint(), 10), nil
 	case kindBytes:
 		return append(base64.StdEncoding.AppendEncode(append(out, '"'), v.Bytes()), '"'), nil
+	default:
+		return appendOpaque(out, v, s)
 	}
-	value := addressable(v).Addr().Interface()
-	if marshaler, ok := value.(json.Marshaler); ok {
-		// Quantities and the like need no checking or compacting.
-		if text, err := marshaler.MarshalJSON(); err == nil && isPlainString(text) {
-			return append(out, text...), nil
-		} else if err == nil && len(text) > 0 {
-			value = json.RawMessage(text)
-		}
-	}
-	text, err := json.Marshal(value)
-	return append(out, text...), err
-}
-
-func isPlainString(text []byte) bool {
-	last := len(text) - 1
-	return last > 0 && text[0] == '"' && text[last] == '"' && !slices.ContainsFunc(text[1:last], func(c byte) bool { return !jsontext.IsPlain(c) })
 }
 
 // stringMap returns the map in v, if that is a plain map of strings.

@@ -1,9 +1,10 @@
 package builder
 
 import (
+	"cmp"
 	"errors"
+	"hash/maphash"
 	"reflect"
-	"slices"
 	"strings"
 )
 
@@ -41,14 +42,22 @@ func marksAt(v reflect.Value, index []int) *mark {
 	return state.Field(0).Interface().(*mark)
 }
 
-// hasMarks reports whether any State in an addressable builder has marks.
-func (s *shape) hasMarks(v reflect.Value) bool {
-	for _, state := range s.states {
-		if !state.marks.isNil(recordOf(v)) && marksAt(v, state.index) != nil {
+// hasMarks reports whether any State in a builder has marks.
+func (s *shape) hasMarks(r record) bool {
+	for i := range s.states {
+		if state := &s.states[i]; !state.marks.isNil(r) && marksAt(r.value(s), state.index) != nil {
 			return true
 		}
 	}
 	return false
+}
+
+// marks returns those of a field in the builder r, for which an ancestor holds inherited.
+func (f *field) marks(r record, s *shape, inherited *mark) *mark {
+	if f.state != nil {
+		inherited = marksAt(r.value(s), f.state)
+	}
+	return inherited.child(f.Name)
 }
 
 type verb uint8
@@ -62,12 +71,9 @@ const (
 // mark is a node in a tree that mirrors the manifest. The tree reaches down
 // until it meets a builder that has a State of its own. A nil *mark is empty.
 type mark struct {
-	// Step is a field name, a map key, or the identity of a list item.
-	Step  string
 	Verb  verb
 	Fault string
-	// Below is sorted by Step.
-	Below []*mark
+	Below *branch
 }
 
 func (m *mark) verb() verb {
@@ -77,45 +83,33 @@ func (m *mark) verb() verb {
 	return m.Verb
 }
 
-func (m *mark) below() []*mark {
-	if m == nil {
-		return nil
+// below yields the children, sorted by step.
+func (m *mark) below(yield func(step string, child *mark) bool) {
+	if m != nil {
+		m.Below.each(yield)
 	}
-	return m.Below
 }
 
 func (m *mark) child(step string) *mark {
-	below := m.below()
-	i, found := slices.BinarySearchFunc(below, step, func(m *mark, step string) int { return strings.Compare(m.Step, step) })
-	if !found {
+	if m == nil {
 		return nil
 	}
-	return below[i]
+	return m.Below.find(step)
 }
 
-// with returns the mark with some children replaced, or removed where the
-// replacement is nil. Saying something about a child withdraws the verb.
-func (m *mark) with(children map[string]*mark) *mark {
+// with returns the mark with a child replaced, or removed if the replacement
+// is nil. Saying something about a child withdraws the verb.
+func (m *mark) with(step string, child *mark) *mark {
+	if m.verb() == verbNone && m.child(step) == child {
+		return m
+	}
 	result := &mark{}
 	if m != nil {
-		result.Fault = m.Fault
+		result.Fault, result.Below = m.Fault, m.Below
 	}
-	for _, child := range m.below() {
-		if _, replaced := children[child.Step]; !replaced {
-			result.Below = append(result.Below, child)
-		}
-	}
-	for step, child := range children {
-		if child != nil {
-			named := *child
-			named.Step = step
-			result.Below = append(result.Below, &named)
-		}
-	}
-	if result.Fault == "" && len(result.Below) == 0 {
+	if result.Below = result.Below.with(step, child); *result == (mark{}) {
 		return nil
 	}
-	slices.SortFunc(result.Below, func(a, b *mark) int { return strings.Compare(a.Step, b.Step) })
 	return result
 }
 
@@ -124,35 +118,91 @@ func (m *mark) withAt(steps []string, replacement *mark) *mark {
 	if len(steps) == 0 {
 		return replacement
 	}
-	return m.with(map[string]*mark{steps[0]: m.child(steps[0]).withAt(steps[1:], replacement)})
+	return m.with(steps[0], m.child(steps[0]).withAt(steps[1:], replacement))
 }
 
-// childMarks gathers the marks below one value.
-type childMarks map[string]*mark
-
-func (c *childMarks) add(step string, m *mark) {
-	if m == nil {
-		return
+// withField is with for a field of the builder v, whose State takes the child if it can.
+func (m *mark) withField(v reflect.Value, f *field, child *mark) *mark {
+	if child == nil || f.state == nil {
+		return m.with(f.Name, child)
 	}
-	if *c == nil {
-		*c = childMarks{}
-	}
-	(*c)[step] = m
+	state := stateAt(v, f.state)
+	state.Marks = state.Marks.with(f.Name, child)
+	return m
 }
 
-// addField gives a field's mark to the State that holds it, if v has one.
-func (c *childMarks) addField(v reflect.Value, f *field, m *mark) {
-	if m != nil && f.state != nil {
-		state := stateAt(v, f.state)
-		state.Marks = state.Marks.withAt([]string{f.Name}, m)
-		return
-	}
-	c.add(f.Name, m)
+var hashSeed = maphash.MakeSeed()
+
+// branch is an immutable treap of a mark's children. Its form depends only on
+// the steps in it, so builders that say the same are deeply equal.
+type branch struct {
+	// Step is a field name, a map key, or the identity of a list item.
+	Step string
+	Mark *mark
+	// Rank is a hash of Step, and is greater than any on either side.
+	Rank          uint64
+	Before, After *branch
 }
 
-func (c *childMarks) mark() *mark {
-	if len(*c) == 0 {
+func (b *branch) each(yield func(string, *mark) bool) bool {
+	return b == nil || b.Before.each(yield) && yield(b.Step, b.Mark) && b.After.each(yield)
+}
+
+func (b *branch) find(step string) *mark {
+	for b != nil {
+		switch strings.Compare(step, b.Step) {
+		case -1:
+			b = b.Before
+		case 1:
+			b = b.After
+		default:
+			return b.Mark
+		}
+	}
+	return nil
+}
+
+// with copies the branches on the way to a step, and no others.
+func (b *branch) with(step string, m *mark) *branch {
+	switch {
+	case b == nil && m == nil:
 		return nil
+	case b == nil:
+		return &branch{Step: step, Mark: m, Rank: maphash.String(hashSeed, step)}
+	case b.Step == step && m == nil:
+		return join(b.Before, b.After)
 	}
-	return (*mark)(nil).with(*c)
+	// Only a branch that was just made can outrank its parent.
+	top := *b
+	switch strings.Compare(step, b.Step) {
+	case -1:
+		if top.Before = b.Before.with(step, m); top.Before != nil && top.Before.Rank > top.Rank {
+			risen := top.Before
+			top.Before, risen.After = risen.After, &top
+			return risen
+		}
+	case 1:
+		if top.After = b.After.with(step, m); top.After != nil && top.After.Rank > top.Rank {
+			risen := top.After
+			top.After, risen.Before = risen.Before, &top
+			return risen
+		}
+	default:
+		top.Mark = m
+	}
+	return &top
+}
+
+func join(before, after *branch) *branch {
+	if before == nil || after == nil {
+		return cmp.Or(before, after)
+	}
+	top := *after
+	if before.Rank > after.Rank {
+		top = *before
+		top.After = join(before.After, after)
+	} else {
+		top.Before = join(before, after.Before)
+	}
+	return &top
 }

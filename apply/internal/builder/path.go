@@ -3,44 +3,76 @@ package builder
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/applygen/applygen/apply/internal/document"
+	"github.com/applygen/applygen/apply/internal/owners"
+	"github.com/applygen/applygen/apply/internal/paths"
+	"github.com/applygen/applygen/internal/schema"
 )
 
-// Prefixes of the steps in managedFields.
-const (
-	stepField = "f:"
-	stepKey   = "k:"
-	stepValue = "v:"
-)
-
-// step is one level of a path. Without a prefix it is a list index.
+// step is one level of a path. Few paths are ever spelt, so a step holds only
+// what is at hand.
 type step struct {
-	prefix string
-	text   string
+	// in is the topology of the object or list that the step enters, if known.
+	in *schema.Type
+	// name is a field's or an entry's, or the identity of an item.
+	name   string
+	isItem bool
 	index  int
+	// item and shape yield the identity where name does not.
+	item  record
+	shape *shape
 }
 
-func (s step) element() (fieldpath.PathElement, error) {
-	if s.prefix == "" {
-		return fieldpath.IndexElement(s.index), nil
+func (s *step) element() fieldpath.PathElement {
+	if !s.isItem {
+		return fieldpath.FieldNameElement(s.name)
 	}
-	return fieldpath.DeserializePathElement(s.prefix + s.text)
+	id := s.name
+	if s.shape != nil && s.in.IsAssociative() {
+		if text, err := appendIdentity(nil, s.item, s.shape, s.in, false); err == nil {
+			id = string(text)
+		}
+	}
+	if element, err := s.in.ItemElement(id); err == nil {
+		return element
+	}
+	return fieldpath.IndexElement(s.index)
 }
 
-func (s step) String() string {
-	if element, err := s.element(); err == nil {
-		return element.String()
+func (l items) step(i int, list *schema.Type) step {
+	return step{in: list, isItem: true, index: i, item: l.at(i), shape: l.shape}
+}
+
+// stepTo returns the step to a node of a field set.
+func stepTo(node *owners.Tree, in *schema.Type) step {
+	return step{in: in, name: node.Step[len(owners.FieldStep):], isItem: !strings.HasPrefix(node.Step, owners.FieldStep)}
+}
+
+func fieldPath(steps []step) fieldpath.Path {
+	path := make(fieldpath.Path, len(steps))
+	for i := range steps {
+		path[i] = steps[i].element()
 	}
-	return "[" + strconv.Itoa(s.index) + "]"
+	return path
+}
+
+// spell shortens the path of a fault, which may be a cycle.
+func spell(steps []step) string {
+	const longest = 32
+	if len(steps) > longest {
+		return spell(steps[:longest]) + "..."
+	}
+	return paths.Format(fieldPath(steps))
 }
 
 // maxFaults bounds the work spent on a hopeless builder or manifest.
 const maxFaults = 100
+
+var errCycle = errors.New("the value contains itself, or nests deeper than 1000 levels")
 
 // walk is what every traversal tracks: where it is, and what it found wrong.
 type walk struct {
@@ -52,16 +84,29 @@ type walk struct {
 }
 
 func (w *walk) push(s step)           { w.path = append(w.path, s) }
-func (w *walk) pushField(name string) { w.push(step{prefix: stepField, text: name}) }
+func (w *walk) pushField(name string) { w.push(step{name: name}) }
+func (w *walk) pushIndex(index int)   { w.push(step{isItem: true, index: index}) }
 func (w *walk) pop()                  { w.path = w.path[:len(w.path)-1] }
 
 // mayDescend is asked before entering an object or a list.
 func (w *walk) mayDescend() bool {
 	if len(w.path) >= document.MaxDepth {
-		w.failf("the value contains itself, or nests deeper than %d levels", document.MaxDepth)
-		w.stopped = true
+		w.stop(errCycle)
 	}
 	return !w.stopped
+}
+
+func (w *walk) stop(err error) {
+	w.check(err)
+	w.stopped = true
+}
+
+// check reports an error, if there is one, and whether there was none.
+func (w *walk) check(err error) bool {
+	if err != nil {
+		w.failf("%w", err)
+	}
+	return err == nil
 }
 
 func (w *walk) failf(format string, args ...any) {
@@ -70,36 +115,13 @@ func (w *walk) failf(format string, args ...any) {
 	}
 	fault := fmt.Errorf(format, args...)
 	if len(w.path) > 0 {
-		fault = fmt.Errorf("%s: %w", w.where(), fault)
+		fault = fmt.Errorf("%s: %w", spell(w.path), fault)
 	}
-	w.faults = append(w.faults, fault)
+	w.faults = append(w.faults, paths.Legible(fault))
 	if len(w.faults) == maxFaults {
 		w.faults = append(w.faults, fmt.Errorf("stopped after %d faults", maxFaults))
 		w.stopped = true
 	}
-}
-
-func (w *walk) where() string {
-	const longest = 32
-	var text strings.Builder
-	for _, s := range w.path[:min(len(w.path), longest)] {
-		text.WriteString(s.String())
-	}
-	if len(w.path) > longest {
-		text.WriteString("...")
-	}
-	return text.String()
-}
-
-func (w *walk) fieldPath() (fieldpath.Path, error) {
-	path := make(fieldpath.Path, len(w.path))
-	for i, s := range w.path {
-		var err error
-		if path[i], err = s.element(); err != nil {
-			return nil, err
-		}
-	}
-	return path, nil
 }
 
 func (w *walk) err() error { return errors.Join(w.faults...) }

@@ -5,27 +5,28 @@ import (
 	"slices"
 
 	"github.com/applygen/applygen/apply/internal/owners"
+	"github.com/applygen/applygen/internal/schema"
 )
 
 // restoreTombstones gives a tombstone to every member of a holder's field set
 // below s. A tombstone wins over a value that the manager still owns.
 func (x *extractor) restoreTombstones(s slot, set *owners.Tree) {
-	_, target := s.shape.follow(reflect.Value{})
+	target := s.shape.target()
 	var keys []reflect.Value
 	for i := range set.Below {
 		child := &set.Below[i]
-		prefix, text := child.Step[:len(stepField)], child.Step[len(stepField):]
-		x.push(step{prefix: prefix, text: text})
+		prefix, text := child.Step[:len(owners.FieldStep)], child.Step[len(owners.FieldStep):]
+		x.push(stepTo(child, s.topology))
 		switch {
-		case prefix == stepField && target.kind == kindBuilder && target.byName[text] != nil:
+		case prefix == owners.FieldStep && target.kind == kindBuilder && target.byName[text] != nil:
 			if inner := s.field(text); !child.Member {
 				x.restoreTombstones(inner, child)
 			} else if x.canHold(inner) {
 				inner.say(verbUnset)
 			}
-		case prefix == stepField && target.undeclared != nil && child.Member:
+		case prefix == owners.FieldStep && target.undeclared != nil && child.Member:
 			s.field(target.undeclared.Name).unsetKeys(reflect.ValueOf(text))
-		case prefix == stepField && target.kind == kindMap:
+		case prefix == owners.FieldStep && target.kind == kindMap:
 			if key, err := parseMapKey(text, target.typ.Key()); err != nil {
 				x.failf("%w", err)
 			} else if !child.Member {
@@ -33,7 +34,7 @@ func (x *extractor) restoreTombstones(s slot, set *owners.Tree) {
 			} else if x.canHold(s) {
 				keys = append(keys, key)
 			}
-		case target.kind == kindList && s.topology.IsAssociative() && prefix == itemPrefix(s.topology):
+		case target.kind == kindList && s.topology.IsAssociative() && prefix == owners.ItemStep(s.topology):
 			x.restoreInItem(s, text, child)
 		default:
 			x.failf("the manager holds a tombstone that this builder has no place for")
@@ -74,6 +75,14 @@ func (x *extractor) restoreInItem(s slot, id string, set *owners.Tree) {
 			s.unsetItem(id)
 		}
 		return
+	}
+	// The step may have lost the last digits of the item's key.
+	v, _ := s.open()
+	for list, i := itemsOf(v), 0; schema.HasLongNumber(id) && i < list.length; i++ {
+		if exact, _ := appendIdentity(nil, list.at(i), list.shape, s.topology, false); schema.Rounded(string(exact)) == id {
+			id = string(exact)
+			break
+		}
 	}
 	item, err := s.item(id)
 	if err != nil {

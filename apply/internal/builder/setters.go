@@ -1,6 +1,7 @@
 package builder
 
 import (
+	"errors"
 	"reflect"
 	"strings"
 )
@@ -9,11 +10,7 @@ import (
 // to a builder and the JSON names that lead to a field, joined by commas.
 
 // Lift removes the marks of a field that was just assigned.
-func (s *State) Lift(name string) {
-	if s.Marks.child(name) != nil {
-		s.Marks = s.Marks.withAt([]string{name}, nil)
-	}
-}
+func (s *State) Lift(name string) { s.Marks = s.Marks.with(name, nil) }
 
 // Set stores a pointer in a field.
 func Set(b any, path string, pointer any) {
@@ -75,7 +72,7 @@ func Child(b any, path string) any {
 func Item(b any, path string, keys []any) any {
 	s := locate(b, path)
 	item := s.itemShape()
-	id, err := identityFromArguments(keys, item, s.topology)
+	id, err := identityOf(keys, item, s.topology)
 	if err == nil {
 		var found slot
 		if found, err = s.item(id); err == nil {
@@ -86,10 +83,11 @@ func Item(b any, path string, keys []any) any {
 	return reflect.New(item.typ).Interface()
 }
 
-func (s slot) itemShape() *shape {
-	_, list := s.shape.follow(reflect.Value{})
-	_, item := list.elem.get().follow(reflect.Value{})
-	return item
+func (s slot) itemShape() *shape { return s.shape.target().elem.get().target() }
+
+// NilEdit keeps the fault that a field was to be edited by a nil function.
+func NilEdit(b any, path string) {
+	locate(b, path).fail(errors.New("the function given to an Edit method is nil; pass one, or leave out the call"))
 }
 
 // Null makes a field null.
@@ -113,7 +111,7 @@ func UnsetKeys(b any, path string, keys any) {
 // UnsetItem gives a tombstone to the item of a set or keyed list.
 func UnsetItem(b any, path string, keys []any) {
 	s := locate(b, path)
-	if id, err := identityFromArguments(keys, s.itemShape(), s.topology); err != nil {
+	if id, err := identityOf(keys, s.itemShape(), s.topology); err != nil {
 		s.fail(err)
 	} else {
 		s.unsetItem(id)

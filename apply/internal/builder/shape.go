@@ -43,8 +43,14 @@ func (k kind) isScalar() bool { return k <= kindString }
 // shape is the plan for one Go type.
 type shape struct {
 	typ  reflect.Type
+	size int
 	kind kind
 	elem lazyShape // of pointers, lists and maps
+
+	// encodesItself is set for opaque types that have a method for it.
+	encodesItself bool
+	// mayHoldBuilder is put off, since few types are ever asked.
+	mayHoldBuilder func() bool
 
 	// Set for all structs, so that API types can be read field by field.
 	fields []*field
@@ -104,7 +110,9 @@ func shapeOf(t reflect.Type) *shape {
 }
 
 func newShape(t reflect.Type) *shape {
-	s := &shape{typ: t, kind: kindOf(t)}
+	s := &shape{typ: t, size: int(t.Size()), kind: kindOf(t)}
+	s.encodesItself = s.kind == kindOpaque && marshalsItself(t)
+	s.mayHoldBuilder = sync.OnceValue(func() bool { return mayHoldBuilder(t, map[reflect.Type]bool{}) })
 	switch t.Kind() {
 	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
 		s.elem.typ = t.Elem()
@@ -221,12 +229,15 @@ func (s *shape) planFields() {
 	})
 	if member, ours := stateField(s.typ); ours {
 		name := strings.TrimPrefix(jsonfield.ParseTag(member.Tag).Name, stateTagPrefix)
-		s.topology = reflect.Zero(member.Type).Interface().(schemaState).Schema().Lookup(name)
+		s.topology = reflect.Zero(member.Type).Interface().(schemaState).Schema().Require(name)
 	}
 	s.byName = make(map[string]*field, len(resolved.Written))
 	for _, written := range resolved.Written {
 		f := &field{Field: written, label: string(jsontext.AppendString(nil, written.Name)) + ":", state: nearestState(s.typ, written.Index)}
 		f.shape.typ, f.word, f.topology = s.typ.FieldByIndex(f.Index).Type, wordOf(s.typ, f.Index), s.topology.Child(f.Name)
+		if len(f.Index) == 1 && f.topology == nil && f.Name != marker.Undeclared {
+			s.topology.ReportMissing(f.Name)
+		}
 		f.Tag.Quoted = f.Tag.Quoted && quotable(f.shape.typ)
 		s.fields, s.byName[f.Name] = append(s.fields, f), f
 		if f.state != nil && !slices.ContainsFunc(s.states, func(state stateLocation) bool { return slices.Equal(state.index, f.state) }) {
@@ -273,6 +284,18 @@ func fieldAt(v reflect.Value, index []int) reflect.Value {
 	return v
 }
 
+// in returns the field of the builder r, or nil if it says nothing.
+func (f *field) in(r record, s *shape) record {
+	if f.word.isNil(r) {
+		return record{}
+	} else if f.word.known {
+		return f.word.at(r)
+	} else if v := fieldAt(r.value(s), f.Index); !isUnset(v) {
+		return recordOf(v)
+	}
+	return record{}
+}
+
 // ensureFieldAt allocates any nil embedded pointer in the way.
 func ensureFieldAt(v reflect.Value, index []int) reflect.Value {
 	for _, i := range index {
@@ -297,6 +320,14 @@ func (s *shape) ensure(v reflect.Value) (reflect.Value, *shape) {
 		v, s = ensureElem(v), s.elem.get()
 	}
 	return v, s
+}
+
+// target is the shape that pointers lead to.
+func (s *shape) target() *shape {
+	for s.kind == kindPointer {
+		s = s.elem.get()
+	}
+	return s
 }
 
 // follow follows pointers to a value, which is the zero Value if one is nil.
@@ -346,6 +377,5 @@ func rootOf(cfg any) (reflect.Value, *shape, error) {
 
 // IsBuilder reports whether t is a builder type or a pointer to one.
 func IsBuilder(t reflect.Type) bool {
-	_, s := shapeOf(t).follow(reflect.Value{})
-	return s.kind == kindBuilder
+	return shapeOf(t).target().kind == kindBuilder
 }

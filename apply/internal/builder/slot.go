@@ -1,6 +1,7 @@
 package builder
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"reflect"
@@ -45,7 +46,7 @@ func locate(b any, path string) slot {
 // slot that it returns cannot take marks either.
 func locateUnmarked(b any, path string) (slot, bool) {
 	v := reflect.ValueOf(b).Elem()
-	for s := shapeOf(v.Type()); !s.hasMarks(v); v, s = s.ensure(v) {
+	for s := shapeOf(v.Type()); !s.hasMarks(recordOf(v)); v, s = s.ensure(v) {
 		name, rest, more := strings.Cut(path, pathSeparator)
 		f := s.byName[name]
 		if v, s, path = ensureFieldAt(v, f.Index), f.shape.get(), rest; !more {
@@ -102,32 +103,35 @@ func (s slot) say(v verb) {
 
 // fail keeps a fault until the builder is used, since setters return no error.
 func (s slot) fail(err error) {
-	s.setMarks(&mark{Fault: err.Error(), Below: s.marks().below()})
+	s.setMarks(&mark{Fault: err.Error(), Below: cmp.Or(s.marks(), &mark{}).Below})
 }
 
 // lift removes the tombstones that the elements of a list or map contradict.
 func (s slot) lift(elements reflect.Value) {
 	marks := s.marks()
-	if len(marks.below()) == 0 {
+	if marks == nil {
 		return
 	}
 	// An element that cannot be named is reported when the builder is used.
-	lifted := map[string]*mark{}
 	if elements.Kind() == reflect.Map {
 		for _, key := range elements.MapKeys() {
 			if text, err := mapKeyText(key); err == nil {
-				lifted[text] = nil
+				marks = marks.with(text, nil)
 			}
 		}
 	} else {
-		item := shapeOf(elements.Type().Elem())
-		for i := range elements.Len() {
-			if id, err := identity(elements.Index(i), item, s.topology); err == nil {
-				lifted[id] = nil
+		list := itemsOf(elements)
+		for i := range list.length {
+			if id, err := appendIdentity(nil, list.at(i), list.shape, s.topology, false); err == nil {
+				marks = marks.with(string(id), nil)
 			}
 		}
 	}
-	s.setMarks(marks.with(lifted))
+	s.setMarks(marks)
+}
+
+func itemsOf(list reflect.Value) items {
+	return recordOf(addressable(list)).items(shapeOf(list.Type()))
 }
 
 // add appends to a list or merges into a map. A list of builders takes them
@@ -191,52 +195,53 @@ func (s slot) unsetKeys(keys ...reflect.Value) {
 	if old.IsValid() {
 		mergeEntries(rest, old)
 	}
-	tombstones := make(map[string]*mark, len(keys))
 	for _, key := range keys {
-		text, err := mapKeyText(key)
-		if err != nil {
+		if text, err := mapKeyText(key); err != nil {
 			s.fail(err)
-			continue
+		} else {
+			rest.SetMapIndex(key, reflect.Value{})
+			s.setMarks(s.marks().with(text, &mark{Verb: verbUnset}))
 		}
-		rest.SetMapIndex(key, reflect.Value{})
-		tombstones[text] = &mark{Verb: verbUnset}
 	}
 	s.shrink(rest)
-	s.setMarks(s.marks().with(tombstones))
 }
 
-func (s slot) isItem(item reflect.Value, list *shape, id string) bool {
-	itemID, err := identity(item, list.elem.get(), s.topology)
-	return err == nil && itemID == id
+// find returns the index of the first item from start on that has an identity, or -1.
+func (s slot) find(list items, start int, id string) int {
+	var text []byte
+	for i := start; i < list.length; i++ {
+		var err error
+		if text, err = appendIdentity(text[:0], list.at(i), list.shape, s.topology, false); err == nil && string(text) == id {
+			return i
+		}
+	}
+	return -1
 }
 
 func (s slot) unsetItem(id string) {
 	if old, list := s.shape.follow(s.value); old.IsValid() {
-		rest := reflect.MakeSlice(list.typ, 0, old.Len())
-		for i := range old.Len() {
-			if !s.isItem(old.Index(i), list, id) {
-				rest = reflect.Append(rest, old.Index(i))
-			}
+		rest, start := reflect.MakeSlice(list.typ, 0, old.Len()), 0
+		for i := s.find(itemsOf(old), 0, id); i >= 0; i = s.find(itemsOf(old), start, id) {
+			rest, start = reflect.AppendSlice(rest, old.Slice(start, i)), i+1
 		}
-		s.shrink(rest)
+		s.shrink(reflect.AppendSlice(rest, old.Slice(start, old.Len())))
 	}
-	s.setMarks(s.marks().with(map[string]*mark{id: {Verb: verbUnset}}))
+	s.setMarks(s.marks().with(id, &mark{Verb: verbUnset}))
 }
 
 // item finds the item with an identity, or appends one that has only its keys.
 func (s slot) item(id string) (slot, error) {
 	v, list := s.open()
 	found := slot{shape: list.elem.get(), topology: s.topology.Item()}
-	for i := range v.Len() {
-		if found.value = v.Index(i); s.isItem(found.value, list, id) {
-			return found, nil
-		}
+	if i := s.find(itemsOf(v), 0, id); i >= 0 {
+		found.value = v.Index(i)
+		return found, nil
 	}
 	created := reflect.New(found.shape.typ)
 	if err := json.Unmarshal([]byte(id), created.Interface()); err != nil {
 		return found, err
 	}
-	s.setMarks(s.marks().with(map[string]*mark{id: nil}))
+	s.setMarks(s.marks().with(id, nil))
 	// A copy of the builder may be using the spare capacity.
 	v.Set(reflect.Append(v.Slice3(0, v.Len(), v.Len()), created.Elem()))
 	found.value = v.Index(v.Len() - 1)

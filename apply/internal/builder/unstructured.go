@@ -20,6 +20,9 @@ func ExtractUnstructured(b any, obj *unstructured.Unstructured, manager, subreso
 	}
 	root := rootSlot(b)
 	kind := root.topology
+	if err := kind.Err(); err != nil {
+		return err
+	}
 	if obj.GetAPIVersion() != kind.APIVersion || obj.GetKind() != kind.Kind {
 		return fmt.Errorf("cannot extract a %s of %s from an object with kind %q and apiVersion %q", kind.Kind, kind.APIVersion, obj.GetKind(), obj.GetAPIVersion())
 	}
@@ -35,40 +38,33 @@ func ExtractUnstructured(b any, obj *unstructured.Unstructured, manager, subreso
 // decodeOwned fills b with the owned part of an object. It fails on a field
 // that b lacks, since applying the builder would then delete that field.
 func (x *extractor) decodeOwned(b any, object map[string]any, kind *schema.Type, set *owners.Tree) {
-	for _, path := range missingFrom(kind, set, "") {
-		if x.otherVersion != "" {
-			x.failf("%s was applied in %s and this version lacks it; extract from that version", path, x.otherVersion)
-		} else {
-			x.failf("the builder lacks %s; generate it from the CRD that the server has", path)
-		}
-	}
-	if len(x.faults) > 0 || set.IsLeaf() {
+	if x.findMissing(kind, set); len(x.faults) > 0 || set.IsLeaf() {
 		return
 	}
 	text, err := json.Marshal(ownedPart(object, kind, set))
 	if err == nil {
 		err = DecodeManifest(text, b)
 	}
-	if err != nil {
-		x.failf("%w", err)
-	}
+	x.check(err)
 }
 
-// missingFrom returns the paths of the owned fields that a type has no place for.
-func missingFrom(t *schema.Type, set *owners.Tree, path string) (missing []string) {
+// findMissing reports the owned fields that a type has no place for.
+func (x *extractor) findMissing(t *schema.Type, set *owners.Tree) {
 	for i := range set.Below {
 		child := &set.Below[i]
-		prefix, name := child.Step[:len(owners.FieldStep)], child.Step[len(owners.FieldStep):]
-		switch {
-		case prefix != owners.FieldStep:
-			missing = append(missing, missingFrom(t.Item(), child, path+"["+name+"]")...)
-		case t.Child(name) != nil:
-			missing = append(missing, missingFrom(t.Child(name), child, path+"."+name)...)
-		case t != nil:
-			missing = append(missing, path+"."+name)
+		at := stepTo(child, t)
+		switch x.push(at); {
+		case at.isItem:
+			x.findMissing(t.Item(), child)
+		case t == nil || t.Child(at.name) != nil:
+			x.findMissing(t.Child(at.name), child)
+		case x.otherVersion != "":
+			x.failf("the field was applied in %s and this version lacks it; extract from that version", x.otherVersion)
+		default:
+			x.failf("the builder lacks this field; generate it from the CRD that the server has")
 		}
+		x.pop()
 	}
-	return missing
 }
 
 // hasUnstructuredContent is hasContent for an unstructured object.

@@ -4,8 +4,6 @@ import (
 	"reflect"
 	"strconv"
 	"unsafe"
-
-	"github.com/applygen/applygen/internal/jsontext"
 )
 
 // This is the only file that uses package unsafe. Most fields of a builder are
@@ -19,22 +17,39 @@ type record struct{ address unsafe.Pointer }
 // recordOf needs an addressable value.
 func recordOf(v reflect.Value) record { return record{unsafe.Pointer(v.UnsafeAddr())} }
 
+func recordAt[T any](pointer *T) record { return record{unsafe.Pointer(pointer)} }
+
+func (r record) isNil() bool { return r.address == nil }
+
 // value is the inverse of recordOf.
 func (r record) value(s *shape) reflect.Value { return reflect.NewAt(s.typ, r.address).Elem() }
 
-// pointee follows the pointer in r, unless that is nil.
-func (r record) pointee() (record, bool) {
-	address := *(*unsafe.Pointer)(r.address)
-	return record{address}, address != nil
+// follow follows pointers to a value, which is nil if one of them is.
+func (r record) follow(s *shape) (record, *shape) {
+	for ; s.kind == kindPointer; s = s.elem.get() {
+		if !r.isNil() {
+			r.address = *(*unsafe.Pointer)(r.address)
+		}
+	}
+	return r, s
 }
 
-// length and element read the slice in r, whatever its type.
-func (r record) length() int { return len(*(*[]struct{})(r.address)) }
-
-func (r record) element(i int, s *shape) record {
-	first, _ := r.pointee()
-	return record{unsafe.Add(first.address, i*int(s.typ.Size()))}
+// items are those of a slice or an array.
+type items struct {
+	first  record
+	length int
+	shape  *shape
 }
+
+func (r record) items(list *shape) items {
+	if list.typ.Kind() == reflect.Array {
+		return items{r, list.typ.Len(), list.elem.get()}
+	}
+	slice := *(*[]struct{})(r.address)
+	return items{recordAt(unsafe.SliceData(slice)), len(slice), list.elem.get()}
+}
+
+func (l items) at(i int) record { return record{unsafe.Add(l.first.address, i*l.shape.size)} }
 
 // word locates a pointer, slice or map in a struct. Each starts with a word
 // that is nil exactly when the value is.
@@ -76,16 +91,16 @@ func (w word) isNil(r record) bool { return w.known && *w.in(r) == nil }
 func (w word) isScalar() bool { return w.target != reflect.Invalid }
 
 // appendScalar appends the JSON of a scalar that is not nil.
-func (w word) appendScalar(out []byte, r record) []byte {
+func (w word) appendScalar(out []byte, r record) ([]byte, error) {
 	switch p := *w.in(r); w.target {
 	case reflect.String:
-		return jsontext.AppendString(out, *(*string)(p))
+		return appendString(out, *(*string)(p))
 	case reflect.Bool:
-		return strconv.AppendBool(out, *(*bool)(p))
+		return strconv.AppendBool(out, *(*bool)(p)), nil
 	case reflect.Int32:
-		return strconv.AppendInt(out, int64(*(*int32)(p)), 10)
+		return strconv.AppendInt(out, int64(*(*int32)(p)), 10), nil
 	default:
-		return strconv.AppendInt(out, *(*int64)(p), 10)
+		return strconv.AppendInt(out, *(*int64)(p), 10), nil
 	}
 }
 

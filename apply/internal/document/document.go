@@ -7,10 +7,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
+	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/applygen/applygen/apply/internal/paths"
 	"github.com/applygen/applygen/internal/jsontext"
 )
 
@@ -19,9 +25,15 @@ const (
 	MaxBytes = 32 << 20
 	// MaxDepth is how deep objects and lists may nest.
 	MaxDepth = 1000
+	// MaxValues bounds memory, since a value of two bytes takes hundreds to read.
+	// An object within etcd's default limit of 1.5 MiB has fewer.
+	MaxValues = 800_000
 )
 
-var errTooDeep = errors.New("the manifest nests deeper than the limit of 1000 levels")
+var (
+	errTooDeep = errors.New("the manifest nests deeper than the limit of 1000 levels")
+	errTooMany = errors.New("the manifest is too large: it may have 800,000 values in up to 1000 levels")
+)
 
 // Kind is a JSON type, spelt for use in messages.
 type Kind string
@@ -56,9 +68,13 @@ func Parse(data []byte) (*Node, error) {
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	// YAML is not quite a superset of JSON: it rejects surrogate pairs.
 	if json.Valid(data) && utf8.Valid(data) {
+		if countJSON(data) > MaxValues {
+			return nil, errTooMany
+		}
 		return parseJSON(data)
 	}
-	return parseYAML(data)
+	root, err := parseYAML(data)
+	return root, paths.Legible(err)
 }
 
 // ParseJSON is Parse for text that must be JSON.
@@ -73,6 +89,25 @@ func ParseJSON(data []byte) (*Node, error) {
 // as a bare "on". Where a string belongs, its Spelling is what was meant.
 func (n *Node) IsWord() bool {
 	return n.Kind == Bool && n.Spelling != "" && !strings.EqualFold(n.Spelling, n.Text)
+}
+
+// Integer returns Text, but spells a whole number such as 3.0 or 1e18 as an
+// integer, which is how kubectl takes it.
+func (n *Node) Integer() string {
+	if n.Kind != Number || !strings.ContainsAny(n.Text, ".eE") {
+		return n.Text
+	}
+	const longest = 100 // big.Rat is slow on long text
+	switch number, err := strconv.ParseFloat(n.Text, 64); {
+	case err != nil || number != math.Trunc(number) || math.Abs(number) > math.MaxUint64:
+	case math.Abs(number) < 1<<53:
+		return strconv.FormatInt(int64(number), 10)
+	case len(n.Text) <= longest:
+		if exact, ok := new(big.Rat).SetString(n.Text); ok && exact.IsInt() {
+			return exact.RatString()
+		}
+	}
+	return n.Text
 }
 
 // Child returns an object's member, or nil.
@@ -129,7 +164,7 @@ func (p *position) leave() error {
 		seen := make(map[string]bool, len(container.Children))
 		for _, child := range container.Children {
 			if seen[child.Key] {
-				return fmt.Errorf("%s.%s: the key is repeated; keep one", p, child.Key)
+				return fmt.Errorf("%s%s: the key is repeated; keep one", p, paths.FormatField(child.Key))
 			}
 			seen[child.Key] = true
 		}
@@ -143,9 +178,9 @@ func (p *position) String() string {
 	var path strings.Builder
 	for i, container := range (*p)[1:] {
 		if parent := (*p)[i]; parent.Kind == List {
-			fmt.Fprintf(&path, "[%d]", len(parent.Children))
+			path.WriteString(paths.FormatElement(fieldpath.IndexElement(len(parent.Children))))
 		} else {
-			path.WriteString("." + container.Key)
+			path.WriteString(paths.FormatField(container.Key))
 		}
 	}
 	return path.String()

@@ -11,6 +11,22 @@ type jsonParser struct {
 	at position
 }
 
+// countJSON returns the number of values in valid JSON. An empty container counts twice.
+func countJSON(data []byte) int {
+	values, inString := 1, false
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case !inString && (c == ',' || c == '[' || c == '{'):
+			values++
+		}
+	}
+	return values
+}
+
 func parseJSON(data []byte) (*Node, error) {
 	p := jsonParser{Decoder: json.NewDecoder(bytes.NewReader(data))}
 	p.UseNumber()

@@ -26,7 +26,28 @@ type yamlParser struct {
 	aliased bool
 }
 
+// countYAML counts what may start a value. The library builds its whole tree
+// before it returns, so only the text can tell in time.
+func countYAML(data []byte) int {
+	values := 1
+	for i, c := range data {
+		switch c {
+		case ',', '[', '{':
+			values++
+		case '-', ':', '?':
+			// Line breaks beyond ASCII, and UTF-16, count as white space.
+			if next := i + 1; next == len(data) || data[next] <= ' ' || data[next] >= utf8.RuneSelf {
+				values++
+			}
+		}
+	}
+	return values
+}
+
 func parseYAML(data []byte) (*Node, error) {
+	if countYAML(data) > MaxValues {
+		return nil, errTooMany
+	}
 	var root *yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var next yaml.Node

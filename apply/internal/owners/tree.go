@@ -141,8 +141,25 @@ func (p *treeParser) object(depth int) (node Tree, err error) {
 		return node, errFieldSet
 	}
 	node.Below, p.pending = slices.Clone(p.pending[first:]), p.pending[:first]
-	slices.SortFunc(node.Below, func(a, b Tree) int { return strings.Compare(a.Step, b.Step) })
+	node.sort()
 	return node, nil
+}
+
+// sort also joins children that have one step, as large keys may once they are rounded.
+func (t *Tree) sort() {
+	slices.SortFunc(t.Below, func(a, b Tree) int { return strings.Compare(a.Step, b.Step) })
+	kept := 0
+	for i := 0; i < len(t.Below); kept++ {
+		first, joined := i, t.Below[i]
+		for i++; i < len(t.Below) && t.Below[i].Step == joined.Step; i++ {
+			joined.Member, joined.Below = joined.Member || t.Below[i].Member, append(joined.Below, t.Below[i].Below...)
+		}
+		if i > first+1 {
+			joined.sort()
+		}
+		t.Below[kept] = joined
+	}
+	t.Below = t.Below[:kept]
 }
 
 func (p *treeParser) key() (key string, err error) {
@@ -163,7 +180,7 @@ func (p *treeParser) key() (key string, err error) {
 		return "", errFieldSet
 	}
 	quoted := p.rest[:end+1]
-	if p.rest = p.rest[end+1:]; plain {
+	if p.rest = p.rest[end+1:]; plain && (quoted[1] == FieldStep[0] || isCanonical(quoted)) {
 		key = strings.ReplaceAll(quoted[1:end], `\"`, `"`)
 	} else if key, err = unusualKey(quoted); err != nil {
 		return "", errFieldSet
@@ -172,6 +189,20 @@ func (p *treeParser) key() (key string, err error) {
 		return "", errFieldSet
 	}
 	return key, nil
+}
+
+// isCanonical reports whether an item's step has only numbers that have one
+// spelling: integers that a float holds.
+func isCanonical(step string) bool {
+	inString := false
+	for i := 1; i < len(step); i++ {
+		if step[i] == '"' {
+			inString = !inString
+		} else if !inString && step[i-1]-'0' < 10 && (step[i] == '.' || step[i] == 'e' || step[i] == 'E') {
+			return false
+		}
+	}
+	return !schema.HasLongNumber(step)
 }
 
 // unusualKey reads a key that JSON encoders may spell in several ways.

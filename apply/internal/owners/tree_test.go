@@ -77,17 +77,28 @@ func TestParseTreeSpellsItemsAsIdentities(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if root.Child(KeyStep, `{"a":1,"b":"\u003cé"}`) == nil || root.child(ValueStep, `"A"`) == nil {
+	if root.Child(KeyStep, `{"a":1,"b":"\u003cé"}`) == nil || root.Child(ValueStep, `"A"`) == nil {
+		t.Errorf("got %+v", root.Below)
+	}
+}
+
+func TestParseTreeJoinsKeysThatRoundAlike(t *testing.T) {
+	root, err := ParseTree(`{"k:{\"id\":9007199254740993}":{"f:a":{}},"k:{\"id\":9007199254740992}":{"f:b":{}},"v:1e6":{}}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	item := root.Child(KeyStep, `{"id":9007199254740993}`)
+	if item.Child(FieldStep, "a") == nil || item.Child(FieldStep, "b") == nil || root.Child(ValueStep, "1000000") == nil {
 		t.Errorf("got %+v", root.Below)
 	}
 }
 
 func TestParseTreeLimitsDepth(t *testing.T) {
 	nested := func(levels int) string { return strings.Repeat(`{"f:a":`, levels) + "{}" + strings.Repeat("}", levels) }
-	if _, err := ParseTree(nested(1000)); err != nil {
+	if _, err := ParseTree(nested(maxDepth)); err != nil {
 		t.Errorf("at the limit: %v", err)
 	}
-	if _, err := ParseTree(nested(1001)); err == nil {
+	if _, err := ParseTree(nested(maxDepth + 1)); err == nil {
 		t.Error("past the limit: no error")
 	}
 }

@@ -7,9 +7,11 @@
 package paths
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/value"
@@ -41,7 +43,7 @@ func FormatElement(element fieldpath.PathElement) string {
 		keys := make([]string, len(*element.Key))
 		for i, key := range *element.Key {
 			if keys[i] = key.Name; !isBare(key.Name) || strings.ContainsAny(key.Name, "=,") {
-				keys[i] = strconv.Quote(key.Name)
+				keys[i] = Quote(key.Name)
 			}
 			keys[i] += "=" + formatValue(key.Value)
 		}
@@ -58,19 +60,63 @@ func FormatField(name string) string {
 	if isBare(name) {
 		return "." + name
 	}
-	return "[" + strconv.Quote(name) + "]"
+	return "[" + Quote(name) + "]"
 }
 
 func isBare(name string) bool {
 	return name != "" && !strings.ContainsFunc(name, func(r rune) bool {
-		return !unicode.IsPrint(r) || strings.ContainsRune(".[]\"' \ufffd", r)
+		return isInvisible(r) || strings.ContainsRune(".[]\"' \ufffd", r)
 	})
 }
 
+// isInvisible also knows the fillers and selectors that Unicode calls printable.
+func isInvisible(r rune) bool {
+	return !unicode.IsPrint(r) || r > unicode.MaxASCII && (r == '\u2800' || unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector))
+}
+
+// Quote is strconv.Quote, with an escape for all that cannot be seen.
+func Quote(text string) string { return reveal(strconv.Quote(text)) }
+
+func reveal(text string) string {
+	var shown strings.Builder
+	for _, r := range text {
+		if r != '\n' && isInvisible(r) {
+			shown.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	return shown.String()
+}
+
+// Legible wraps an error whose message may quote characters that cannot be seen.
+func Legible(err error) error {
+	if err == nil {
+		return nil
+	}
+	return legibleError{err}
+}
+
+type legibleError struct{ error }
+
+func (e legibleError) Error() string { return reveal(e.error.Error()) }
+func (e legibleError) Unwrap() error { return e.error }
+
 func formatValue(v value.Value) string {
 	if v.IsString() {
-		return strconv.Quote(v.AsString())
+		return Quote(v.AsString())
 	}
 	text, _ := jsontext.AppendValue(nil, v.Unstructured()) // it was read from JSON
-	return string(text)
+	// Inside a list or an object the escapes must be JSON's.
+	var shown strings.Builder
+	for _, r := range string(text) {
+		if !isInvisible(r) {
+			shown.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&shown, `\u%04x`, unit)
+		}
+	}
+	return shown.String()
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	kjson "sigs.k8s.io/json"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
@@ -26,6 +27,9 @@ func Parse(text string, t *schema.Type) (fieldpath.Path, error) {
 	if !strings.HasPrefix(p.rest, ".") && !strings.HasPrefix(p.rest, "[") {
 		p.rest = "." + p.rest
 	}
+	if !utf8.ValidString(text) {
+		return nil, fmt.Errorf("the path %.200q: %w", text, errNotUTF8)
+	}
 	var path fieldpath.Path
 	for p.rest != "" {
 		element, err := p.step(t)
@@ -33,12 +37,14 @@ func Parse(text string, t *schema.Type) (fieldpath.Path, error) {
 			err = fmt.Errorf("it has more than %d steps", maxSteps)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("the path %.200q: %w", text, err)
+			return nil, Legible(fmt.Errorf("the path %.200q: %w", text, err))
 		}
 		path, t = append(path, element), t.At(element)
 	}
 	return path, nil
 }
+
+var errNotUTF8 = errors.New("the text is not UTF-8")
 
 type parser struct{ rest string }
 
@@ -170,7 +176,9 @@ func (p *parser) word(stops string) (text string, quoted bool, err error) {
 			return "", true, fmt.Errorf("the string at %.40q is not closed, or has a bad escape", p.rest)
 		}
 		p.rest = p.rest[len(text):]
-		text, err = strconv.Unquote(text)
+		if text, err = strconv.Unquote(text); !utf8.ValidString(text) {
+			err = errNotUTF8
+		}
 		return text, true, err
 	case strings.HasPrefix(p.rest, "'"):
 		if text, p.rest, quoted = strings.Cut(p.rest[1:], "'"); !quoted {

@@ -58,6 +58,10 @@ func (b *AdmissionReviewApplyConfiguration) WithRequest(value *AdmissionRequestA
 
 // EditRequest edits request in place, creating it if absent.
 func (b *AdmissionReviewApplyConfiguration) EditRequest(edit func(*AdmissionRequestApplyConfiguration)) *AdmissionReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "request")
+		return b
+	}
 	edit(applyimpl.Child(b, "request").(*AdmissionRequestApplyConfiguration))
 	return b
 }
@@ -77,6 +81,10 @@ func (b *AdmissionReviewApplyConfiguration) WithResponse(value *AdmissionRespons
 
 // EditResponse edits response in place, creating it if absent.
 func (b *AdmissionReviewApplyConfiguration) EditResponse(edit func(*AdmissionResponseApplyConfiguration)) *AdmissionReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "response")
+		return b
+	}
 	edit(applyimpl.Child(b, "response").(*AdmissionResponseApplyConfiguration))
 	return b
 }

@@ -122,6 +122,10 @@ func (b *MatchResourcesApplyConfiguration) WithNamespaceSelector(value *metav1ac
 
 // EditNamespaceSelector edits namespaceSelector in place, creating it if absent.
 func (b *MatchResourcesApplyConfiguration) EditNamespaceSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *MatchResourcesApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "namespaceSelector")
+		return b
+	}
 	edit(applyimpl.Child(b, "namespaceSelector").(*metav1ac.LabelSelectorApplyConfiguration))
 	return b
 }
@@ -135,6 +139,10 @@ func (b *MatchResourcesApplyConfiguration) WithObjectSelector(value *metav1ac.La
 
 // EditObjectSelector edits objectSelector in place, creating it if absent.
 func (b *MatchResourcesApplyConfiguration) EditObjectSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *MatchResourcesApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "objectSelector")
+		return b
+	}
 	edit(applyimpl.Child(b, "objectSelector").(*metav1ac.LabelSelectorApplyConfiguration))
 	return b
 }

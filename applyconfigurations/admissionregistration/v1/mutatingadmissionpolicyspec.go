@@ -109,6 +109,10 @@ func (b *MutatingAdmissionPolicySpecApplyConfiguration) WithParamKind(value *Par
 
 // EditParamKind edits paramKind in place, creating it if absent.
 func (b *MutatingAdmissionPolicySpecApplyConfiguration) EditParamKind(edit func(*ParamKindApplyConfiguration)) *MutatingAdmissionPolicySpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "paramKind")
+		return b
+	}
 	edit(applyimpl.Child(b, "paramKind").(*ParamKindApplyConfiguration))
 	return b
 }
@@ -128,6 +132,10 @@ func (b *MutatingAdmissionPolicySpecApplyConfiguration) WithMatchConstraints(val
 
 // EditMatchConstraints edits matchConstraints in place, creating it if absent.
 func (b *MutatingAdmissionPolicySpecApplyConfiguration) EditMatchConstraints(edit func(*MatchResourcesApplyConfiguration)) *MutatingAdmissionPolicySpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "matchConstraints")
+		return b
+	}
 	edit(applyimpl.Child(b, "matchConstraints").(*MatchResourcesApplyConfiguration))
 	return b
 }
@@ -207,6 +215,10 @@ func (b *MutatingAdmissionPolicySpecApplyConfiguration) UnsetMatchConditions() *
 
 // EditMatchConditionsItem edits one item of matchConditions in place, creating it if absent.
 func (b *MutatingAdmissionPolicySpecApplyConfiguration) EditMatchConditionsItem(name string, edit func(*MatchConditionApplyConfiguration)) *MutatingAdmissionPolicySpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "matchConditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "matchConditions", name).(*MatchConditionApplyConfiguration))
 	return b
 }

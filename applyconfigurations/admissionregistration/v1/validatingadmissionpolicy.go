@@ -86,6 +86,10 @@ func (b *ValidatingAdmissionPolicyApplyConfiguration) WithObjectMeta(value *meta
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ValidatingAdmissionPolicyApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ValidatingAdmissionPolicyApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -266,6 +270,10 @@ func (b *ValidatingAdmissionPolicyApplyConfiguration) UnsetOwnerReferences() *Va
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ValidatingAdmissionPolicyApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ValidatingAdmissionPolicyApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -309,6 +317,10 @@ func (b *ValidatingAdmissionPolicyApplyConfiguration) WithSpec(value *Validating
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ValidatingAdmissionPolicyApplyConfiguration) EditSpec(edit func(*ValidatingAdmissionPolicySpecApplyConfiguration)) *ValidatingAdmissionPolicyApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*ValidatingAdmissionPolicySpecApplyConfiguration))
 	return b
 }
@@ -328,6 +340,10 @@ func (b *ValidatingAdmissionPolicyApplyConfiguration) WithStatus(value *Validati
 
 // EditStatus edits status in place, creating it if absent.
 func (b *ValidatingAdmissionPolicyApplyConfiguration) EditStatus(edit func(*ValidatingAdmissionPolicyStatusApplyConfiguration)) *ValidatingAdmissionPolicyApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*ValidatingAdmissionPolicyStatusApplyConfiguration))
 	return b
 }

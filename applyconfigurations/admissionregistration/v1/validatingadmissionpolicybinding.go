@@ -85,6 +85,10 @@ func (b *ValidatingAdmissionPolicyBindingApplyConfiguration) WithObjectMeta(valu
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ValidatingAdmissionPolicyBindingApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ValidatingAdmissionPolicyBindingApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -265,6 +269,10 @@ func (b *ValidatingAdmissionPolicyBindingApplyConfiguration) UnsetOwnerReference
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ValidatingAdmissionPolicyBindingApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ValidatingAdmissionPolicyBindingApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -308,6 +316,10 @@ func (b *ValidatingAdmissionPolicyBindingApplyConfiguration) WithSpec(value *Val
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ValidatingAdmissionPolicyBindingApplyConfiguration) EditSpec(edit func(*ValidatingAdmissionPolicyBindingSpecApplyConfiguration)) *ValidatingAdmissionPolicyBindingApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*ValidatingAdmissionPolicyBindingSpecApplyConfiguration))
 	return b
 }

@@ -101,6 +101,10 @@ func (b *ValidatingAdmissionPolicySpecApplyConfiguration) WithParamKind(value *P
 
 // EditParamKind edits paramKind in place, creating it if absent.
 func (b *ValidatingAdmissionPolicySpecApplyConfiguration) EditParamKind(edit func(*ParamKindApplyConfiguration)) *ValidatingAdmissionPolicySpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "paramKind")
+		return b
+	}
 	edit(applyimpl.Child(b, "paramKind").(*ParamKindApplyConfiguration))
 	return b
 }
@@ -120,6 +124,10 @@ func (b *ValidatingAdmissionPolicySpecApplyConfiguration) WithMatchConstraints(v
 
 // EditMatchConstraints edits matchConstraints in place, creating it if absent.
 func (b *ValidatingAdmissionPolicySpecApplyConfiguration) EditMatchConstraints(edit func(*MatchResourcesApplyConfiguration)) *ValidatingAdmissionPolicySpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "matchConstraints")
+		return b
+	}
 	edit(applyimpl.Child(b, "matchConstraints").(*MatchResourcesApplyConfiguration))
 	return b
 }
@@ -199,6 +207,10 @@ func (b *ValidatingAdmissionPolicySpecApplyConfiguration) UnsetMatchConditions()
 
 // EditMatchConditionsItem edits one item of matchConditions in place, creating it if absent.
 func (b *ValidatingAdmissionPolicySpecApplyConfiguration) EditMatchConditionsItem(name string, edit func(*MatchConditionApplyConfiguration)) *ValidatingAdmissionPolicySpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "matchConditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "matchConditions", name).(*MatchConditionApplyConfiguration))
 	return b
 }
@@ -229,6 +241,10 @@ func (b *ValidatingAdmissionPolicySpecApplyConfiguration) UnsetVariables() *Vali
 
 // EditVariablesItem edits one item of variables in place, creating it if absent.
 func (b *ValidatingAdmissionPolicySpecApplyConfiguration) EditVariablesItem(name string, edit func(*VariableApplyConfiguration)) *ValidatingAdmissionPolicySpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "variables")
+		return b
+	}
 	edit(applyimpl.Item(b, "variables", name).(*VariableApplyConfiguration))
 	return b
 }

@@ -61,6 +61,10 @@ func (b *ValidatingAdmissionPolicyStatusApplyConfiguration) WithTypeChecking(val
 
 // EditTypeChecking edits typeChecking in place, creating it if absent.
 func (b *ValidatingAdmissionPolicyStatusApplyConfiguration) EditTypeChecking(edit func(*TypeCheckingApplyConfiguration)) *ValidatingAdmissionPolicyStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "typeChecking")
+		return b
+	}
 	edit(applyimpl.Child(b, "typeChecking").(*TypeCheckingApplyConfiguration))
 	return b
 }
@@ -91,6 +95,10 @@ func (b *ValidatingAdmissionPolicyStatusApplyConfiguration) UnsetConditions() *V
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *ValidatingAdmissionPolicyStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *ValidatingAdmissionPolicyStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
 	return b
 }

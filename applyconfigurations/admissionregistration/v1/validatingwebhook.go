@@ -185,6 +185,10 @@ func (b *ValidatingWebhookApplyConfiguration) WithClientConfig(value *WebhookCli
 
 // EditClientConfig edits clientConfig in place, creating it if absent.
 func (b *ValidatingWebhookApplyConfiguration) EditClientConfig(edit func(*WebhookClientConfigApplyConfiguration)) *ValidatingWebhookApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "clientConfig")
+		return b
+	}
 	edit(applyimpl.Child(b, "clientConfig").(*WebhookClientConfigApplyConfiguration))
 	return b
 }
@@ -248,6 +252,10 @@ func (b *ValidatingWebhookApplyConfiguration) WithNamespaceSelector(value *metav
 
 // EditNamespaceSelector edits namespaceSelector in place, creating it if absent.
 func (b *ValidatingWebhookApplyConfiguration) EditNamespaceSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *ValidatingWebhookApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "namespaceSelector")
+		return b
+	}
 	edit(applyimpl.Child(b, "namespaceSelector").(*metav1ac.LabelSelectorApplyConfiguration))
 	return b
 }
@@ -267,6 +275,10 @@ func (b *ValidatingWebhookApplyConfiguration) WithObjectSelector(value *metav1ac
 
 // EditObjectSelector edits objectSelector in place, creating it if absent.
 func (b *ValidatingWebhookApplyConfiguration) EditObjectSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *ValidatingWebhookApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "objectSelector")
+		return b
+	}
 	edit(applyimpl.Child(b, "objectSelector").(*metav1ac.LabelSelectorApplyConfiguration))
 	return b
 }
@@ -341,6 +353,10 @@ func (b *ValidatingWebhookApplyConfiguration) UnsetMatchConditions() *Validating
 
 // EditMatchConditionsItem edits one item of matchConditions in place, creating it if absent.
 func (b *ValidatingWebhookApplyConfiguration) EditMatchConditionsItem(name string, edit func(*MatchConditionApplyConfiguration)) *ValidatingWebhookApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "matchConditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "matchConditions", name).(*MatchConditionApplyConfiguration))
 	return b
 }

@@ -75,6 +75,10 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) WithObjectMeta(value *metav1
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *MutatingAdmissionPolicyApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *MutatingAdmissionPolicyApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -255,6 +259,10 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) UnsetOwnerReferences() *Muta
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *MutatingAdmissionPolicyApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *MutatingAdmissionPolicyApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -298,6 +306,10 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) WithSpec(value *MutatingAdmi
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *MutatingAdmissionPolicyApplyConfiguration) EditSpec(edit func(*MutatingAdmissionPolicySpecApplyConfiguration)) *MutatingAdmissionPolicyApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*MutatingAdmissionPolicySpecApplyConfiguration))
 	return b
 }

@@ -85,6 +85,10 @@ func (b *MutatingAdmissionPolicyBindingApplyConfiguration) WithObjectMeta(value 
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *MutatingAdmissionPolicyBindingApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *MutatingAdmissionPolicyBindingApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -265,6 +269,10 @@ func (b *MutatingAdmissionPolicyBindingApplyConfiguration) UnsetOwnerReferences(
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *MutatingAdmissionPolicyBindingApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *MutatingAdmissionPolicyBindingApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -308,6 +316,10 @@ func (b *MutatingAdmissionPolicyBindingApplyConfiguration) WithSpec(value *Mutat
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *MutatingAdmissionPolicyBindingApplyConfiguration) EditSpec(edit func(*MutatingAdmissionPolicyBindingSpecApplyConfiguration)) *MutatingAdmissionPolicyBindingApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*MutatingAdmissionPolicyBindingSpecApplyConfiguration))
 	return b
 }

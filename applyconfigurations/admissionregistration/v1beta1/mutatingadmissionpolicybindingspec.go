@@ -72,6 +72,10 @@ func (b *MutatingAdmissionPolicyBindingSpecApplyConfiguration) WithParamRef(valu
 
 // EditParamRef edits paramRef in place, creating it if absent.
 func (b *MutatingAdmissionPolicyBindingSpecApplyConfiguration) EditParamRef(edit func(*ParamRefApplyConfiguration)) *MutatingAdmissionPolicyBindingSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "paramRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "paramRef").(*ParamRefApplyConfiguration))
 	return b
 }
@@ -91,6 +95,10 @@ func (b *MutatingAdmissionPolicyBindingSpecApplyConfiguration) WithMatchResource
 
 // EditMatchResources edits matchResources in place, creating it if absent.
 func (b *MutatingAdmissionPolicyBindingSpecApplyConfiguration) EditMatchResources(edit func(*MatchResourcesApplyConfiguration)) *MutatingAdmissionPolicyBindingSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "matchResources")
+		return b
+	}
 	edit(applyimpl.Child(b, "matchResources").(*MatchResourcesApplyConfiguration))
 	return b
 }

@@ -76,6 +76,10 @@ func (b *ValidatingWebhookConfigurationApplyConfiguration) WithObjectMeta(value 
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ValidatingWebhookConfigurationApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ValidatingWebhookConfigurationApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -256,6 +260,10 @@ func (b *ValidatingWebhookConfigurationApplyConfiguration) UnsetOwnerReferences(
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ValidatingWebhookConfigurationApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ValidatingWebhookConfigurationApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -310,6 +318,10 @@ func (b *ValidatingWebhookConfigurationApplyConfiguration) UnsetWebhooks() *Vali
 
 // EditWebhooksItem edits one item of webhooks in place, creating it if absent.
 func (b *ValidatingWebhookConfigurationApplyConfiguration) EditWebhooksItem(name string, edit func(*ValidatingWebhookApplyConfiguration)) *ValidatingWebhookConfigurationApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "webhooks")
+		return b
+	}
 	edit(applyimpl.Item(b, "webhooks", name).(*ValidatingWebhookApplyConfiguration))
 	return b
 }

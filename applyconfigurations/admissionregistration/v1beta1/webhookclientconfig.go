@@ -88,6 +88,10 @@ func (b *WebhookClientConfigApplyConfiguration) WithService(value *ServiceRefere
 
 // EditService edits service in place, creating it if absent.
 func (b *WebhookClientConfigApplyConfiguration) EditService(edit func(*ServiceReferenceApplyConfiguration)) *WebhookClientConfigApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "service")
+		return b
+	}
 	edit(applyimpl.Child(b, "service").(*ServiceReferenceApplyConfiguration))
 	return b
 }

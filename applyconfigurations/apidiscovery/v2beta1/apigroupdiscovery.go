@@ -82,6 +82,10 @@ func (b *APIGroupDiscoveryApplyConfiguration) WithObjectMeta(value *metav1ac.Obj
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *APIGroupDiscoveryApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *APIGroupDiscoveryApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -262,6 +266,10 @@ func (b *APIGroupDiscoveryApplyConfiguration) UnsetOwnerReferences() *APIGroupDi
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *APIGroupDiscoveryApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *APIGroupDiscoveryApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -316,6 +324,10 @@ func (b *APIGroupDiscoveryApplyConfiguration) UnsetVersions() *APIGroupDiscovery
 
 // EditVersionsItem edits one item of versions in place, creating it if absent.
 func (b *APIGroupDiscoveryApplyConfiguration) EditVersionsItem(version string, edit func(*APIVersionDiscoveryApplyConfiguration)) *APIGroupDiscoveryApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "versions")
+		return b
+	}
 	edit(applyimpl.Item(b, "versions", version).(*APIVersionDiscoveryApplyConfiguration))
 	return b
 }

@@ -208,6 +208,10 @@ func (b *APIResourceDiscoveryApplyConfiguration) UnsetSubresources() *APIResourc
 
 // EditSubresourcesItem edits one item of subresources in place, creating it if absent.
 func (b *APIResourceDiscoveryApplyConfiguration) EditSubresourcesItem(subresource string, edit func(*APISubresourceDiscoveryApplyConfiguration)) *APIResourceDiscoveryApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "subresources")
+		return b
+	}
 	edit(applyimpl.Item(b, "subresources", subresource).(*APISubresourceDiscoveryApplyConfiguration))
 	return b
 }

@@ -76,6 +76,10 @@ func (b *APIVersionDiscoveryApplyConfiguration) UnsetResources() *APIVersionDisc
 
 // EditResourcesItem edits one item of resources in place, creating it if absent.
 func (b *APIVersionDiscoveryApplyConfiguration) EditResourcesItem(resource string, edit func(*APIResourceDiscoveryApplyConfiguration)) *APIVersionDiscoveryApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resources")
+		return b
+	}
 	edit(applyimpl.Item(b, "resources", resource).(*APIResourceDiscoveryApplyConfiguration))
 	return b
 }

@@ -85,6 +85,10 @@ func (b *StorageVersionApplyConfiguration) WithObjectMeta(value *metav1ac.Object
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *StorageVersionApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *StorageVersionApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -265,6 +269,10 @@ func (b *StorageVersionApplyConfiguration) UnsetOwnerReferences() *StorageVersio
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *StorageVersionApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *StorageVersionApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -321,6 +329,10 @@ func (b *StorageVersionApplyConfiguration) WithStatus(value *StorageVersionStatu
 
 // EditStatus edits status in place, creating it if absent.
 func (b *StorageVersionApplyConfiguration) EditStatus(edit func(*StorageVersionStatusApplyConfiguration)) *StorageVersionApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*StorageVersionStatusApplyConfiguration))
 	return b
 }

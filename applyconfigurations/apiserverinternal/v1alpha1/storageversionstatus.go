@@ -62,6 +62,10 @@ func (b *StorageVersionStatusApplyConfiguration) UnsetStorageVersions() *Storage
 
 // EditStorageVersionsItem edits one item of storageVersions in place, creating it if absent.
 func (b *StorageVersionStatusApplyConfiguration) EditStorageVersionsItem(apiServerID string, edit func(*ServerStorageVersionApplyConfiguration)) *StorageVersionStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "storageVersions")
+		return b
+	}
 	edit(applyimpl.Item(b, "storageVersions", apiServerID).(*ServerStorageVersionApplyConfiguration))
 	return b
 }
@@ -105,6 +109,10 @@ func (b *StorageVersionStatusApplyConfiguration) UnsetConditions() *StorageVersi
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *StorageVersionStatusApplyConfiguration) EditConditionsItem(keyType apiserverinternalv1alpha1.StorageVersionConditionType, edit func(*StorageVersionConditionApplyConfiguration)) *StorageVersionStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*StorageVersionConditionApplyConfiguration))
 	return b
 }

@@ -89,6 +89,10 @@ func (b *DaemonSetApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaA
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *DaemonSetApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *DaemonSetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -269,6 +273,10 @@ func (b *DaemonSetApplyConfiguration) UnsetOwnerReferences() *DaemonSetApplyConf
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *DaemonSetApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *DaemonSetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -312,6 +320,10 @@ func (b *DaemonSetApplyConfiguration) WithSpec(value *DaemonSetSpecApplyConfigur
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *DaemonSetApplyConfiguration) EditSpec(edit func(*DaemonSetSpecApplyConfiguration)) *DaemonSetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*DaemonSetSpecApplyConfiguration))
 	return b
 }
@@ -331,6 +343,10 @@ func (b *DaemonSetApplyConfiguration) WithStatus(value *DaemonSetStatusApplyConf
 
 // EditStatus edits status in place, creating it if absent.
 func (b *DaemonSetApplyConfiguration) EditStatus(edit func(*DaemonSetStatusApplyConfiguration)) *DaemonSetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*DaemonSetStatusApplyConfiguration))
 	return b
 }

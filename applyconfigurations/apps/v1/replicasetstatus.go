@@ -151,6 +151,10 @@ func (b *ReplicaSetStatusApplyConfiguration) UnsetConditions() *ReplicaSetStatus
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *ReplicaSetStatusApplyConfiguration) EditConditionsItem(keyType appsv1.ReplicaSetConditionType, edit func(*ReplicaSetConditionApplyConfiguration)) *ReplicaSetStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*ReplicaSetConditionApplyConfiguration))
 	return b
 }

@@ -96,6 +96,10 @@ func (b *StatefulSetApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMet
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *StatefulSetApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *StatefulSetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -276,6 +280,10 @@ func (b *StatefulSetApplyConfiguration) UnsetOwnerReferences() *StatefulSetApply
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *StatefulSetApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *StatefulSetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -319,6 +327,10 @@ func (b *StatefulSetApplyConfiguration) WithSpec(value *StatefulSetSpecApplyConf
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *StatefulSetApplyConfiguration) EditSpec(edit func(*StatefulSetSpecApplyConfiguration)) *StatefulSetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*StatefulSetSpecApplyConfiguration))
 	return b
 }
@@ -338,6 +350,10 @@ func (b *StatefulSetApplyConfiguration) WithStatus(value *StatefulSetStatusApply
 
 // EditStatus edits status in place, creating it if absent.
 func (b *StatefulSetApplyConfiguration) EditStatus(edit func(*StatefulSetStatusApplyConfiguration)) *StatefulSetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*StatefulSetStatusApplyConfiguration))
 	return b
 }

@@ -189,6 +189,10 @@ func (b *StatefulSetStatusApplyConfiguration) UnsetConditions() *StatefulSetStat
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *StatefulSetStatusApplyConfiguration) EditConditionsItem(keyType appsv1.StatefulSetConditionType, edit func(*StatefulSetConditionApplyConfiguration)) *StatefulSetStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*StatefulSetConditionApplyConfiguration))
 	return b
 }

@@ -99,6 +99,10 @@ func (b *DeploymentRollbackApplyConfiguration) WithRollbackTo(value *RollbackCon
 
 // EditRollbackTo edits rollbackTo in place, creating it if absent.
 func (b *DeploymentRollbackApplyConfiguration) EditRollbackTo(edit func(*RollbackConfigApplyConfiguration)) *DeploymentRollbackApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "rollbackTo")
+		return b
+	}
 	edit(applyimpl.Child(b, "rollbackTo").(*RollbackConfigApplyConfiguration))
 	return b
 }

@@ -127,6 +127,10 @@ func (b *StatefulSetSpecApplyConfiguration) WithSelector(value *metav1ac.LabelSe
 
 // EditSelector edits selector in place, creating it if absent.
 func (b *StatefulSetSpecApplyConfiguration) EditSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *StatefulSetSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "selector")
+		return b
+	}
 	edit(applyimpl.Child(b, "selector").(*metav1ac.LabelSelectorApplyConfiguration))
 	return b
 }
@@ -146,6 +150,10 @@ func (b *StatefulSetSpecApplyConfiguration) WithTemplate(value *corev1ac.PodTemp
 
 // EditTemplate edits template in place, creating it if absent.
 func (b *StatefulSetSpecApplyConfiguration) EditTemplate(edit func(*corev1ac.PodTemplateSpecApplyConfiguration)) *StatefulSetSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "template")
+		return b
+	}
 	edit(applyimpl.Child(b, "template").(*corev1ac.PodTemplateSpecApplyConfiguration))
 	return b
 }
@@ -209,6 +217,10 @@ func (b *StatefulSetSpecApplyConfiguration) WithUpdateStrategy(value *StatefulSe
 
 // EditUpdateStrategy edits updateStrategy in place, creating it if absent.
 func (b *StatefulSetSpecApplyConfiguration) EditUpdateStrategy(edit func(*StatefulSetUpdateStrategyApplyConfiguration)) *StatefulSetSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "updateStrategy")
+		return b
+	}
 	edit(applyimpl.Child(b, "updateStrategy").(*StatefulSetUpdateStrategyApplyConfiguration))
 	return b
 }
@@ -254,6 +266,10 @@ func (b *StatefulSetSpecApplyConfiguration) WithPersistentVolumeClaimRetentionPo
 
 // EditPersistentVolumeClaimRetentionPolicy edits persistentVolumeClaimRetentionPolicy in place, creating it if absent.
 func (b *StatefulSetSpecApplyConfiguration) EditPersistentVolumeClaimRetentionPolicy(edit func(*StatefulSetPersistentVolumeClaimRetentionPolicyApplyConfiguration)) *StatefulSetSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "persistentVolumeClaimRetentionPolicy")
+		return b
+	}
 	edit(applyimpl.Child(b, "persistentVolumeClaimRetentionPolicy").(*StatefulSetPersistentVolumeClaimRetentionPolicyApplyConfiguration))
 	return b
 }
@@ -273,6 +289,10 @@ func (b *StatefulSetSpecApplyConfiguration) WithOrdinals(value *StatefulSetOrdin
 
 // EditOrdinals edits ordinals in place, creating it if absent.
 func (b *StatefulSetSpecApplyConfiguration) EditOrdinals(edit func(*StatefulSetOrdinalsApplyConfiguration)) *StatefulSetSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "ordinals")
+		return b
+	}
 	edit(applyimpl.Child(b, "ordinals").(*StatefulSetOrdinalsApplyConfiguration))
 	return b
 }

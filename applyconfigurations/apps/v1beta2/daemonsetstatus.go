@@ -208,6 +208,10 @@ func (b *DaemonSetStatusApplyConfiguration) UnsetConditions() *DaemonSetStatusAp
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *DaemonSetStatusApplyConfiguration) EditConditionsItem(keyType appsv1beta2.DaemonSetConditionType, edit func(*DaemonSetConditionApplyConfiguration)) *DaemonSetStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*DaemonSetConditionApplyConfiguration))
 	return b
 }

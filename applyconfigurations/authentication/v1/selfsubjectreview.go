@@ -83,6 +83,10 @@ func (b *SelfSubjectReviewApplyConfiguration) WithObjectMeta(value *metav1ac.Obj
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *SelfSubjectReviewApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *SelfSubjectReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -263,6 +267,10 @@ func (b *SelfSubjectReviewApplyConfiguration) UnsetOwnerReferences() *SelfSubjec
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *SelfSubjectReviewApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *SelfSubjectReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -306,6 +314,10 @@ func (b *SelfSubjectReviewApplyConfiguration) WithStatus(value *SelfSubjectRevie
 
 // EditStatus edits status in place, creating it if absent.
 func (b *SelfSubjectReviewApplyConfiguration) EditStatus(edit func(*SelfSubjectReviewStatusApplyConfiguration)) *SelfSubjectReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*SelfSubjectReviewStatusApplyConfiguration))
 	return b
 }

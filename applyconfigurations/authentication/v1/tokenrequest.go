@@ -84,6 +84,10 @@ func (b *TokenRequestApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMe
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *TokenRequestApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *TokenRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -264,6 +268,10 @@ func (b *TokenRequestApplyConfiguration) UnsetOwnerReferences() *TokenRequestApp
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *TokenRequestApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *TokenRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -307,6 +315,10 @@ func (b *TokenRequestApplyConfiguration) WithSpec(value *TokenRequestSpecApplyCo
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *TokenRequestApplyConfiguration) EditSpec(edit func(*TokenRequestSpecApplyConfiguration)) *TokenRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*TokenRequestSpecApplyConfiguration))
 	return b
 }
@@ -326,6 +338,10 @@ func (b *TokenRequestApplyConfiguration) WithStatus(value *TokenRequestStatusApp
 
 // EditStatus edits status in place, creating it if absent.
 func (b *TokenRequestApplyConfiguration) EditStatus(edit func(*TokenRequestStatusApplyConfiguration)) *TokenRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*TokenRequestStatusApplyConfiguration))
 	return b
 }

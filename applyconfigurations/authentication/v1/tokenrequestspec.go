@@ -95,6 +95,10 @@ func (b *TokenRequestSpecApplyConfiguration) WithBoundObjectRef(value *BoundObje
 
 // EditBoundObjectRef edits boundObjectRef in place, creating it if absent.
 func (b *TokenRequestSpecApplyConfiguration) EditBoundObjectRef(edit func(*BoundObjectReferenceApplyConfiguration)) *TokenRequestSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "boundObjectRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "boundObjectRef").(*BoundObjectReferenceApplyConfiguration))
 	return b
 }

@@ -86,6 +86,10 @@ func (b *TokenReviewApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMet
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *TokenReviewApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *TokenReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -266,6 +270,10 @@ func (b *TokenReviewApplyConfiguration) UnsetOwnerReferences() *TokenReviewApply
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *TokenReviewApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *TokenReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -309,6 +317,10 @@ func (b *TokenReviewApplyConfiguration) WithSpec(value *TokenReviewSpecApplyConf
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *TokenReviewApplyConfiguration) EditSpec(edit func(*TokenReviewSpecApplyConfiguration)) *TokenReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*TokenReviewSpecApplyConfiguration))
 	return b
 }
@@ -328,6 +340,10 @@ func (b *TokenReviewApplyConfiguration) WithStatus(value *TokenReviewStatusApply
 
 // EditStatus edits status in place, creating it if absent.
 func (b *TokenReviewApplyConfiguration) EditStatus(edit func(*TokenReviewStatusApplyConfiguration)) *TokenReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*TokenReviewStatusApplyConfiguration))
 	return b
 }

@@ -70,6 +70,10 @@ func (b *TokenReviewStatusApplyConfiguration) WithUser(value *UserInfoApplyConfi
 
 // EditUser edits user in place, creating it if absent.
 func (b *TokenReviewStatusApplyConfiguration) EditUser(edit func(*UserInfoApplyConfiguration)) *TokenReviewStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "user")
+		return b
+	}
 	edit(applyimpl.Child(b, "user").(*UserInfoApplyConfiguration))
 	return b
 }

@@ -87,6 +87,10 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) WithObjectMeta(value *metav
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *LocalSubjectAccessReviewApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *LocalSubjectAccessReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -267,6 +271,10 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) UnsetOwnerReferences() *Loc
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *LocalSubjectAccessReviewApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *LocalSubjectAccessReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -310,6 +318,10 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) WithSpec(value *SubjectAcce
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *LocalSubjectAccessReviewApplyConfiguration) EditSpec(edit func(*SubjectAccessReviewSpecApplyConfiguration)) *LocalSubjectAccessReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*SubjectAccessReviewSpecApplyConfiguration))
 	return b
 }
@@ -329,6 +341,10 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) WithStatus(value *SubjectAc
 
 // EditStatus edits status in place, creating it if absent.
 func (b *LocalSubjectAccessReviewApplyConfiguration) EditStatus(edit func(*SubjectAccessReviewStatusApplyConfiguration)) *LocalSubjectAccessReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*SubjectAccessReviewStatusApplyConfiguration))
 	return b
 }

@@ -158,6 +158,10 @@ func (b *ResourceAttributesApplyConfiguration) WithFieldSelector(value *FieldSel
 
 // EditFieldSelector edits fieldSelector in place, creating it if absent.
 func (b *ResourceAttributesApplyConfiguration) EditFieldSelector(edit func(*FieldSelectorAttributesApplyConfiguration)) *ResourceAttributesApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "fieldSelector")
+		return b
+	}
 	edit(applyimpl.Child(b, "fieldSelector").(*FieldSelectorAttributesApplyConfiguration))
 	return b
 }
@@ -177,6 +181,10 @@ func (b *ResourceAttributesApplyConfiguration) WithLabelSelector(value *LabelSel
 
 // EditLabelSelector edits labelSelector in place, creating it if absent.
 func (b *ResourceAttributesApplyConfiguration) EditLabelSelector(edit func(*LabelSelectorAttributesApplyConfiguration)) *ResourceAttributesApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "labelSelector")
+		return b
+	}
 	edit(applyimpl.Child(b, "labelSelector").(*LabelSelectorAttributesApplyConfiguration))
 	return b
 }

@@ -86,6 +86,10 @@ func (b *SelfSubjectAccessReviewApplyConfiguration) WithObjectMeta(value *metav1
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *SelfSubjectAccessReviewApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *SelfSubjectAccessReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -266,6 +270,10 @@ func (b *SelfSubjectAccessReviewApplyConfiguration) UnsetOwnerReferences() *Self
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *SelfSubjectAccessReviewApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *SelfSubjectAccessReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -309,6 +317,10 @@ func (b *SelfSubjectAccessReviewApplyConfiguration) WithSpec(value *SelfSubjectA
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *SelfSubjectAccessReviewApplyConfiguration) EditSpec(edit func(*SelfSubjectAccessReviewSpecApplyConfiguration)) *SelfSubjectAccessReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*SelfSubjectAccessReviewSpecApplyConfiguration))
 	return b
 }
@@ -328,6 +340,10 @@ func (b *SelfSubjectAccessReviewApplyConfiguration) WithStatus(value *SubjectAcc
 
 // EditStatus edits status in place, creating it if absent.
 func (b *SelfSubjectAccessReviewApplyConfiguration) EditStatus(edit func(*SubjectAccessReviewStatusApplyConfiguration)) *SelfSubjectAccessReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*SubjectAccessReviewStatusApplyConfiguration))
 	return b
 }

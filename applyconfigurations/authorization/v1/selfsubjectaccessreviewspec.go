@@ -44,6 +44,10 @@ func (b *SelfSubjectAccessReviewSpecApplyConfiguration) WithResourceAttributes(v
 
 // EditResourceAttributes edits resourceAttributes in place, creating it if absent.
 func (b *SelfSubjectAccessReviewSpecApplyConfiguration) EditResourceAttributes(edit func(*ResourceAttributesApplyConfiguration)) *SelfSubjectAccessReviewSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resourceAttributes")
+		return b
+	}
 	edit(applyimpl.Child(b, "resourceAttributes").(*ResourceAttributesApplyConfiguration))
 	return b
 }
@@ -63,6 +67,10 @@ func (b *SelfSubjectAccessReviewSpecApplyConfiguration) WithNonResourceAttribute
 
 // EditNonResourceAttributes edits nonResourceAttributes in place, creating it if absent.
 func (b *SelfSubjectAccessReviewSpecApplyConfiguration) EditNonResourceAttributes(edit func(*NonResourceAttributesApplyConfiguration)) *SelfSubjectAccessReviewSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "nonResourceAttributes")
+		return b
+	}
 	edit(applyimpl.Child(b, "nonResourceAttributes").(*NonResourceAttributesApplyConfiguration))
 	return b
 }

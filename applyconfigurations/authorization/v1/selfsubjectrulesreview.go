@@ -89,6 +89,10 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) WithObjectMeta(value *metav1a
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *SelfSubjectRulesReviewApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *SelfSubjectRulesReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -269,6 +273,10 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) UnsetOwnerReferences() *SelfS
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *SelfSubjectRulesReviewApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *SelfSubjectRulesReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -312,6 +320,10 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) WithSpec(value *SelfSubjectRu
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *SelfSubjectRulesReviewApplyConfiguration) EditSpec(edit func(*SelfSubjectRulesReviewSpecApplyConfiguration)) *SelfSubjectRulesReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*SelfSubjectRulesReviewSpecApplyConfiguration))
 	return b
 }
@@ -331,6 +343,10 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) WithStatus(value *SubjectRule
 
 // EditStatus edits status in place, creating it if absent.
 func (b *SelfSubjectRulesReviewApplyConfiguration) EditStatus(edit func(*SubjectRulesReviewStatusApplyConfiguration)) *SelfSubjectRulesReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*SubjectRulesReviewStatusApplyConfiguration))
 	return b
 }

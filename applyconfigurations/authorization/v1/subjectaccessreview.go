@@ -84,6 +84,10 @@ func (b *SubjectAccessReviewApplyConfiguration) WithObjectMeta(value *metav1ac.O
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *SubjectAccessReviewApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *SubjectAccessReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -264,6 +268,10 @@ func (b *SubjectAccessReviewApplyConfiguration) UnsetOwnerReferences() *SubjectA
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *SubjectAccessReviewApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *SubjectAccessReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -307,6 +315,10 @@ func (b *SubjectAccessReviewApplyConfiguration) WithSpec(value *SubjectAccessRev
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *SubjectAccessReviewApplyConfiguration) EditSpec(edit func(*SubjectAccessReviewSpecApplyConfiguration)) *SubjectAccessReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*SubjectAccessReviewSpecApplyConfiguration))
 	return b
 }
@@ -326,6 +338,10 @@ func (b *SubjectAccessReviewApplyConfiguration) WithStatus(value *SubjectAccessR
 
 // EditStatus edits status in place, creating it if absent.
 func (b *SubjectAccessReviewApplyConfiguration) EditStatus(edit func(*SubjectAccessReviewStatusApplyConfiguration)) *SubjectAccessReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*SubjectAccessReviewStatusApplyConfiguration))
 	return b
 }

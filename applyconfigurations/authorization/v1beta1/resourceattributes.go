@@ -159,6 +159,10 @@ func (b *ResourceAttributesApplyConfiguration) WithFieldSelector(value *authoriz
 
 // EditFieldSelector edits fieldSelector in place, creating it if absent.
 func (b *ResourceAttributesApplyConfiguration) EditFieldSelector(edit func(*authorizationv1ac.FieldSelectorAttributesApplyConfiguration)) *ResourceAttributesApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "fieldSelector")
+		return b
+	}
 	edit(applyimpl.Child(b, "fieldSelector").(*authorizationv1ac.FieldSelectorAttributesApplyConfiguration))
 	return b
 }
@@ -178,6 +182,10 @@ func (b *ResourceAttributesApplyConfiguration) WithLabelSelector(value *authoriz
 
 // EditLabelSelector edits labelSelector in place, creating it if absent.
 func (b *ResourceAttributesApplyConfiguration) EditLabelSelector(edit func(*authorizationv1ac.LabelSelectorAttributesApplyConfiguration)) *ResourceAttributesApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "labelSelector")
+		return b
+	}
 	edit(applyimpl.Child(b, "labelSelector").(*authorizationv1ac.LabelSelectorAttributesApplyConfiguration))
 	return b
 }

@@ -58,6 +58,10 @@ func (b *SubjectAccessReviewSpecApplyConfiguration) WithResourceAttributes(value
 
 // EditResourceAttributes edits resourceAttributes in place, creating it if absent.
 func (b *SubjectAccessReviewSpecApplyConfiguration) EditResourceAttributes(edit func(*ResourceAttributesApplyConfiguration)) *SubjectAccessReviewSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resourceAttributes")
+		return b
+	}
 	edit(applyimpl.Child(b, "resourceAttributes").(*ResourceAttributesApplyConfiguration))
 	return b
 }
@@ -77,6 +81,10 @@ func (b *SubjectAccessReviewSpecApplyConfiguration) WithNonResourceAttributes(va
 
 // EditNonResourceAttributes edits nonResourceAttributes in place, creating it if absent.
 func (b *SubjectAccessReviewSpecApplyConfiguration) EditNonResourceAttributes(edit func(*NonResourceAttributesApplyConfiguration)) *SubjectAccessReviewSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "nonResourceAttributes")
+		return b
+	}
 	edit(applyimpl.Child(b, "nonResourceAttributes").(*NonResourceAttributesApplyConfiguration))
 	return b
 }

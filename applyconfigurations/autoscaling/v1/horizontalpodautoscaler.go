@@ -83,6 +83,10 @@ func (b *HorizontalPodAutoscalerApplyConfiguration) WithObjectMeta(value *metav1
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *HorizontalPodAutoscalerApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *HorizontalPodAutoscalerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -263,6 +267,10 @@ func (b *HorizontalPodAutoscalerApplyConfiguration) UnsetOwnerReferences() *Hori
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *HorizontalPodAutoscalerApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *HorizontalPodAutoscalerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -306,6 +314,10 @@ func (b *HorizontalPodAutoscalerApplyConfiguration) WithSpec(value *HorizontalPo
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *HorizontalPodAutoscalerApplyConfiguration) EditSpec(edit func(*HorizontalPodAutoscalerSpecApplyConfiguration)) *HorizontalPodAutoscalerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*HorizontalPodAutoscalerSpecApplyConfiguration))
 	return b
 }
@@ -325,6 +337,10 @@ func (b *HorizontalPodAutoscalerApplyConfiguration) WithStatus(value *Horizontal
 
 // EditStatus edits status in place, creating it if absent.
 func (b *HorizontalPodAutoscalerApplyConfiguration) EditStatus(edit func(*HorizontalPodAutoscalerStatusApplyConfiguration)) *HorizontalPodAutoscalerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*HorizontalPodAutoscalerStatusApplyConfiguration))
 	return b
 }

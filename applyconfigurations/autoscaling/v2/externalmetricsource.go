@@ -45,6 +45,10 @@ func (b *ExternalMetricSourceApplyConfiguration) WithMetric(value *MetricIdentif
 
 // EditMetric edits metric in place, creating it if absent.
 func (b *ExternalMetricSourceApplyConfiguration) EditMetric(edit func(*MetricIdentifierApplyConfiguration)) *ExternalMetricSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metric")
+		return b
+	}
 	edit(applyimpl.Child(b, "metric").(*MetricIdentifierApplyConfiguration))
 	return b
 }
@@ -64,6 +68,10 @@ func (b *ExternalMetricSourceApplyConfiguration) WithTarget(value *MetricTargetA
 
 // EditTarget edits target in place, creating it if absent.
 func (b *ExternalMetricSourceApplyConfiguration) EditTarget(edit func(*MetricTargetApplyConfiguration)) *ExternalMetricSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "target")
+		return b
+	}
 	edit(applyimpl.Child(b, "target").(*MetricTargetApplyConfiguration))
 	return b
 }

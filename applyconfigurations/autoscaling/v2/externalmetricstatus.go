@@ -44,6 +44,10 @@ func (b *ExternalMetricStatusApplyConfiguration) WithMetric(value *MetricIdentif
 
 // EditMetric edits metric in place, creating it if absent.
 func (b *ExternalMetricStatusApplyConfiguration) EditMetric(edit func(*MetricIdentifierApplyConfiguration)) *ExternalMetricStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metric")
+		return b
+	}
 	edit(applyimpl.Child(b, "metric").(*MetricIdentifierApplyConfiguration))
 	return b
 }
@@ -63,6 +67,10 @@ func (b *ExternalMetricStatusApplyConfiguration) WithCurrent(value *MetricValueS
 
 // EditCurrent edits current in place, creating it if absent.
 func (b *ExternalMetricStatusApplyConfiguration) EditCurrent(edit func(*MetricValueStatusApplyConfiguration)) *ExternalMetricStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "current")
+		return b
+	}
 	edit(applyimpl.Child(b, "current").(*MetricValueStatusApplyConfiguration))
 	return b
 }

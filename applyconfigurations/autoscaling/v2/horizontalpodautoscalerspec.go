@@ -67,6 +67,10 @@ func (b *HorizontalPodAutoscalerSpecApplyConfiguration) WithScaleTargetRef(value
 
 // EditScaleTargetRef edits scaleTargetRef in place, creating it if absent.
 func (b *HorizontalPodAutoscalerSpecApplyConfiguration) EditScaleTargetRef(edit func(*CrossVersionObjectReferenceApplyConfiguration)) *HorizontalPodAutoscalerSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "scaleTargetRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "scaleTargetRef").(*CrossVersionObjectReferenceApplyConfiguration))
 	return b
 }
@@ -130,6 +134,10 @@ func (b *HorizontalPodAutoscalerSpecApplyConfiguration) WithBehavior(value *Hori
 
 // EditBehavior edits behavior in place, creating it if absent.
 func (b *HorizontalPodAutoscalerSpecApplyConfiguration) EditBehavior(edit func(*HorizontalPodAutoscalerBehaviorApplyConfiguration)) *HorizontalPodAutoscalerSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "behavior")
+		return b
+	}
 	edit(applyimpl.Child(b, "behavior").(*HorizontalPodAutoscalerBehaviorApplyConfiguration))
 	return b
 }

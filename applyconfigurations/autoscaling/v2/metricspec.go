@@ -85,6 +85,10 @@ func (b *MetricSpecApplyConfiguration) WithObject(value *ObjectMetricSourceApply
 
 // EditObject edits object in place, creating it if absent.
 func (b *MetricSpecApplyConfiguration) EditObject(edit func(*ObjectMetricSourceApplyConfiguration)) *MetricSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "object")
+		return b
+	}
 	edit(applyimpl.Child(b, "object").(*ObjectMetricSourceApplyConfiguration))
 	return b
 }
@@ -104,6 +108,10 @@ func (b *MetricSpecApplyConfiguration) WithPods(value *PodsMetricSourceApplyConf
 
 // EditPods edits pods in place, creating it if absent.
 func (b *MetricSpecApplyConfiguration) EditPods(edit func(*PodsMetricSourceApplyConfiguration)) *MetricSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "pods")
+		return b
+	}
 	edit(applyimpl.Child(b, "pods").(*PodsMetricSourceApplyConfiguration))
 	return b
 }
@@ -123,6 +131,10 @@ func (b *MetricSpecApplyConfiguration) WithResource(value *ResourceMetricSourceA
 
 // EditResource edits resource in place, creating it if absent.
 func (b *MetricSpecApplyConfiguration) EditResource(edit func(*ResourceMetricSourceApplyConfiguration)) *MetricSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resource")
+		return b
+	}
 	edit(applyimpl.Child(b, "resource").(*ResourceMetricSourceApplyConfiguration))
 	return b
 }
@@ -142,6 +154,10 @@ func (b *MetricSpecApplyConfiguration) WithContainerResource(value *ContainerRes
 
 // EditContainerResource edits containerResource in place, creating it if absent.
 func (b *MetricSpecApplyConfiguration) EditContainerResource(edit func(*ContainerResourceMetricSourceApplyConfiguration)) *MetricSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "containerResource")
+		return b
+	}
 	edit(applyimpl.Child(b, "containerResource").(*ContainerResourceMetricSourceApplyConfiguration))
 	return b
 }
@@ -161,6 +177,10 @@ func (b *MetricSpecApplyConfiguration) WithExternal(value *ExternalMetricSourceA
 
 // EditExternal edits external in place, creating it if absent.
 func (b *MetricSpecApplyConfiguration) EditExternal(edit func(*ExternalMetricSourceApplyConfiguration)) *MetricSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "external")
+		return b
+	}
 	edit(applyimpl.Child(b, "external").(*ExternalMetricSourceApplyConfiguration))
 	return b
 }

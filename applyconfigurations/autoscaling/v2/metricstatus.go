@@ -84,6 +84,10 @@ func (b *MetricStatusApplyConfiguration) WithObject(value *ObjectMetricStatusApp
 
 // EditObject edits object in place, creating it if absent.
 func (b *MetricStatusApplyConfiguration) EditObject(edit func(*ObjectMetricStatusApplyConfiguration)) *MetricStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "object")
+		return b
+	}
 	edit(applyimpl.Child(b, "object").(*ObjectMetricStatusApplyConfiguration))
 	return b
 }
@@ -103,6 +107,10 @@ func (b *MetricStatusApplyConfiguration) WithPods(value *PodsMetricStatusApplyCo
 
 // EditPods edits pods in place, creating it if absent.
 func (b *MetricStatusApplyConfiguration) EditPods(edit func(*PodsMetricStatusApplyConfiguration)) *MetricStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "pods")
+		return b
+	}
 	edit(applyimpl.Child(b, "pods").(*PodsMetricStatusApplyConfiguration))
 	return b
 }
@@ -122,6 +130,10 @@ func (b *MetricStatusApplyConfiguration) WithResource(value *ResourceMetricStatu
 
 // EditResource edits resource in place, creating it if absent.
 func (b *MetricStatusApplyConfiguration) EditResource(edit func(*ResourceMetricStatusApplyConfiguration)) *MetricStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resource")
+		return b
+	}
 	edit(applyimpl.Child(b, "resource").(*ResourceMetricStatusApplyConfiguration))
 	return b
 }
@@ -141,6 +153,10 @@ func (b *MetricStatusApplyConfiguration) WithContainerResource(value *ContainerR
 
 // EditContainerResource edits containerResource in place, creating it if absent.
 func (b *MetricStatusApplyConfiguration) EditContainerResource(edit func(*ContainerResourceMetricStatusApplyConfiguration)) *MetricStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "containerResource")
+		return b
+	}
 	edit(applyimpl.Child(b, "containerResource").(*ContainerResourceMetricStatusApplyConfiguration))
 	return b
 }
@@ -160,6 +176,10 @@ func (b *MetricStatusApplyConfiguration) WithExternal(value *ExternalMetricStatu
 
 // EditExternal edits external in place, creating it if absent.
 func (b *MetricStatusApplyConfiguration) EditExternal(edit func(*ExternalMetricStatusApplyConfiguration)) *MetricStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "external")
+		return b
+	}
 	edit(applyimpl.Child(b, "external").(*ExternalMetricStatusApplyConfiguration))
 	return b
 }

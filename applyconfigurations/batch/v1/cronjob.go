@@ -86,6 +86,10 @@ func (b *CronJobApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApp
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *CronJobApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *CronJobApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -266,6 +270,10 @@ func (b *CronJobApplyConfiguration) UnsetOwnerReferences() *CronJobApplyConfigur
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *CronJobApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *CronJobApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -309,6 +317,10 @@ func (b *CronJobApplyConfiguration) WithSpec(value *CronJobSpecApplyConfiguratio
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *CronJobApplyConfiguration) EditSpec(edit func(*CronJobSpecApplyConfiguration)) *CronJobApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*CronJobSpecApplyConfiguration))
 	return b
 }
@@ -328,6 +340,10 @@ func (b *CronJobApplyConfiguration) WithStatus(value *CronJobStatusApplyConfigur
 
 // EditStatus edits status in place, creating it if absent.
 func (b *CronJobApplyConfiguration) EditStatus(edit func(*CronJobStatusApplyConfiguration)) *CronJobApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*CronJobStatusApplyConfiguration))
 	return b
 }

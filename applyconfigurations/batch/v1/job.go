@@ -86,6 +86,10 @@ func (b *JobApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApplyCo
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *JobApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *JobApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -266,6 +270,10 @@ func (b *JobApplyConfiguration) UnsetOwnerReferences() *JobApplyConfiguration {
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *JobApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *JobApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -309,6 +317,10 @@ func (b *JobApplyConfiguration) WithSpec(value *JobSpecApplyConfiguration) *JobA
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *JobApplyConfiguration) EditSpec(edit func(*JobSpecApplyConfiguration)) *JobApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*JobSpecApplyConfiguration))
 	return b
 }
@@ -328,6 +340,10 @@ func (b *JobApplyConfiguration) WithStatus(value *JobStatusApplyConfiguration) *
 
 // EditStatus edits status in place, creating it if absent.
 func (b *JobApplyConfiguration) EditStatus(edit func(*JobStatusApplyConfiguration)) *JobApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*JobStatusApplyConfiguration))
 	return b
 }

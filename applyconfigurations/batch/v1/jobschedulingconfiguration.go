@@ -67,6 +67,10 @@ func (b *JobSchedulingConfigurationApplyConfiguration) WithSchedulingPolicy(valu
 
 // EditSchedulingPolicy edits schedulingPolicy in place, creating it if absent.
 func (b *JobSchedulingConfigurationApplyConfiguration) EditSchedulingPolicy(edit func(*schedulingv1alpha3ac.WorkloadPodGroupSchedulingPolicyApplyConfiguration)) *JobSchedulingConfigurationApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "schedulingPolicy")
+		return b
+	}
 	edit(applyimpl.Child(b, "schedulingPolicy").(*schedulingv1alpha3ac.WorkloadPodGroupSchedulingPolicyApplyConfiguration))
 	return b
 }
@@ -86,6 +90,10 @@ func (b *JobSchedulingConfigurationApplyConfiguration) WithSchedulingConstraints
 
 // EditSchedulingConstraints edits schedulingConstraints in place, creating it if absent.
 func (b *JobSchedulingConfigurationApplyConfiguration) EditSchedulingConstraints(edit func(*schedulingv1alpha3ac.WorkloadPodGroupSchedulingConstraintsApplyConfiguration)) *JobSchedulingConfigurationApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "schedulingConstraints")
+		return b
+	}
 	edit(applyimpl.Child(b, "schedulingConstraints").(*schedulingv1alpha3ac.WorkloadPodGroupSchedulingConstraintsApplyConfiguration))
 	return b
 }
@@ -105,6 +113,10 @@ func (b *JobSchedulingConfigurationApplyConfiguration) WithDisruptionMode(value 
 
 // EditDisruptionMode edits disruptionMode in place, creating it if absent.
 func (b *JobSchedulingConfigurationApplyConfiguration) EditDisruptionMode(edit func(*schedulingv1alpha3ac.WorkloadPodGroupDisruptionModeApplyConfiguration)) *JobSchedulingConfigurationApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "disruptionMode")
+		return b
+	}
 	edit(applyimpl.Child(b, "disruptionMode").(*schedulingv1alpha3ac.WorkloadPodGroupDisruptionModeApplyConfiguration))
 	return b
 }
@@ -135,6 +147,10 @@ func (b *JobSchedulingConfigurationApplyConfiguration) UnsetResourceClaims() *Jo
 
 // EditResourceClaimsItem edits one item of resourceClaims in place, creating it if absent.
 func (b *JobSchedulingConfigurationApplyConfiguration) EditResourceClaimsItem(name string, edit func(*schedulingv1alpha3ac.WorkloadPodGroupResourceClaimApplyConfiguration)) *JobSchedulingConfigurationApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resourceClaims")
+		return b
+	}
 	edit(applyimpl.Item(b, "resourceClaims", name).(*schedulingv1alpha3ac.WorkloadPodGroupResourceClaimApplyConfiguration))
 	return b
 }

@@ -251,6 +251,10 @@ func (b *JobStatusApplyConfiguration) WithUncountedTerminatedPods(value *Uncount
 
 // EditUncountedTerminatedPods edits uncountedTerminatedPods in place, creating it if absent.
 func (b *JobStatusApplyConfiguration) EditUncountedTerminatedPods(edit func(*UncountedTerminatedPodsApplyConfiguration)) *JobStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "uncountedTerminatedPods")
+		return b
+	}
 	edit(applyimpl.Child(b, "uncountedTerminatedPods").(*UncountedTerminatedPodsApplyConfiguration))
 	return b
 }

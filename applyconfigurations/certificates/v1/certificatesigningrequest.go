@@ -99,6 +99,10 @@ func (b *CertificateSigningRequestApplyConfiguration) WithObjectMeta(value *meta
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *CertificateSigningRequestApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *CertificateSigningRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -279,6 +283,10 @@ func (b *CertificateSigningRequestApplyConfiguration) UnsetOwnerReferences() *Ce
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *CertificateSigningRequestApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *CertificateSigningRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -322,6 +330,10 @@ func (b *CertificateSigningRequestApplyConfiguration) WithSpec(value *Certificat
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *CertificateSigningRequestApplyConfiguration) EditSpec(edit func(*CertificateSigningRequestSpecApplyConfiguration)) *CertificateSigningRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*CertificateSigningRequestSpecApplyConfiguration))
 	return b
 }
@@ -341,6 +353,10 @@ func (b *CertificateSigningRequestApplyConfiguration) WithStatus(value *Certific
 
 // EditStatus edits status in place, creating it if absent.
 func (b *CertificateSigningRequestApplyConfiguration) EditStatus(edit func(*CertificateSigningRequestStatusApplyConfiguration)) *CertificateSigningRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*CertificateSigningRequestStatusApplyConfiguration))
 	return b
 }

@@ -80,6 +80,10 @@ func (b *CertificateSigningRequestStatusApplyConfiguration) UnsetConditions() *C
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *CertificateSigningRequestStatusApplyConfiguration) EditConditionsItem(keyType certificatesv1.RequestConditionType, edit func(*CertificateSigningRequestConditionApplyConfiguration)) *CertificateSigningRequestStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*CertificateSigningRequestConditionApplyConfiguration))
 	return b
 }

@@ -89,6 +89,10 @@ func (b *ClusterTrustBundleApplyConfiguration) WithObjectMeta(value *metav1ac.Ob
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ClusterTrustBundleApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ClusterTrustBundleApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -269,6 +273,10 @@ func (b *ClusterTrustBundleApplyConfiguration) UnsetOwnerReferences() *ClusterTr
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ClusterTrustBundleApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ClusterTrustBundleApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -312,6 +320,10 @@ func (b *ClusterTrustBundleApplyConfiguration) WithSpec(value *ClusterTrustBundl
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ClusterTrustBundleApplyConfiguration) EditSpec(edit func(*ClusterTrustBundleSpecApplyConfiguration)) *ClusterTrustBundleApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*ClusterTrustBundleSpecApplyConfiguration))
 	return b
 }

@@ -86,6 +86,10 @@ func (b *PodCertificateRequestApplyConfiguration) WithObjectMeta(value *metav1ac
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *PodCertificateRequestApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *PodCertificateRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -266,6 +270,10 @@ func (b *PodCertificateRequestApplyConfiguration) UnsetOwnerReferences() *PodCer
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *PodCertificateRequestApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *PodCertificateRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -309,6 +317,10 @@ func (b *PodCertificateRequestApplyConfiguration) WithSpec(value *PodCertificate
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *PodCertificateRequestApplyConfiguration) EditSpec(edit func(*PodCertificateRequestSpecApplyConfiguration)) *PodCertificateRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*PodCertificateRequestSpecApplyConfiguration))
 	return b
 }
@@ -328,6 +340,10 @@ func (b *PodCertificateRequestApplyConfiguration) WithStatus(value *PodCertifica
 
 // EditStatus edits status in place, creating it if absent.
 func (b *PodCertificateRequestApplyConfiguration) EditStatus(edit func(*PodCertificateRequestStatusApplyConfiguration)) *PodCertificateRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*PodCertificateRequestStatusApplyConfiguration))
 	return b
 }

@@ -106,6 +106,10 @@ func (b *PodCertificateRequestStatusApplyConfiguration) UnsetConditions() *PodCe
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *PodCertificateRequestStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *PodCertificateRequestStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
 	return b
 }

@@ -78,6 +78,10 @@ func (b *LeaseCandidateApplyConfiguration) WithObjectMeta(value *metav1ac.Object
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *LeaseCandidateApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *LeaseCandidateApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -258,6 +262,10 @@ func (b *LeaseCandidateApplyConfiguration) UnsetOwnerReferences() *LeaseCandidat
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *LeaseCandidateApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *LeaseCandidateApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -301,6 +309,10 @@ func (b *LeaseCandidateApplyConfiguration) WithSpec(value *LeaseCandidateSpecApp
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *LeaseCandidateApplyConfiguration) EditSpec(edit func(*LeaseCandidateSpecApplyConfiguration)) *LeaseCandidateApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*LeaseCandidateSpecApplyConfiguration))
 	return b
 }

@@ -77,6 +77,10 @@ func (b *LeaseApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApply
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *LeaseApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *LeaseApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -257,6 +261,10 @@ func (b *LeaseApplyConfiguration) UnsetOwnerReferences() *LeaseApplyConfiguratio
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *LeaseApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *LeaseApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -300,6 +308,10 @@ func (b *LeaseApplyConfiguration) WithSpec(value *LeaseSpecApplyConfiguration) *
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *LeaseApplyConfiguration) EditSpec(edit func(*LeaseSpecApplyConfiguration)) *LeaseApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*LeaseSpecApplyConfiguration))
 	return b
 }

@@ -76,6 +76,10 @@ func (b *BindingApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApp
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *BindingApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *BindingApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -256,6 +260,10 @@ func (b *BindingApplyConfiguration) UnsetOwnerReferences() *BindingApplyConfigur
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *BindingApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *BindingApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -299,6 +307,10 @@ func (b *BindingApplyConfiguration) WithTarget(value *ObjectReferenceApplyConfig
 
 // EditTarget edits target in place, creating it if absent.
 func (b *BindingApplyConfiguration) EditTarget(edit func(*ObjectReferenceApplyConfiguration)) *BindingApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "target")
+		return b
+	}
 	edit(applyimpl.Child(b, "target").(*ObjectReferenceApplyConfiguration))
 	return b
 }

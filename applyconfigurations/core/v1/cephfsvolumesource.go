@@ -119,6 +119,10 @@ func (b *CephFSVolumeSourceApplyConfiguration) WithSecretRef(value *LocalObjectR
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *CephFSVolumeSourceApplyConfiguration) EditSecretRef(edit func(*LocalObjectReferenceApplyConfiguration)) *CephFSVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "secretRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "secretRef").(*LocalObjectReferenceApplyConfiguration))
 	return b
 }

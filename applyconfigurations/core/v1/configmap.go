@@ -97,6 +97,10 @@ func (b *ConfigMapApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaA
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ConfigMapApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ConfigMapApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -277,6 +281,10 @@ func (b *ConfigMapApplyConfiguration) UnsetOwnerReferences() *ConfigMapApplyConf
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ConfigMapApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ConfigMapApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }

@@ -126,6 +126,10 @@ func (b *ContainerStatusApplyConfiguration) WithState(value *ContainerStateApply
 
 // EditState edits state in place, creating it if absent.
 func (b *ContainerStatusApplyConfiguration) EditState(edit func(*ContainerStateApplyConfiguration)) *ContainerStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "state")
+		return b
+	}
 	edit(applyimpl.Child(b, "state").(*ContainerStateApplyConfiguration))
 	return b
 }
@@ -145,6 +149,10 @@ func (b *ContainerStatusApplyConfiguration) WithLastTerminationState(value *Cont
 
 // EditLastTerminationState edits lastState in place, creating it if absent.
 func (b *ContainerStatusApplyConfiguration) EditLastTerminationState(edit func(*ContainerStateApplyConfiguration)) *ContainerStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "lastState")
+		return b
+	}
 	edit(applyimpl.Child(b, "lastState").(*ContainerStateApplyConfiguration))
 	return b
 }
@@ -266,6 +274,10 @@ func (b *ContainerStatusApplyConfiguration) WithResources(value *ResourceRequire
 
 // EditResources edits resources in place, creating it if absent.
 func (b *ContainerStatusApplyConfiguration) EditResources(edit func(*ResourceRequirementsApplyConfiguration)) *ContainerStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resources")
+		return b
+	}
 	edit(applyimpl.Child(b, "resources").(*ResourceRequirementsApplyConfiguration))
 	return b
 }
@@ -296,6 +308,10 @@ func (b *ContainerStatusApplyConfiguration) UnsetVolumeMounts() *ContainerStatus
 
 // EditVolumeMountsItem edits one item of volumeMounts in place, creating it if absent.
 func (b *ContainerStatusApplyConfiguration) EditVolumeMountsItem(mountPath string, edit func(*VolumeMountStatusApplyConfiguration)) *ContainerStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "volumeMounts")
+		return b
+	}
 	edit(applyimpl.Item(b, "volumeMounts", mountPath).(*VolumeMountStatusApplyConfiguration))
 	return b
 }
@@ -315,6 +331,10 @@ func (b *ContainerStatusApplyConfiguration) WithUser(value *ContainerUserApplyCo
 
 // EditUser edits user in place, creating it if absent.
 func (b *ContainerStatusApplyConfiguration) EditUser(edit func(*ContainerUserApplyConfiguration)) *ContainerStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "user")
+		return b
+	}
 	edit(applyimpl.Child(b, "user").(*ContainerUserApplyConfiguration))
 	return b
 }
@@ -345,6 +365,10 @@ func (b *ContainerStatusApplyConfiguration) UnsetAllocatedResourcesStatus() *Con
 
 // EditAllocatedResourcesStatusItem edits one item of allocatedResourcesStatus in place, creating it if absent.
 func (b *ContainerStatusApplyConfiguration) EditAllocatedResourcesStatusItem(name corev1.ResourceName, edit func(*ResourceStatusApplyConfiguration)) *ContainerStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "allocatedResourcesStatus")
+		return b
+	}
 	edit(applyimpl.Item(b, "allocatedResourcesStatus", name).(*ResourceStatusApplyConfiguration))
 	return b
 }

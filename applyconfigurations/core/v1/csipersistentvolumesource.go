@@ -168,6 +168,10 @@ func (b *CSIPersistentVolumeSourceApplyConfiguration) WithControllerPublishSecre
 
 // EditControllerPublishSecretRef edits controllerPublishSecretRef in place, creating it if absent.
 func (b *CSIPersistentVolumeSourceApplyConfiguration) EditControllerPublishSecretRef(edit func(*SecretReferenceApplyConfiguration)) *CSIPersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "controllerPublishSecretRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "controllerPublishSecretRef").(*SecretReferenceApplyConfiguration))
 	return b
 }
@@ -187,6 +191,10 @@ func (b *CSIPersistentVolumeSourceApplyConfiguration) WithNodeStageSecretRef(val
 
 // EditNodeStageSecretRef edits nodeStageSecretRef in place, creating it if absent.
 func (b *CSIPersistentVolumeSourceApplyConfiguration) EditNodeStageSecretRef(edit func(*SecretReferenceApplyConfiguration)) *CSIPersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "nodeStageSecretRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "nodeStageSecretRef").(*SecretReferenceApplyConfiguration))
 	return b
 }
@@ -206,6 +214,10 @@ func (b *CSIPersistentVolumeSourceApplyConfiguration) WithNodePublishSecretRef(v
 
 // EditNodePublishSecretRef edits nodePublishSecretRef in place, creating it if absent.
 func (b *CSIPersistentVolumeSourceApplyConfiguration) EditNodePublishSecretRef(edit func(*SecretReferenceApplyConfiguration)) *CSIPersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "nodePublishSecretRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "nodePublishSecretRef").(*SecretReferenceApplyConfiguration))
 	return b
 }
@@ -225,6 +237,10 @@ func (b *CSIPersistentVolumeSourceApplyConfiguration) WithControllerExpandSecret
 
 // EditControllerExpandSecretRef edits controllerExpandSecretRef in place, creating it if absent.
 func (b *CSIPersistentVolumeSourceApplyConfiguration) EditControllerExpandSecretRef(edit func(*SecretReferenceApplyConfiguration)) *CSIPersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "controllerExpandSecretRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "controllerExpandSecretRef").(*SecretReferenceApplyConfiguration))
 	return b
 }
@@ -244,6 +260,10 @@ func (b *CSIPersistentVolumeSourceApplyConfiguration) WithNodeExpandSecretRef(va
 
 // EditNodeExpandSecretRef edits nodeExpandSecretRef in place, creating it if absent.
 func (b *CSIPersistentVolumeSourceApplyConfiguration) EditNodeExpandSecretRef(edit func(*SecretReferenceApplyConfiguration)) *CSIPersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "nodeExpandSecretRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "nodeExpandSecretRef").(*SecretReferenceApplyConfiguration))
 	return b
 }

@@ -60,6 +60,10 @@ func (b *EnvFromSourceApplyConfiguration) WithConfigMapRef(value *ConfigMapEnvSo
 
 // EditConfigMapRef edits configMapRef in place, creating it if absent.
 func (b *EnvFromSourceApplyConfiguration) EditConfigMapRef(edit func(*ConfigMapEnvSourceApplyConfiguration)) *EnvFromSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "configMapRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "configMapRef").(*ConfigMapEnvSourceApplyConfiguration))
 	return b
 }
@@ -79,6 +83,10 @@ func (b *EnvFromSourceApplyConfiguration) WithSecretRef(value *SecretEnvSourceAp
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *EnvFromSourceApplyConfiguration) EditSecretRef(edit func(*SecretEnvSourceApplyConfiguration)) *EnvFromSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "secretRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "secretRef").(*SecretEnvSourceApplyConfiguration))
 	return b
 }

@@ -55,6 +55,10 @@ func (b *EnvVarSourceApplyConfiguration) WithFieldRef(value *ObjectFieldSelector
 
 // EditFieldRef edits fieldRef in place, creating it if absent.
 func (b *EnvVarSourceApplyConfiguration) EditFieldRef(edit func(*ObjectFieldSelectorApplyConfiguration)) *EnvVarSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "fieldRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "fieldRef").(*ObjectFieldSelectorApplyConfiguration))
 	return b
 }
@@ -74,6 +78,10 @@ func (b *EnvVarSourceApplyConfiguration) WithResourceFieldRef(value *ResourceFie
 
 // EditResourceFieldRef edits resourceFieldRef in place, creating it if absent.
 func (b *EnvVarSourceApplyConfiguration) EditResourceFieldRef(edit func(*ResourceFieldSelectorApplyConfiguration)) *EnvVarSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resourceFieldRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "resourceFieldRef").(*ResourceFieldSelectorApplyConfiguration))
 	return b
 }
@@ -93,6 +101,10 @@ func (b *EnvVarSourceApplyConfiguration) WithConfigMapKeyRef(value *ConfigMapKey
 
 // EditConfigMapKeyRef edits configMapKeyRef in place, creating it if absent.
 func (b *EnvVarSourceApplyConfiguration) EditConfigMapKeyRef(edit func(*ConfigMapKeySelectorApplyConfiguration)) *EnvVarSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "configMapKeyRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "configMapKeyRef").(*ConfigMapKeySelectorApplyConfiguration))
 	return b
 }
@@ -112,6 +124,10 @@ func (b *EnvVarSourceApplyConfiguration) WithSecretKeyRef(value *SecretKeySelect
 
 // EditSecretKeyRef edits secretKeyRef in place, creating it if absent.
 func (b *EnvVarSourceApplyConfiguration) EditSecretKeyRef(edit func(*SecretKeySelectorApplyConfiguration)) *EnvVarSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "secretKeyRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "secretKeyRef").(*SecretKeySelectorApplyConfiguration))
 	return b
 }
@@ -131,6 +147,10 @@ func (b *EnvVarSourceApplyConfiguration) WithFileKeyRef(value *FileKeySelectorAp
 
 // EditFileKeyRef edits fileKeyRef in place, creating it if absent.
 func (b *EnvVarSourceApplyConfiguration) EditFileKeyRef(edit func(*FileKeySelectorApplyConfiguration)) *EnvVarSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "fileKeyRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "fileKeyRef").(*FileKeySelectorApplyConfiguration))
 	return b
 }

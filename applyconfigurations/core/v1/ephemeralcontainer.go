@@ -141,6 +141,10 @@ func (b *EphemeralContainerApplyConfiguration) UnsetPorts() *EphemeralContainerA
 
 // EditPortsItem edits one item of ports in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditPortsItem(containerPort int32, protocol corev1.Protocol, edit func(*ContainerPortApplyConfiguration)) *EphemeralContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "ports")
+		return b
+	}
 	edit(applyimpl.Item(b, "ports", containerPort, protocol).(*ContainerPortApplyConfiguration))
 	return b
 }
@@ -189,6 +193,10 @@ func (b *EphemeralContainerApplyConfiguration) UnsetEnv() *EphemeralContainerApp
 
 // EditEnvItem edits one item of env in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditEnvItem(name string, edit func(*EnvVarApplyConfiguration)) *EphemeralContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "env")
+		return b
+	}
 	edit(applyimpl.Item(b, "env", name).(*EnvVarApplyConfiguration))
 	return b
 }
@@ -207,6 +215,10 @@ func (b *EphemeralContainerApplyConfiguration) WithResources(value *ResourceRequ
 
 // EditResources edits resources in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditResources(edit func(*ResourceRequirementsApplyConfiguration)) *EphemeralContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resources")
+		return b
+	}
 	edit(applyimpl.Child(b, "resources").(*ResourceRequirementsApplyConfiguration))
 	return b
 }
@@ -285,6 +297,10 @@ func (b *EphemeralContainerApplyConfiguration) UnsetVolumeMounts() *EphemeralCon
 
 // EditVolumeMountsItem edits one item of volumeMounts in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditVolumeMountsItem(mountPath string, edit func(*VolumeMountApplyConfiguration)) *EphemeralContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "volumeMounts")
+		return b
+	}
 	edit(applyimpl.Item(b, "volumeMounts", mountPath).(*VolumeMountApplyConfiguration))
 	return b
 }
@@ -315,6 +331,10 @@ func (b *EphemeralContainerApplyConfiguration) UnsetVolumeDevices() *EphemeralCo
 
 // EditVolumeDevicesItem edits one item of volumeDevices in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditVolumeDevicesItem(devicePath string, edit func(*VolumeDeviceApplyConfiguration)) *EphemeralContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "volumeDevices")
+		return b
+	}
 	edit(applyimpl.Item(b, "volumeDevices", devicePath).(*VolumeDeviceApplyConfiguration))
 	return b
 }
@@ -333,6 +353,10 @@ func (b *EphemeralContainerApplyConfiguration) WithLivenessProbe(value *ProbeApp
 
 // EditLivenessProbe edits livenessProbe in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditLivenessProbe(edit func(*ProbeApplyConfiguration)) *EphemeralContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "livenessProbe")
+		return b
+	}
 	edit(applyimpl.Child(b, "livenessProbe").(*ProbeApplyConfiguration))
 	return b
 }
@@ -351,6 +375,10 @@ func (b *EphemeralContainerApplyConfiguration) WithReadinessProbe(value *ProbeAp
 
 // EditReadinessProbe edits readinessProbe in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditReadinessProbe(edit func(*ProbeApplyConfiguration)) *EphemeralContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "readinessProbe")
+		return b
+	}
 	edit(applyimpl.Child(b, "readinessProbe").(*ProbeApplyConfiguration))
 	return b
 }
@@ -369,6 +397,10 @@ func (b *EphemeralContainerApplyConfiguration) WithStartupProbe(value *ProbeAppl
 
 // EditStartupProbe edits startupProbe in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditStartupProbe(edit func(*ProbeApplyConfiguration)) *EphemeralContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "startupProbe")
+		return b
+	}
 	edit(applyimpl.Child(b, "startupProbe").(*ProbeApplyConfiguration))
 	return b
 }
@@ -387,6 +419,10 @@ func (b *EphemeralContainerApplyConfiguration) WithLifecycle(value *LifecycleApp
 
 // EditLifecycle edits lifecycle in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditLifecycle(edit func(*LifecycleApplyConfiguration)) *EphemeralContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "lifecycle")
+		return b
+	}
 	edit(applyimpl.Child(b, "lifecycle").(*LifecycleApplyConfiguration))
 	return b
 }
@@ -441,6 +477,10 @@ func (b *EphemeralContainerApplyConfiguration) WithSecurityContext(value *Securi
 
 // EditSecurityContext edits securityContext in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditSecurityContext(edit func(*SecurityContextApplyConfiguration)) *EphemeralContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "securityContext")
+		return b
+	}
 	edit(applyimpl.Child(b, "securityContext").(*SecurityContextApplyConfiguration))
 	return b
 }

@@ -258,6 +258,10 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetPorts() *EphemeralCont
 
 // EditPortsItem edits one item of ports in place, creating it if absent.
 func (b *EphemeralContainerCommonApplyConfiguration) EditPortsItem(containerPort int32, protocol corev1.Protocol, edit func(*ContainerPortApplyConfiguration)) *EphemeralContainerCommonApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "ports")
+		return b
+	}
 	edit(applyimpl.Item(b, "ports", containerPort, protocol).(*ContainerPortApplyConfiguration))
 	return b
 }
@@ -306,6 +310,10 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetEnv() *EphemeralContai
 
 // EditEnvItem edits one item of env in place, creating it if absent.
 func (b *EphemeralContainerCommonApplyConfiguration) EditEnvItem(name string, edit func(*EnvVarApplyConfiguration)) *EphemeralContainerCommonApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "env")
+		return b
+	}
 	edit(applyimpl.Item(b, "env", name).(*EnvVarApplyConfiguration))
 	return b
 }
@@ -325,6 +333,10 @@ func (b *EphemeralContainerCommonApplyConfiguration) WithResources(value *Resour
 
 // EditResources edits resources in place, creating it if absent.
 func (b *EphemeralContainerCommonApplyConfiguration) EditResources(edit func(*ResourceRequirementsApplyConfiguration)) *EphemeralContainerCommonApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resources")
+		return b
+	}
 	edit(applyimpl.Child(b, "resources").(*ResourceRequirementsApplyConfiguration))
 	return b
 }
@@ -404,6 +416,10 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetVolumeMounts() *Epheme
 
 // EditVolumeMountsItem edits one item of volumeMounts in place, creating it if absent.
 func (b *EphemeralContainerCommonApplyConfiguration) EditVolumeMountsItem(mountPath string, edit func(*VolumeMountApplyConfiguration)) *EphemeralContainerCommonApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "volumeMounts")
+		return b
+	}
 	edit(applyimpl.Item(b, "volumeMounts", mountPath).(*VolumeMountApplyConfiguration))
 	return b
 }
@@ -434,6 +450,10 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetVolumeDevices() *Ephem
 
 // EditVolumeDevicesItem edits one item of volumeDevices in place, creating it if absent.
 func (b *EphemeralContainerCommonApplyConfiguration) EditVolumeDevicesItem(devicePath string, edit func(*VolumeDeviceApplyConfiguration)) *EphemeralContainerCommonApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "volumeDevices")
+		return b
+	}
 	edit(applyimpl.Item(b, "volumeDevices", devicePath).(*VolumeDeviceApplyConfiguration))
 	return b
 }
@@ -453,6 +473,10 @@ func (b *EphemeralContainerCommonApplyConfiguration) WithLivenessProbe(value *Pr
 
 // EditLivenessProbe edits livenessProbe in place, creating it if absent.
 func (b *EphemeralContainerCommonApplyConfiguration) EditLivenessProbe(edit func(*ProbeApplyConfiguration)) *EphemeralContainerCommonApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "livenessProbe")
+		return b
+	}
 	edit(applyimpl.Child(b, "livenessProbe").(*ProbeApplyConfiguration))
 	return b
 }
@@ -472,6 +496,10 @@ func (b *EphemeralContainerCommonApplyConfiguration) WithReadinessProbe(value *P
 
 // EditReadinessProbe edits readinessProbe in place, creating it if absent.
 func (b *EphemeralContainerCommonApplyConfiguration) EditReadinessProbe(edit func(*ProbeApplyConfiguration)) *EphemeralContainerCommonApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "readinessProbe")
+		return b
+	}
 	edit(applyimpl.Child(b, "readinessProbe").(*ProbeApplyConfiguration))
 	return b
 }
@@ -491,6 +519,10 @@ func (b *EphemeralContainerCommonApplyConfiguration) WithStartupProbe(value *Pro
 
 // EditStartupProbe edits startupProbe in place, creating it if absent.
 func (b *EphemeralContainerCommonApplyConfiguration) EditStartupProbe(edit func(*ProbeApplyConfiguration)) *EphemeralContainerCommonApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "startupProbe")
+		return b
+	}
 	edit(applyimpl.Child(b, "startupProbe").(*ProbeApplyConfiguration))
 	return b
 }
@@ -510,6 +542,10 @@ func (b *EphemeralContainerCommonApplyConfiguration) WithLifecycle(value *Lifecy
 
 // EditLifecycle edits lifecycle in place, creating it if absent.
 func (b *EphemeralContainerCommonApplyConfiguration) EditLifecycle(edit func(*LifecycleApplyConfiguration)) *EphemeralContainerCommonApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "lifecycle")
+		return b
+	}
 	edit(applyimpl.Child(b, "lifecycle").(*LifecycleApplyConfiguration))
 	return b
 }
@@ -568,6 +604,10 @@ func (b *EphemeralContainerCommonApplyConfiguration) WithSecurityContext(value *
 
 // EditSecurityContext edits securityContext in place, creating it if absent.
 func (b *EphemeralContainerCommonApplyConfiguration) EditSecurityContext(edit func(*SecurityContextApplyConfiguration)) *EphemeralContainerCommonApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "securityContext")
+		return b
+	}
 	edit(applyimpl.Child(b, "securityContext").(*SecurityContextApplyConfiguration))
 	return b
 }

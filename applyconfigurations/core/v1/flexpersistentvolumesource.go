@@ -86,6 +86,10 @@ func (b *FlexPersistentVolumeSourceApplyConfiguration) WithSecretRef(value *Secr
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *FlexPersistentVolumeSourceApplyConfiguration) EditSecretRef(edit func(*SecretReferenceApplyConfiguration)) *FlexPersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "secretRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "secretRef").(*SecretReferenceApplyConfiguration))
 	return b
 }

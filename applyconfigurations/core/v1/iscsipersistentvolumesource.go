@@ -204,6 +204,10 @@ func (b *ISCSIPersistentVolumeSourceApplyConfiguration) WithSecretRef(value *Sec
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *ISCSIPersistentVolumeSourceApplyConfiguration) EditSecretRef(edit func(*SecretReferenceApplyConfiguration)) *ISCSIPersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "secretRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "secretRef").(*SecretReferenceApplyConfiguration))
 	return b
 }

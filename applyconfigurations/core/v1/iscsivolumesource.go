@@ -204,6 +204,10 @@ func (b *ISCSIVolumeSourceApplyConfiguration) WithSecretRef(value *LocalObjectRe
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *ISCSIVolumeSourceApplyConfiguration) EditSecretRef(edit func(*LocalObjectReferenceApplyConfiguration)) *ISCSIVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "secretRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "secretRef").(*LocalObjectReferenceApplyConfiguration))
 	return b
 }

@@ -61,6 +61,10 @@ func (b *LifecycleApplyConfiguration) WithPostStart(value *LifecycleHandlerApply
 
 // EditPostStart edits postStart in place, creating it if absent.
 func (b *LifecycleApplyConfiguration) EditPostStart(edit func(*LifecycleHandlerApplyConfiguration)) *LifecycleApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "postStart")
+		return b
+	}
 	edit(applyimpl.Child(b, "postStart").(*LifecycleHandlerApplyConfiguration))
 	return b
 }
@@ -80,6 +84,10 @@ func (b *LifecycleApplyConfiguration) WithPreStop(value *LifecycleHandlerApplyCo
 
 // EditPreStop edits preStop in place, creating it if absent.
 func (b *LifecycleApplyConfiguration) EditPreStop(edit func(*LifecycleHandlerApplyConfiguration)) *LifecycleApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "preStop")
+		return b
+	}
 	edit(applyimpl.Child(b, "preStop").(*LifecycleHandlerApplyConfiguration))
 	return b
 }

@@ -52,6 +52,10 @@ func (b *LifecycleHandlerApplyConfiguration) WithExec(value *ExecActionApplyConf
 
 // EditExec edits exec in place, creating it if absent.
 func (b *LifecycleHandlerApplyConfiguration) EditExec(edit func(*ExecActionApplyConfiguration)) *LifecycleHandlerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "exec")
+		return b
+	}
 	edit(applyimpl.Child(b, "exec").(*ExecActionApplyConfiguration))
 	return b
 }
@@ -71,6 +75,10 @@ func (b *LifecycleHandlerApplyConfiguration) WithHTTPGet(value *HTTPGetActionApp
 
 // EditHTTPGet edits httpGet in place, creating it if absent.
 func (b *LifecycleHandlerApplyConfiguration) EditHTTPGet(edit func(*HTTPGetActionApplyConfiguration)) *LifecycleHandlerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "httpGet")
+		return b
+	}
 	edit(applyimpl.Child(b, "httpGet").(*HTTPGetActionApplyConfiguration))
 	return b
 }
@@ -90,6 +98,10 @@ func (b *LifecycleHandlerApplyConfiguration) WithTCPSocket(value *TCPSocketActio
 
 // EditTCPSocket edits tcpSocket in place, creating it if absent.
 func (b *LifecycleHandlerApplyConfiguration) EditTCPSocket(edit func(*TCPSocketActionApplyConfiguration)) *LifecycleHandlerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "tcpSocket")
+		return b
+	}
 	edit(applyimpl.Child(b, "tcpSocket").(*TCPSocketActionApplyConfiguration))
 	return b
 }
@@ -109,6 +121,10 @@ func (b *LifecycleHandlerApplyConfiguration) WithSleep(value *SleepActionApplyCo
 
 // EditSleep edits sleep in place, creating it if absent.
 func (b *LifecycleHandlerApplyConfiguration) EditSleep(edit func(*SleepActionApplyConfiguration)) *LifecycleHandlerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "sleep")
+		return b
+	}
 	edit(applyimpl.Child(b, "sleep").(*SleepActionApplyConfiguration))
 	return b
 }

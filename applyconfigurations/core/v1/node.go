@@ -89,6 +89,10 @@ func (b *NodeApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApplyC
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *NodeApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *NodeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -269,6 +273,10 @@ func (b *NodeApplyConfiguration) UnsetOwnerReferences() *NodeApplyConfiguration 
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *NodeApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *NodeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -312,6 +320,10 @@ func (b *NodeApplyConfiguration) WithSpec(value *NodeSpecApplyConfiguration) *No
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *NodeApplyConfiguration) EditSpec(edit func(*NodeSpecApplyConfiguration)) *NodeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*NodeSpecApplyConfiguration))
 	return b
 }
@@ -331,6 +343,10 @@ func (b *NodeApplyConfiguration) WithStatus(value *NodeStatusApplyConfiguration)
 
 // EditStatus edits status in place, creating it if absent.
 func (b *NodeApplyConfiguration) EditStatus(edit func(*NodeStatusApplyConfiguration)) *NodeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*NodeStatusApplyConfiguration))
 	return b
 }

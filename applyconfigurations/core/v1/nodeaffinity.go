@@ -55,6 +55,10 @@ func (b *NodeAffinityApplyConfiguration) WithRequiredDuringSchedulingIgnoredDuri
 
 // EditRequiredDuringSchedulingIgnoredDuringExecution edits requiredDuringSchedulingIgnoredDuringExecution in place, creating it if absent.
 func (b *NodeAffinityApplyConfiguration) EditRequiredDuringSchedulingIgnoredDuringExecution(edit func(*NodeSelectorApplyConfiguration)) *NodeAffinityApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "requiredDuringSchedulingIgnoredDuringExecution")
+		return b
+	}
 	edit(applyimpl.Child(b, "requiredDuringSchedulingIgnoredDuringExecution").(*NodeSelectorApplyConfiguration))
 	return b
 }

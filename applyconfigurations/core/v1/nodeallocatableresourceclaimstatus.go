@@ -99,6 +99,10 @@ func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) UnsetMapping() *N
 
 // EditMappingItem edits one item of mapping in place, creating it if absent.
 func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) EditMappingItem(name corev1.ResourceName, edit func(*NodeAllocatableMappedResourcesApplyConfiguration)) *NodeAllocatableResourceClaimStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "mapping")
+		return b
+	}
 	edit(applyimpl.Item(b, "mapping", name).(*NodeAllocatableMappedResourcesApplyConfiguration))
 	return b
 }
@@ -129,6 +133,10 @@ func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) UnsetOverhead() *
 
 // EditOverheadItem edits one item of overhead in place, creating it if absent.
 func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) EditOverheadItem(name corev1.ResourceName, edit func(*NodeAllocatableOverheadResourcesApplyConfiguration)) *NodeAllocatableResourceClaimStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "overhead")
+		return b
+	}
 	edit(applyimpl.Item(b, "overhead", name).(*NodeAllocatableOverheadResourcesApplyConfiguration))
 	return b
 }

@@ -80,6 +80,10 @@ func (b *NodeConfigStatusApplyConfiguration) WithAssigned(value *NodeConfigSourc
 
 // EditAssigned edits assigned in place, creating it if absent.
 func (b *NodeConfigStatusApplyConfiguration) EditAssigned(edit func(*NodeConfigSourceApplyConfiguration)) *NodeConfigStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "assigned")
+		return b
+	}
 	edit(applyimpl.Child(b, "assigned").(*NodeConfigSourceApplyConfiguration))
 	return b
 }
@@ -99,6 +103,10 @@ func (b *NodeConfigStatusApplyConfiguration) WithActive(value *NodeConfigSourceA
 
 // EditActive edits active in place, creating it if absent.
 func (b *NodeConfigStatusApplyConfiguration) EditActive(edit func(*NodeConfigSourceApplyConfiguration)) *NodeConfigStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "active")
+		return b
+	}
 	edit(applyimpl.Child(b, "active").(*NodeConfigSourceApplyConfiguration))
 	return b
 }
@@ -118,6 +126,10 @@ func (b *NodeConfigStatusApplyConfiguration) WithLastKnownGood(value *NodeConfig
 
 // EditLastKnownGood edits lastKnownGood in place, creating it if absent.
 func (b *NodeConfigStatusApplyConfiguration) EditLastKnownGood(edit func(*NodeConfigSourceApplyConfiguration)) *NodeConfigStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "lastKnownGood")
+		return b
+	}
 	edit(applyimpl.Child(b, "lastKnownGood").(*NodeConfigSourceApplyConfiguration))
 	return b
 }

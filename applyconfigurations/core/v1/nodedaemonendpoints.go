@@ -40,6 +40,10 @@ func (b *NodeDaemonEndpointsApplyConfiguration) WithKubeletEndpoint(value *Daemo
 
 // EditKubeletEndpoint edits kubeletEndpoint in place, creating it if absent.
 func (b *NodeDaemonEndpointsApplyConfiguration) EditKubeletEndpoint(edit func(*DaemonEndpointApplyConfiguration)) *NodeDaemonEndpointsApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "kubeletEndpoint")
+		return b
+	}
 	edit(applyimpl.Child(b, "kubeletEndpoint").(*DaemonEndpointApplyConfiguration))
 	return b
 }

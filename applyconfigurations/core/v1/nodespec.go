@@ -147,6 +147,10 @@ func (b *NodeSpecApplyConfiguration) WithConfigSource(value *NodeConfigSourceApp
 
 // EditConfigSource edits configSource in place, creating it if absent.
 func (b *NodeSpecApplyConfiguration) EditConfigSource(edit func(*NodeConfigSourceApplyConfiguration)) *NodeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "configSource")
+		return b
+	}
 	edit(applyimpl.Child(b, "configSource").(*NodeConfigSourceApplyConfiguration))
 	return b
 }
@@ -179,6 +183,10 @@ func (b *NodeSpecApplyConfiguration) WithPodPreemptionPolicy(value *NodePodPreem
 
 // EditPodPreemptionPolicy edits podPreemptionPolicy in place, creating it if absent.
 func (b *NodeSpecApplyConfiguration) EditPodPreemptionPolicy(edit func(*NodePodPreemptionPolicyApplyConfiguration)) *NodeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "podPreemptionPolicy")
+		return b
+	}
 	edit(applyimpl.Child(b, "podPreemptionPolicy").(*NodePodPreemptionPolicyApplyConfiguration))
 	return b
 }

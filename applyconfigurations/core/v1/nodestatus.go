@@ -166,6 +166,10 @@ func (b *NodeStatusApplyConfiguration) UnsetConditions() *NodeStatusApplyConfigu
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *NodeStatusApplyConfiguration) EditConditionsItem(keyType corev1.NodeConditionType, edit func(*NodeConditionApplyConfiguration)) *NodeStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*NodeConditionApplyConfiguration))
 	return b
 }
@@ -196,6 +200,10 @@ func (b *NodeStatusApplyConfiguration) UnsetAddresses() *NodeStatusApplyConfigur
 
 // EditAddressesItem edits one item of addresses in place, creating it if absent.
 func (b *NodeStatusApplyConfiguration) EditAddressesItem(keyType corev1.NodeAddressType, edit func(*NodeAddressApplyConfiguration)) *NodeStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "addresses")
+		return b
+	}
 	edit(applyimpl.Item(b, "addresses", keyType).(*NodeAddressApplyConfiguration))
 	return b
 }
@@ -215,6 +223,10 @@ func (b *NodeStatusApplyConfiguration) WithDaemonEndpoints(value *NodeDaemonEndp
 
 // EditDaemonEndpoints edits daemonEndpoints in place, creating it if absent.
 func (b *NodeStatusApplyConfiguration) EditDaemonEndpoints(edit func(*NodeDaemonEndpointsApplyConfiguration)) *NodeStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "daemonEndpoints")
+		return b
+	}
 	edit(applyimpl.Child(b, "daemonEndpoints").(*NodeDaemonEndpointsApplyConfiguration))
 	return b
 }
@@ -234,6 +246,10 @@ func (b *NodeStatusApplyConfiguration) WithNodeInfo(value *NodeSystemInfoApplyCo
 
 // EditNodeInfo edits nodeInfo in place, creating it if absent.
 func (b *NodeStatusApplyConfiguration) EditNodeInfo(edit func(*NodeSystemInfoApplyConfiguration)) *NodeStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "nodeInfo")
+		return b
+	}
 	edit(applyimpl.Child(b, "nodeInfo").(*NodeSystemInfoApplyConfiguration))
 	return b
 }
@@ -307,6 +323,10 @@ func (b *NodeStatusApplyConfiguration) WithConfig(value *NodeConfigStatusApplyCo
 
 // EditConfig edits config in place, creating it if absent.
 func (b *NodeStatusApplyConfiguration) EditConfig(edit func(*NodeConfigStatusApplyConfiguration)) *NodeStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "config")
+		return b
+	}
 	edit(applyimpl.Child(b, "config").(*NodeConfigStatusApplyConfiguration))
 	return b
 }
@@ -344,6 +364,10 @@ func (b *NodeStatusApplyConfiguration) WithFeatures(value *NodeFeaturesApplyConf
 
 // EditFeatures edits features in place, creating it if absent.
 func (b *NodeStatusApplyConfiguration) EditFeatures(edit func(*NodeFeaturesApplyConfiguration)) *NodeStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "features")
+		return b
+	}
 	edit(applyimpl.Child(b, "features").(*NodeFeaturesApplyConfiguration))
 	return b
 }

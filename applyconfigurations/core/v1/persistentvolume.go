@@ -91,6 +91,10 @@ func (b *PersistentVolumeApplyConfiguration) WithObjectMeta(value *metav1ac.Obje
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *PersistentVolumeApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *PersistentVolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -271,6 +275,10 @@ func (b *PersistentVolumeApplyConfiguration) UnsetOwnerReferences() *PersistentV
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *PersistentVolumeApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *PersistentVolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -314,6 +322,10 @@ func (b *PersistentVolumeApplyConfiguration) WithSpec(value *PersistentVolumeSpe
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *PersistentVolumeApplyConfiguration) EditSpec(edit func(*PersistentVolumeSpecApplyConfiguration)) *PersistentVolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*PersistentVolumeSpecApplyConfiguration))
 	return b
 }
@@ -333,6 +345,10 @@ func (b *PersistentVolumeApplyConfiguration) WithStatus(value *PersistentVolumeS
 
 // EditStatus edits status in place, creating it if absent.
 func (b *PersistentVolumeApplyConfiguration) EditStatus(edit func(*PersistentVolumeStatusApplyConfiguration)) *PersistentVolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*PersistentVolumeStatusApplyConfiguration))
 	return b
 }

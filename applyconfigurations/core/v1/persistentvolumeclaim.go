@@ -87,6 +87,10 @@ func (b *PersistentVolumeClaimApplyConfiguration) WithObjectMeta(value *metav1ac
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *PersistentVolumeClaimApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *PersistentVolumeClaimApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -267,6 +271,10 @@ func (b *PersistentVolumeClaimApplyConfiguration) UnsetOwnerReferences() *Persis
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *PersistentVolumeClaimApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *PersistentVolumeClaimApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -310,6 +318,10 @@ func (b *PersistentVolumeClaimApplyConfiguration) WithSpec(value *PersistentVolu
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *PersistentVolumeClaimApplyConfiguration) EditSpec(edit func(*PersistentVolumeClaimSpecApplyConfiguration)) *PersistentVolumeClaimApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*PersistentVolumeClaimSpecApplyConfiguration))
 	return b
 }
@@ -329,6 +341,10 @@ func (b *PersistentVolumeClaimApplyConfiguration) WithStatus(value *PersistentVo
 
 // EditStatus edits status in place, creating it if absent.
 func (b *PersistentVolumeClaimApplyConfiguration) EditStatus(edit func(*PersistentVolumeClaimStatusApplyConfiguration)) *PersistentVolumeClaimApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*PersistentVolumeClaimStatusApplyConfiguration))
 	return b
 }

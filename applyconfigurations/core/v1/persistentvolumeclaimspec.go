@@ -128,6 +128,10 @@ func (b *PersistentVolumeClaimSpecApplyConfiguration) WithSelector(value *metav1
 
 // EditSelector edits selector in place, creating it if absent.
 func (b *PersistentVolumeClaimSpecApplyConfiguration) EditSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *PersistentVolumeClaimSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "selector")
+		return b
+	}
 	edit(applyimpl.Child(b, "selector").(*metav1ac.LabelSelectorApplyConfiguration))
 	return b
 }
@@ -147,6 +151,10 @@ func (b *PersistentVolumeClaimSpecApplyConfiguration) WithResources(value *Volum
 
 // EditResources edits resources in place, creating it if absent.
 func (b *PersistentVolumeClaimSpecApplyConfiguration) EditResources(edit func(*VolumeResourceRequirementsApplyConfiguration)) *PersistentVolumeClaimSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resources")
+		return b
+	}
 	edit(applyimpl.Child(b, "resources").(*VolumeResourceRequirementsApplyConfiguration))
 	return b
 }
@@ -205,6 +213,10 @@ func (b *PersistentVolumeClaimSpecApplyConfiguration) WithDataSource(value *Type
 
 // EditDataSource edits dataSource in place, creating it if absent.
 func (b *PersistentVolumeClaimSpecApplyConfiguration) EditDataSource(edit func(*TypedLocalObjectReferenceApplyConfiguration)) *PersistentVolumeClaimSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "dataSource")
+		return b
+	}
 	edit(applyimpl.Child(b, "dataSource").(*TypedLocalObjectReferenceApplyConfiguration))
 	return b
 }
@@ -224,6 +236,10 @@ func (b *PersistentVolumeClaimSpecApplyConfiguration) WithDataSourceRef(value *T
 
 // EditDataSourceRef edits dataSourceRef in place, creating it if absent.
 func (b *PersistentVolumeClaimSpecApplyConfiguration) EditDataSourceRef(edit func(*TypedObjectReferenceApplyConfiguration)) *PersistentVolumeClaimSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "dataSourceRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "dataSourceRef").(*TypedObjectReferenceApplyConfiguration))
 	return b
 }

@@ -186,6 +186,10 @@ func (b *PersistentVolumeClaimStatusApplyConfiguration) UnsetConditions() *Persi
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *PersistentVolumeClaimStatusApplyConfiguration) EditConditionsItem(keyType corev1.PersistentVolumeClaimConditionType, edit func(*PersistentVolumeClaimConditionApplyConfiguration)) *PersistentVolumeClaimStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*PersistentVolumeClaimConditionApplyConfiguration))
 	return b
 }
@@ -266,6 +270,10 @@ func (b *PersistentVolumeClaimStatusApplyConfiguration) WithModifyVolumeStatus(v
 
 // EditModifyVolumeStatus edits modifyVolumeStatus in place, creating it if absent.
 func (b *PersistentVolumeClaimStatusApplyConfiguration) EditModifyVolumeStatus(edit func(*ModifyVolumeStatusApplyConfiguration)) *PersistentVolumeClaimStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "modifyVolumeStatus")
+		return b
+	}
 	edit(applyimpl.Child(b, "modifyVolumeStatus").(*ModifyVolumeStatusApplyConfiguration))
 	return b
 }
@@ -285,6 +293,10 @@ func (b *PersistentVolumeClaimStatusApplyConfiguration) WithHealthStatus(value *
 
 // EditHealthStatus edits healthStatus in place, creating it if absent.
 func (b *PersistentVolumeClaimStatusApplyConfiguration) EditHealthStatus(edit func(*VolumeHealthStatusApplyConfiguration)) *PersistentVolumeClaimStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "healthStatus")
+		return b
+	}
 	edit(applyimpl.Child(b, "healthStatus").(*VolumeHealthStatusApplyConfiguration))
 	return b
 }

@@ -52,6 +52,10 @@ func (b *PersistentVolumeClaimTemplateApplyConfiguration) WithObjectMeta(value *
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *PersistentVolumeClaimTemplateApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *PersistentVolumeClaimTemplateApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -238,6 +242,10 @@ func (b *PersistentVolumeClaimTemplateApplyConfiguration) UnsetOwnerReferences()
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *PersistentVolumeClaimTemplateApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *PersistentVolumeClaimTemplateApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -281,6 +289,10 @@ func (b *PersistentVolumeClaimTemplateApplyConfiguration) WithSpec(value *Persis
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *PersistentVolumeClaimTemplateApplyConfiguration) EditSpec(edit func(*PersistentVolumeClaimSpecApplyConfiguration)) *PersistentVolumeClaimTemplateApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*PersistentVolumeClaimSpecApplyConfiguration))
 	return b
 }

@@ -143,6 +143,10 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithGCEPersistentDisk(value *
 
 // EditGCEPersistentDisk edits gcePersistentDisk in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditGCEPersistentDisk(edit func(*GCEPersistentDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "gcePersistentDisk")
+		return b
+	}
 	edit(applyimpl.Child(b, "gcePersistentDisk").(*GCEPersistentDiskVolumeSourceApplyConfiguration))
 	return b
 }
@@ -162,6 +166,10 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithAWSElasticBlockStore(valu
 
 // EditAWSElasticBlockStore edits awsElasticBlockStore in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditAWSElasticBlockStore(edit func(*AWSElasticBlockStoreVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "awsElasticBlockStore")
+		return b
+	}
 	edit(applyimpl.Child(b, "awsElasticBlockStore").(*AWSElasticBlockStoreVolumeSourceApplyConfiguration))
 	return b
 }
@@ -181,6 +189,10 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithHostPath(value *HostPathV
 
 // EditHostPath edits hostPath in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditHostPath(edit func(*HostPathVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "hostPath")
+		return b
+	}
 	edit(applyimpl.Child(b, "hostPath").(*HostPathVolumeSourceApplyConfiguration))
 	return b
 }
@@ -200,6 +212,10 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithGlusterfs(value *Glusterf
 
 // EditGlusterfs edits glusterfs in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditGlusterfs(edit func(*GlusterfsPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "glusterfs")
+		return b
+	}
 	edit(applyimpl.Child(b, "glusterfs").(*GlusterfsPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -219,6 +235,10 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithNFS(value *NFSVolumeSourc
 
 // EditNFS edits nfs in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditNFS(edit func(*NFSVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "nfs")
+		return b
+	}
 	edit(applyimpl.Child(b, "nfs").(*NFSVolumeSourceApplyConfiguration))
 	return b
 }
@@ -238,6 +258,10 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithRBD(value *RBDPersistentV
 
 // EditRBD edits rbd in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditRBD(edit func(*RBDPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "rbd")
+		return b
+	}
 	edit(applyimpl.Child(b, "rbd").(*RBDPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -257,6 +281,10 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithISCSI(value *ISCSIPersist
 
 // EditISCSI edits iscsi in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditISCSI(edit func(*ISCSIPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "iscsi")
+		return b
+	}
 	edit(applyimpl.Child(b, "iscsi").(*ISCSIPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -276,6 +304,10 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithCinder(value *CinderPersi
 
 // EditCinder edits cinder in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditCinder(edit func(*CinderPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "cinder")
+		return b
+	}
 	edit(applyimpl.Child(b, "cinder").(*CinderPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -295,6 +327,10 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithCephFS(value *CephFSPersi
 
 // EditCephFS edits cephfs in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditCephFS(edit func(*CephFSPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "cephfs")
+		return b
+	}
 	edit(applyimpl.Child(b, "cephfs").(*CephFSPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -314,6 +350,10 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithFC(value *FCVolumeSourceA
 
 // EditFC edits fc in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditFC(edit func(*FCVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "fc")
+		return b
+	}
 	edit(applyimpl.Child(b, "fc").(*FCVolumeSourceApplyConfiguration))
 	return b
 }
@@ -333,6 +373,10 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithFlocker(value *FlockerVol
 
 // EditFlocker edits flocker in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditFlocker(edit func(*FlockerVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "flocker")
+		return b
+	}
 	edit(applyimpl.Child(b, "flocker").(*FlockerVolumeSourceApplyConfiguration))
 	return b
 }
@@ -352,6 +396,10 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithFlexVolume(value *FlexPer
 
 // EditFlexVolume edits flexVolume in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditFlexVolume(edit func(*FlexPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "flexVolume")
+		return b
+	}
 	edit(applyimpl.Child(b, "flexVolume").(*FlexPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -371,6 +419,10 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithAzureFile(value *AzureFil
 
 // EditAzureFile edits azureFile in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditAzureFile(edit func(*AzureFilePersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "azureFile")
+		return b
+	}
 	edit(applyimpl.Child(b, "azureFile").(*AzureFilePersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -390,6 +442,10 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithVsphereVolume(value *Vsph
 
 // EditVsphereVolume edits vsphereVolume in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditVsphereVolume(edit func(*VsphereVirtualDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "vsphereVolume")
+		return b
+	}
 	edit(applyimpl.Child(b, "vsphereVolume").(*VsphereVirtualDiskVolumeSourceApplyConfiguration))
 	return b
 }
@@ -409,6 +465,10 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithQuobyte(value *QuobyteVol
 
 // EditQuobyte edits quobyte in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditQuobyte(edit func(*QuobyteVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "quobyte")
+		return b
+	}
 	edit(applyimpl.Child(b, "quobyte").(*QuobyteVolumeSourceApplyConfiguration))
 	return b
 }
@@ -428,6 +488,10 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithAzureDisk(value *AzureDis
 
 // EditAzureDisk edits azureDisk in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditAzureDisk(edit func(*AzureDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "azureDisk")
+		return b
+	}
 	edit(applyimpl.Child(b, "azureDisk").(*AzureDiskVolumeSourceApplyConfiguration))
 	return b
 }
@@ -447,6 +511,10 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithPhotonPersistentDisk(valu
 
 // EditPhotonPersistentDisk edits photonPersistentDisk in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditPhotonPersistentDisk(edit func(*PhotonPersistentDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "photonPersistentDisk")
+		return b
+	}
 	edit(applyimpl.Child(b, "photonPersistentDisk").(*PhotonPersistentDiskVolumeSourceApplyConfiguration))
 	return b
 }
@@ -466,6 +534,10 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithPortworxVolume(value *Por
 
 // EditPortworxVolume edits portworxVolume in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditPortworxVolume(edit func(*PortworxVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "portworxVolume")
+		return b
+	}
 	edit(applyimpl.Child(b, "portworxVolume").(*PortworxVolumeSourceApplyConfiguration))
 	return b
 }
@@ -485,6 +557,10 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithScaleIO(value *ScaleIOPer
 
 // EditScaleIO edits scaleIO in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditScaleIO(edit func(*ScaleIOPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "scaleIO")
+		return b
+	}
 	edit(applyimpl.Child(b, "scaleIO").(*ScaleIOPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -504,6 +580,10 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithLocal(value *LocalVolumeS
 
 // EditLocal edits local in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditLocal(edit func(*LocalVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "local")
+		return b
+	}
 	edit(applyimpl.Child(b, "local").(*LocalVolumeSourceApplyConfiguration))
 	return b
 }
@@ -523,6 +603,10 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithStorageOS(value *StorageO
 
 // EditStorageOS edits storageos in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditStorageOS(edit func(*StorageOSPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "storageos")
+		return b
+	}
 	edit(applyimpl.Child(b, "storageos").(*StorageOSPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -542,6 +626,10 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithCSI(value *CSIPersistentV
 
 // EditCSI edits csi in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditCSI(edit func(*CSIPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "csi")
+		return b
+	}
 	edit(applyimpl.Child(b, "csi").(*CSIPersistentVolumeSourceApplyConfiguration))
 	return b
 }

@@ -110,6 +110,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithGCEPersistentDisk(value *GC
 
 // EditGCEPersistentDisk edits gcePersistentDisk in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditGCEPersistentDisk(edit func(*GCEPersistentDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "gcePersistentDisk")
+		return b
+	}
 	edit(applyimpl.Child(b, "gcePersistentDisk").(*GCEPersistentDiskVolumeSourceApplyConfiguration))
 	return b
 }
@@ -128,6 +132,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithAWSElasticBlockStore(value 
 
 // EditAWSElasticBlockStore edits awsElasticBlockStore in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditAWSElasticBlockStore(edit func(*AWSElasticBlockStoreVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "awsElasticBlockStore")
+		return b
+	}
 	edit(applyimpl.Child(b, "awsElasticBlockStore").(*AWSElasticBlockStoreVolumeSourceApplyConfiguration))
 	return b
 }
@@ -146,6 +154,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithHostPath(value *HostPathVol
 
 // EditHostPath edits hostPath in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditHostPath(edit func(*HostPathVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "hostPath")
+		return b
+	}
 	edit(applyimpl.Child(b, "hostPath").(*HostPathVolumeSourceApplyConfiguration))
 	return b
 }
@@ -164,6 +176,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithGlusterfs(value *GlusterfsP
 
 // EditGlusterfs edits glusterfs in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditGlusterfs(edit func(*GlusterfsPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "glusterfs")
+		return b
+	}
 	edit(applyimpl.Child(b, "glusterfs").(*GlusterfsPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -182,6 +198,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithNFS(value *NFSVolumeSourceA
 
 // EditNFS edits nfs in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditNFS(edit func(*NFSVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "nfs")
+		return b
+	}
 	edit(applyimpl.Child(b, "nfs").(*NFSVolumeSourceApplyConfiguration))
 	return b
 }
@@ -200,6 +220,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithRBD(value *RBDPersistentVol
 
 // EditRBD edits rbd in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditRBD(edit func(*RBDPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "rbd")
+		return b
+	}
 	edit(applyimpl.Child(b, "rbd").(*RBDPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -218,6 +242,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithISCSI(value *ISCSIPersisten
 
 // EditISCSI edits iscsi in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditISCSI(edit func(*ISCSIPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "iscsi")
+		return b
+	}
 	edit(applyimpl.Child(b, "iscsi").(*ISCSIPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -236,6 +264,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithCinder(value *CinderPersist
 
 // EditCinder edits cinder in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditCinder(edit func(*CinderPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "cinder")
+		return b
+	}
 	edit(applyimpl.Child(b, "cinder").(*CinderPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -254,6 +286,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithCephFS(value *CephFSPersist
 
 // EditCephFS edits cephfs in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditCephFS(edit func(*CephFSPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "cephfs")
+		return b
+	}
 	edit(applyimpl.Child(b, "cephfs").(*CephFSPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -272,6 +308,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithFC(value *FCVolumeSourceApp
 
 // EditFC edits fc in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditFC(edit func(*FCVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "fc")
+		return b
+	}
 	edit(applyimpl.Child(b, "fc").(*FCVolumeSourceApplyConfiguration))
 	return b
 }
@@ -290,6 +330,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithFlocker(value *FlockerVolum
 
 // EditFlocker edits flocker in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditFlocker(edit func(*FlockerVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "flocker")
+		return b
+	}
 	edit(applyimpl.Child(b, "flocker").(*FlockerVolumeSourceApplyConfiguration))
 	return b
 }
@@ -308,6 +352,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithFlexVolume(value *FlexPersi
 
 // EditFlexVolume edits flexVolume in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditFlexVolume(edit func(*FlexPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "flexVolume")
+		return b
+	}
 	edit(applyimpl.Child(b, "flexVolume").(*FlexPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -326,6 +374,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithAzureFile(value *AzureFileP
 
 // EditAzureFile edits azureFile in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditAzureFile(edit func(*AzureFilePersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "azureFile")
+		return b
+	}
 	edit(applyimpl.Child(b, "azureFile").(*AzureFilePersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -344,6 +396,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithVsphereVolume(value *Vspher
 
 // EditVsphereVolume edits vsphereVolume in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditVsphereVolume(edit func(*VsphereVirtualDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "vsphereVolume")
+		return b
+	}
 	edit(applyimpl.Child(b, "vsphereVolume").(*VsphereVirtualDiskVolumeSourceApplyConfiguration))
 	return b
 }
@@ -362,6 +418,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithQuobyte(value *QuobyteVolum
 
 // EditQuobyte edits quobyte in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditQuobyte(edit func(*QuobyteVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "quobyte")
+		return b
+	}
 	edit(applyimpl.Child(b, "quobyte").(*QuobyteVolumeSourceApplyConfiguration))
 	return b
 }
@@ -380,6 +440,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithAzureDisk(value *AzureDiskV
 
 // EditAzureDisk edits azureDisk in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditAzureDisk(edit func(*AzureDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "azureDisk")
+		return b
+	}
 	edit(applyimpl.Child(b, "azureDisk").(*AzureDiskVolumeSourceApplyConfiguration))
 	return b
 }
@@ -398,6 +462,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithPhotonPersistentDisk(value 
 
 // EditPhotonPersistentDisk edits photonPersistentDisk in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditPhotonPersistentDisk(edit func(*PhotonPersistentDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "photonPersistentDisk")
+		return b
+	}
 	edit(applyimpl.Child(b, "photonPersistentDisk").(*PhotonPersistentDiskVolumeSourceApplyConfiguration))
 	return b
 }
@@ -416,6 +484,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithPortworxVolume(value *Portw
 
 // EditPortworxVolume edits portworxVolume in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditPortworxVolume(edit func(*PortworxVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "portworxVolume")
+		return b
+	}
 	edit(applyimpl.Child(b, "portworxVolume").(*PortworxVolumeSourceApplyConfiguration))
 	return b
 }
@@ -434,6 +506,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithScaleIO(value *ScaleIOPersi
 
 // EditScaleIO edits scaleIO in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditScaleIO(edit func(*ScaleIOPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "scaleIO")
+		return b
+	}
 	edit(applyimpl.Child(b, "scaleIO").(*ScaleIOPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -452,6 +528,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithLocal(value *LocalVolumeSou
 
 // EditLocal edits local in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditLocal(edit func(*LocalVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "local")
+		return b
+	}
 	edit(applyimpl.Child(b, "local").(*LocalVolumeSourceApplyConfiguration))
 	return b
 }
@@ -470,6 +550,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithStorageOS(value *StorageOSP
 
 // EditStorageOS edits storageos in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditStorageOS(edit func(*StorageOSPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "storageos")
+		return b
+	}
 	edit(applyimpl.Child(b, "storageos").(*StorageOSPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -488,6 +572,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithCSI(value *CSIPersistentVol
 
 // EditCSI edits csi in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditCSI(edit func(*CSIPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "csi")
+		return b
+	}
 	edit(applyimpl.Child(b, "csi").(*CSIPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -525,6 +613,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithClaimRef(value *ObjectRefer
 
 // EditClaimRef edits claimRef in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditClaimRef(edit func(*ObjectReferenceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "claimRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "claimRef").(*ObjectReferenceApplyConfiguration))
 	return b
 }
@@ -601,6 +693,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithNodeAffinity(value *VolumeN
 
 // EditNodeAffinity edits nodeAffinity in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditNodeAffinity(edit func(*VolumeNodeAffinityApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "nodeAffinity")
+		return b
+	}
 	edit(applyimpl.Child(b, "nodeAffinity").(*VolumeNodeAffinityApplyConfiguration))
 	return b
 }

@@ -100,6 +100,10 @@ func (b *PodApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApplyCo
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *PodApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *PodApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -280,6 +284,10 @@ func (b *PodApplyConfiguration) UnsetOwnerReferences() *PodApplyConfiguration {
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *PodApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *PodApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -323,6 +331,10 @@ func (b *PodApplyConfiguration) WithSpec(value *PodSpecApplyConfiguration) *PodA
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *PodApplyConfiguration) EditSpec(edit func(*PodSpecApplyConfiguration)) *PodApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*PodSpecApplyConfiguration))
 	return b
 }
@@ -342,6 +354,10 @@ func (b *PodApplyConfiguration) WithStatus(value *PodStatusApplyConfiguration) *
 
 // EditStatus edits status in place, creating it if absent.
 func (b *PodApplyConfiguration) EditStatus(edit func(*PodStatusApplyConfiguration)) *PodApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*PodStatusApplyConfiguration))
 	return b
 }

@@ -87,6 +87,10 @@ func (b *PodAffinityTermApplyConfiguration) WithLabelSelector(value *metav1ac.La
 
 // EditLabelSelector edits labelSelector in place, creating it if absent.
 func (b *PodAffinityTermApplyConfiguration) EditLabelSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *PodAffinityTermApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "labelSelector")
+		return b
+	}
 	edit(applyimpl.Child(b, "labelSelector").(*metav1ac.LabelSelectorApplyConfiguration))
 	return b
 }
@@ -137,6 +141,10 @@ func (b *PodAffinityTermApplyConfiguration) WithNamespaceSelector(value *metav1a
 
 // EditNamespaceSelector edits namespaceSelector in place, creating it if absent.
 func (b *PodAffinityTermApplyConfiguration) EditNamespaceSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *PodAffinityTermApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "namespaceSelector")
+		return b
+	}
 	edit(applyimpl.Child(b, "namespaceSelector").(*metav1ac.LabelSelectorApplyConfiguration))
 	return b
 }

@@ -152,6 +152,10 @@ func (b *PodSecurityContextApplyConfiguration) WithSELinuxOptions(value *SELinux
 
 // EditSELinuxOptions edits seLinuxOptions in place, creating it if absent.
 func (b *PodSecurityContextApplyConfiguration) EditSELinuxOptions(edit func(*SELinuxOptionsApplyConfiguration)) *PodSecurityContextApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "seLinuxOptions")
+		return b
+	}
 	edit(applyimpl.Child(b, "seLinuxOptions").(*SELinuxOptionsApplyConfiguration))
 	return b
 }
@@ -171,6 +175,10 @@ func (b *PodSecurityContextApplyConfiguration) WithWindowsOptions(value *Windows
 
 // EditWindowsOptions edits windowsOptions in place, creating it if absent.
 func (b *PodSecurityContextApplyConfiguration) EditWindowsOptions(edit func(*WindowsSecurityContextOptionsApplyConfiguration)) *PodSecurityContextApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "windowsOptions")
+		return b
+	}
 	edit(applyimpl.Child(b, "windowsOptions").(*WindowsSecurityContextOptionsApplyConfiguration))
 	return b
 }
@@ -304,6 +312,10 @@ func (b *PodSecurityContextApplyConfiguration) WithSeccompProfile(value *Seccomp
 
 // EditSeccompProfile edits seccompProfile in place, creating it if absent.
 func (b *PodSecurityContextApplyConfiguration) EditSeccompProfile(edit func(*SeccompProfileApplyConfiguration)) *PodSecurityContextApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "seccompProfile")
+		return b
+	}
 	edit(applyimpl.Child(b, "seccompProfile").(*SeccompProfileApplyConfiguration))
 	return b
 }
@@ -323,6 +335,10 @@ func (b *PodSecurityContextApplyConfiguration) WithAppArmorProfile(value *AppArm
 
 // EditAppArmorProfile edits appArmorProfile in place, creating it if absent.
 func (b *PodSecurityContextApplyConfiguration) EditAppArmorProfile(edit func(*AppArmorProfileApplyConfiguration)) *PodSecurityContextApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "appArmorProfile")
+		return b
+	}
 	edit(applyimpl.Child(b, "appArmorProfile").(*AppArmorProfileApplyConfiguration))
 	return b
 }

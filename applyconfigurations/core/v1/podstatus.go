@@ -217,6 +217,10 @@ func (b *PodStatusApplyConfiguration) UnsetConditions() *PodStatusApplyConfigura
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *PodStatusApplyConfiguration) EditConditionsItem(keyType corev1.PodConditionType, edit func(*PodConditionApplyConfiguration)) *PodStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*PodConditionApplyConfiguration))
 	return b
 }
@@ -330,6 +334,10 @@ func (b *PodStatusApplyConfiguration) UnsetPodIPs() *PodStatusApplyConfiguration
 
 // EditPodIPsItem edits one item of podIPs in place, creating it if absent.
 func (b *PodStatusApplyConfiguration) EditPodIPsItem(ip string, edit func(*PodIPApplyConfiguration)) *PodStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "podIPs")
+		return b
+	}
 	edit(applyimpl.Item(b, "podIPs", ip).(*PodIPApplyConfiguration))
 	return b
 }
@@ -453,6 +461,10 @@ func (b *PodStatusApplyConfiguration) UnsetResourceClaimStatuses() *PodStatusApp
 
 // EditResourceClaimStatusesItem edits one item of resourceClaimStatuses in place, creating it if absent.
 func (b *PodStatusApplyConfiguration) EditResourceClaimStatusesItem(name string, edit func(*PodResourceClaimStatusApplyConfiguration)) *PodStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resourceClaimStatuses")
+		return b
+	}
 	edit(applyimpl.Item(b, "resourceClaimStatuses", name).(*PodResourceClaimStatusApplyConfiguration))
 	return b
 }
@@ -472,6 +484,10 @@ func (b *PodStatusApplyConfiguration) WithExtendedResourceClaimStatus(value *Pod
 
 // EditExtendedResourceClaimStatus edits extendedResourceClaimStatus in place, creating it if absent.
 func (b *PodStatusApplyConfiguration) EditExtendedResourceClaimStatus(edit func(*PodExtendedResourceClaimStatusApplyConfiguration)) *PodStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "extendedResourceClaimStatus")
+		return b
+	}
 	edit(applyimpl.Child(b, "extendedResourceClaimStatus").(*PodExtendedResourceClaimStatusApplyConfiguration))
 	return b
 }
@@ -515,6 +531,10 @@ func (b *PodStatusApplyConfiguration) WithResources(value *ResourceRequirementsA
 
 // EditResources edits resources in place, creating it if absent.
 func (b *PodStatusApplyConfiguration) EditResources(edit func(*ResourceRequirementsApplyConfiguration)) *PodStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resources")
+		return b
+	}
 	edit(applyimpl.Child(b, "resources").(*ResourceRequirementsApplyConfiguration))
 	return b
 }
@@ -545,6 +565,10 @@ func (b *PodStatusApplyConfiguration) UnsetNodeAllocatableResourceClaimStatuses(
 
 // EditNodeAllocatableResourceClaimStatusesItem edits one item of nodeAllocatableResourceClaimStatuses in place, creating it if absent.
 func (b *PodStatusApplyConfiguration) EditNodeAllocatableResourceClaimStatusesItem(resourceClaimName string, edit func(*NodeAllocatableResourceClaimStatusApplyConfiguration)) *PodStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "nodeAllocatableResourceClaimStatuses")
+		return b
+	}
 	edit(applyimpl.Item(b, "nodeAllocatableResourceClaimStatuses", resourceClaimName).(*NodeAllocatableResourceClaimStatusApplyConfiguration))
 	return b
 }
@@ -575,6 +599,10 @@ func (b *PodStatusApplyConfiguration) UnsetVolumeHealth() *PodStatusApplyConfigu
 
 // EditVolumeHealthItem edits one item of volumeHealth in place, creating it if absent.
 func (b *PodStatusApplyConfiguration) EditVolumeHealthItem(name string, edit func(*PodVolumeHealthApplyConfiguration)) *PodStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "volumeHealth")
+		return b
+	}
 	edit(applyimpl.Item(b, "volumeHealth", name).(*PodVolumeHealthApplyConfiguration))
 	return b
 }

@@ -48,6 +48,10 @@ func (b *PodTemplateSpecApplyConfiguration) WithObjectMeta(value *metav1ac.Objec
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *PodTemplateSpecApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *PodTemplateSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -234,6 +238,10 @@ func (b *PodTemplateSpecApplyConfiguration) UnsetOwnerReferences() *PodTemplateS
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *PodTemplateSpecApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *PodTemplateSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -277,6 +285,10 @@ func (b *PodTemplateSpecApplyConfiguration) WithSpec(value *PodSpecApplyConfigur
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *PodTemplateSpecApplyConfiguration) EditSpec(edit func(*PodSpecApplyConfiguration)) *PodTemplateSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*PodSpecApplyConfiguration))
 	return b
 }

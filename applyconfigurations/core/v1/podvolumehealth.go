@@ -74,6 +74,10 @@ func (b *PodVolumeHealthApplyConfiguration) UnsetHealthConditions() *PodVolumeHe
 
 // EditHealthConditionsItem edits one item of healthConditions in place, creating it if absent.
 func (b *PodVolumeHealthApplyConfiguration) EditHealthConditionsItem(status corev1.VolumeHealthStatusType, reason string, edit func(*VolumeHealthConditionApplyConfiguration)) *PodVolumeHealthApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "healthConditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "healthConditions", status, reason).(*VolumeHealthConditionApplyConfiguration))
 	return b
 }

@@ -73,6 +73,10 @@ func (b *ProbeApplyConfiguration) WithExec(value *ExecActionApplyConfiguration) 
 
 // EditExec edits exec in place, creating it if absent.
 func (b *ProbeApplyConfiguration) EditExec(edit func(*ExecActionApplyConfiguration)) *ProbeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "exec")
+		return b
+	}
 	edit(applyimpl.Child(b, "exec").(*ExecActionApplyConfiguration))
 	return b
 }
@@ -91,6 +95,10 @@ func (b *ProbeApplyConfiguration) WithHTTPGet(value *HTTPGetActionApplyConfigura
 
 // EditHTTPGet edits httpGet in place, creating it if absent.
 func (b *ProbeApplyConfiguration) EditHTTPGet(edit func(*HTTPGetActionApplyConfiguration)) *ProbeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "httpGet")
+		return b
+	}
 	edit(applyimpl.Child(b, "httpGet").(*HTTPGetActionApplyConfiguration))
 	return b
 }
@@ -109,6 +117,10 @@ func (b *ProbeApplyConfiguration) WithTCPSocket(value *TCPSocketActionApplyConfi
 
 // EditTCPSocket edits tcpSocket in place, creating it if absent.
 func (b *ProbeApplyConfiguration) EditTCPSocket(edit func(*TCPSocketActionApplyConfiguration)) *ProbeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "tcpSocket")
+		return b
+	}
 	edit(applyimpl.Child(b, "tcpSocket").(*TCPSocketActionApplyConfiguration))
 	return b
 }
@@ -127,6 +139,10 @@ func (b *ProbeApplyConfiguration) WithGRPC(value *GRPCActionApplyConfiguration) 
 
 // EditGRPC edits grpc in place, creating it if absent.
 func (b *ProbeApplyConfiguration) EditGRPC(edit func(*GRPCActionApplyConfiguration)) *ProbeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "grpc")
+		return b
+	}
 	edit(applyimpl.Child(b, "grpc").(*GRPCActionApplyConfiguration))
 	return b
 }

@@ -79,6 +79,10 @@ func (b *RangeAllocationApplyConfiguration) WithObjectMeta(value *metav1ac.Objec
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *RangeAllocationApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *RangeAllocationApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -259,6 +263,10 @@ func (b *RangeAllocationApplyConfiguration) UnsetOwnerReferences() *RangeAllocat
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *RangeAllocationApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *RangeAllocationApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }

@@ -115,6 +115,10 @@ func (b *ResourceRequirementsApplyConfiguration) UnsetClaims() *ResourceRequirem
 
 // EditClaimsItem edits one item of claims in place, creating it if absent.
 func (b *ResourceRequirementsApplyConfiguration) EditClaimsItem(name string, edit func(*ResourceClaimApplyConfiguration)) *ResourceRequirementsApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "claims")
+		return b
+	}
 	edit(applyimpl.Item(b, "claims", name).(*ResourceClaimApplyConfiguration))
 	return b
 }

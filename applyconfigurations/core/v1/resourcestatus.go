@@ -77,6 +77,10 @@ func (b *ResourceStatusApplyConfiguration) UnsetResources() *ResourceStatusApply
 
 // EditResourcesItem edits one item of resources in place, creating it if absent.
 func (b *ResourceStatusApplyConfiguration) EditResourcesItem(resourceID corev1.ResourceID, edit func(*ResourceHealthApplyConfiguration)) *ResourceStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resources")
+		return b
+	}
 	edit(applyimpl.Item(b, "resources", resourceID).(*ResourceHealthApplyConfiguration))
 	return b
 }

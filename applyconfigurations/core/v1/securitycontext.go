@@ -116,6 +116,10 @@ func (b *SecurityContextApplyConfiguration) WithCapabilities(value *Capabilities
 
 // EditCapabilities edits capabilities in place, creating it if absent.
 func (b *SecurityContextApplyConfiguration) EditCapabilities(edit func(*CapabilitiesApplyConfiguration)) *SecurityContextApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "capabilities")
+		return b
+	}
 	edit(applyimpl.Child(b, "capabilities").(*CapabilitiesApplyConfiguration))
 	return b
 }
@@ -148,6 +152,10 @@ func (b *SecurityContextApplyConfiguration) WithSELinuxOptions(value *SELinuxOpt
 
 // EditSELinuxOptions edits seLinuxOptions in place, creating it if absent.
 func (b *SecurityContextApplyConfiguration) EditSELinuxOptions(edit func(*SELinuxOptionsApplyConfiguration)) *SecurityContextApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "seLinuxOptions")
+		return b
+	}
 	edit(applyimpl.Child(b, "seLinuxOptions").(*SELinuxOptionsApplyConfiguration))
 	return b
 }
@@ -167,6 +175,10 @@ func (b *SecurityContextApplyConfiguration) WithWindowsOptions(value *WindowsSec
 
 // EditWindowsOptions edits windowsOptions in place, creating it if absent.
 func (b *SecurityContextApplyConfiguration) EditWindowsOptions(edit func(*WindowsSecurityContextOptionsApplyConfiguration)) *SecurityContextApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "windowsOptions")
+		return b
+	}
 	edit(applyimpl.Child(b, "windowsOptions").(*WindowsSecurityContextOptionsApplyConfiguration))
 	return b
 }
@@ -264,6 +276,10 @@ func (b *SecurityContextApplyConfiguration) WithSeccompProfile(value *SeccompPro
 
 // EditSeccompProfile edits seccompProfile in place, creating it if absent.
 func (b *SecurityContextApplyConfiguration) EditSeccompProfile(edit func(*SeccompProfileApplyConfiguration)) *SecurityContextApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "seccompProfile")
+		return b
+	}
 	edit(applyimpl.Child(b, "seccompProfile").(*SeccompProfileApplyConfiguration))
 	return b
 }
@@ -283,6 +299,10 @@ func (b *SecurityContextApplyConfiguration) WithAppArmorProfile(value *AppArmorP
 
 // EditAppArmorProfile edits appArmorProfile in place, creating it if absent.
 func (b *SecurityContextApplyConfiguration) EditAppArmorProfile(edit func(*AppArmorProfileApplyConfiguration)) *SecurityContextApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "appArmorProfile")
+		return b
+	}
 	edit(applyimpl.Child(b, "appArmorProfile").(*AppArmorProfileApplyConfiguration))
 	return b
 }

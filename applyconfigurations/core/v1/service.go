@@ -90,6 +90,10 @@ func (b *ServiceApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApp
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ServiceApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ServiceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -270,6 +274,10 @@ func (b *ServiceApplyConfiguration) UnsetOwnerReferences() *ServiceApplyConfigur
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ServiceApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ServiceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -313,6 +321,10 @@ func (b *ServiceApplyConfiguration) WithSpec(value *ServiceSpecApplyConfiguratio
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ServiceApplyConfiguration) EditSpec(edit func(*ServiceSpecApplyConfiguration)) *ServiceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*ServiceSpecApplyConfiguration))
 	return b
 }
@@ -332,6 +344,10 @@ func (b *ServiceApplyConfiguration) WithStatus(value *ServiceStatusApplyConfigur
 
 // EditStatus edits status in place, creating it if absent.
 func (b *ServiceApplyConfiguration) EditStatus(edit func(*ServiceStatusApplyConfiguration)) *ServiceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*ServiceStatusApplyConfiguration))
 	return b
 }

@@ -58,6 +58,10 @@ func (b *VolumeHealthStatusApplyConfiguration) UnsetHealthConditions() *VolumeHe
 
 // EditHealthConditionsItem edits one item of healthConditions in place, creating it if absent.
 func (b *VolumeHealthStatusApplyConfiguration) EditHealthConditionsItem(status corev1.VolumeHealthStatusType, reason string, edit func(*VolumeHealthConditionApplyConfiguration)) *VolumeHealthStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "healthConditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "healthConditions", status, reason).(*VolumeHealthConditionApplyConfiguration))
 	return b
 }

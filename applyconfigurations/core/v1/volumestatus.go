@@ -41,6 +41,10 @@ func (b *VolumeStatusApplyConfiguration) WithImage(value *ImageVolumeStatusApply
 
 // EditImage edits image in place, creating it if absent.
 func (b *VolumeStatusApplyConfiguration) EditImage(edit func(*ImageVolumeStatusApplyConfiguration)) *VolumeStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "image")
+		return b
+	}
 	edit(applyimpl.Child(b, "image").(*ImageVolumeStatusApplyConfiguration))
 	return b
 }

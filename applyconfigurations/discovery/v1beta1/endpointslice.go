@@ -94,6 +94,10 @@ func (b *EndpointSliceApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectM
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *EndpointSliceApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *EndpointSliceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -274,6 +278,10 @@ func (b *EndpointSliceApplyConfiguration) UnsetOwnerReferences() *EndpointSliceA
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *EndpointSliceApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *EndpointSliceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }

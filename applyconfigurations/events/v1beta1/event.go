@@ -131,6 +131,10 @@ func (b *EventApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApply
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *EventApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *EventApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -311,6 +315,10 @@ func (b *EventApplyConfiguration) UnsetOwnerReferences() *EventApplyConfiguratio
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *EventApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *EventApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -367,6 +375,10 @@ func (b *EventApplyConfiguration) WithSeries(value *EventSeriesApplyConfiguratio
 
 // EditSeries edits series in place, creating it if absent.
 func (b *EventApplyConfiguration) EditSeries(edit func(*EventSeriesApplyConfiguration)) *EventApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "series")
+		return b
+	}
 	edit(applyimpl.Child(b, "series").(*EventSeriesApplyConfiguration))
 	return b
 }
@@ -438,6 +450,10 @@ func (b *EventApplyConfiguration) WithRegarding(value *corev1ac.ObjectReferenceA
 
 // EditRegarding edits regarding in place, creating it if absent.
 func (b *EventApplyConfiguration) EditRegarding(edit func(*corev1ac.ObjectReferenceApplyConfiguration)) *EventApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "regarding")
+		return b
+	}
 	edit(applyimpl.Child(b, "regarding").(*corev1ac.ObjectReferenceApplyConfiguration))
 	return b
 }
@@ -457,6 +473,10 @@ func (b *EventApplyConfiguration) WithRelated(value *corev1ac.ObjectReferenceApp
 
 // EditRelated edits related in place, creating it if absent.
 func (b *EventApplyConfiguration) EditRelated(edit func(*corev1ac.ObjectReferenceApplyConfiguration)) *EventApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "related")
+		return b
+	}
 	edit(applyimpl.Child(b, "related").(*corev1ac.ObjectReferenceApplyConfiguration))
 	return b
 }
@@ -502,6 +522,10 @@ func (b *EventApplyConfiguration) WithDeprecatedSource(value *corev1ac.EventSour
 
 // EditDeprecatedSource edits deprecatedSource in place, creating it if absent.
 func (b *EventApplyConfiguration) EditDeprecatedSource(edit func(*corev1ac.EventSourceApplyConfiguration)) *EventApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "deprecatedSource")
+		return b
+	}
 	edit(applyimpl.Child(b, "deprecatedSource").(*corev1ac.EventSourceApplyConfiguration))
 	return b
 }

@@ -90,6 +90,10 @@ func (b *DeploymentApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMeta
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *DeploymentApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *DeploymentApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -270,6 +274,10 @@ func (b *DeploymentApplyConfiguration) UnsetOwnerReferences() *DeploymentApplyCo
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *DeploymentApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *DeploymentApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -313,6 +321,10 @@ func (b *DeploymentApplyConfiguration) WithSpec(value *DeploymentSpecApplyConfig
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *DeploymentApplyConfiguration) EditSpec(edit func(*DeploymentSpecApplyConfiguration)) *DeploymentApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*DeploymentSpecApplyConfiguration))
 	return b
 }
@@ -332,6 +344,10 @@ func (b *DeploymentApplyConfiguration) WithStatus(value *DeploymentStatusApplyCo
 
 // EditStatus edits status in place, creating it if absent.
 func (b *DeploymentApplyConfiguration) EditStatus(edit func(*DeploymentStatusApplyConfiguration)) *DeploymentApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*DeploymentStatusApplyConfiguration))
 	return b
 }

@@ -90,6 +90,10 @@ func (b *IngressApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApp
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *IngressApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *IngressApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -270,6 +274,10 @@ func (b *IngressApplyConfiguration) UnsetOwnerReferences() *IngressApplyConfigur
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *IngressApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *IngressApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -313,6 +321,10 @@ func (b *IngressApplyConfiguration) WithSpec(value *IngressSpecApplyConfiguratio
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *IngressApplyConfiguration) EditSpec(edit func(*IngressSpecApplyConfiguration)) *IngressApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*IngressSpecApplyConfiguration))
 	return b
 }
@@ -332,6 +344,10 @@ func (b *IngressApplyConfiguration) WithStatus(value *IngressStatusApplyConfigur
 
 // EditStatus edits status in place, creating it if absent.
 func (b *IngressApplyConfiguration) EditStatus(edit func(*IngressStatusApplyConfiguration)) *IngressApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*IngressStatusApplyConfiguration))
 	return b
 }

@@ -77,6 +77,10 @@ func (b *NetworkPolicyApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectM
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *NetworkPolicyApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *NetworkPolicyApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -257,6 +261,10 @@ func (b *NetworkPolicyApplyConfiguration) UnsetOwnerReferences() *NetworkPolicyA
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *NetworkPolicyApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *NetworkPolicyApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -300,6 +308,10 @@ func (b *NetworkPolicyApplyConfiguration) WithSpec(value *NetworkPolicySpecApply
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *NetworkPolicyApplyConfiguration) EditSpec(edit func(*NetworkPolicySpecApplyConfiguration)) *NetworkPolicyApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*NetworkPolicySpecApplyConfiguration))
 	return b
 }

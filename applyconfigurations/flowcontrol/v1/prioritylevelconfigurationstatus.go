@@ -51,6 +51,10 @@ func (b *PriorityLevelConfigurationStatusApplyConfiguration) UnsetConditions() *
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *PriorityLevelConfigurationStatusApplyConfiguration) EditConditionsItem(keyType flowcontrolv1.PriorityLevelConfigurationConditionType, edit func(*PriorityLevelConfigurationConditionApplyConfiguration)) *PriorityLevelConfigurationStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*PriorityLevelConfigurationConditionApplyConfiguration))
 	return b
 }

@@ -64,6 +64,10 @@ func (b *SubjectApplyConfiguration) WithUser(value *UserSubjectApplyConfiguratio
 
 // EditUser edits user in place, creating it if absent.
 func (b *SubjectApplyConfiguration) EditUser(edit func(*UserSubjectApplyConfiguration)) *SubjectApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "user")
+		return b
+	}
 	edit(applyimpl.Child(b, "user").(*UserSubjectApplyConfiguration))
 	return b
 }
@@ -83,6 +87,10 @@ func (b *SubjectApplyConfiguration) WithGroup(value *GroupSubjectApplyConfigurat
 
 // EditGroup edits group in place, creating it if absent.
 func (b *SubjectApplyConfiguration) EditGroup(edit func(*GroupSubjectApplyConfiguration)) *SubjectApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "group")
+		return b
+	}
 	edit(applyimpl.Child(b, "group").(*GroupSubjectApplyConfiguration))
 	return b
 }
@@ -102,6 +110,10 @@ func (b *SubjectApplyConfiguration) WithServiceAccount(value *ServiceAccountSubj
 
 // EditServiceAccount edits serviceAccount in place, creating it if absent.
 func (b *SubjectApplyConfiguration) EditServiceAccount(edit func(*ServiceAccountSubjectApplyConfiguration)) *SubjectApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "serviceAccount")
+		return b
+	}
 	edit(applyimpl.Child(b, "serviceAccount").(*ServiceAccountSubjectApplyConfiguration))
 	return b
 }

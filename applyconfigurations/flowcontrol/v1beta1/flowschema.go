@@ -87,6 +87,10 @@ func (b *FlowSchemaApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMeta
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *FlowSchemaApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *FlowSchemaApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -267,6 +271,10 @@ func (b *FlowSchemaApplyConfiguration) UnsetOwnerReferences() *FlowSchemaApplyCo
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *FlowSchemaApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *FlowSchemaApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -310,6 +318,10 @@ func (b *FlowSchemaApplyConfiguration) WithSpec(value *FlowSchemaSpecApplyConfig
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *FlowSchemaApplyConfiguration) EditSpec(edit func(*FlowSchemaSpecApplyConfiguration)) *FlowSchemaApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*FlowSchemaSpecApplyConfiguration))
 	return b
 }
@@ -329,6 +341,10 @@ func (b *FlowSchemaApplyConfiguration) WithStatus(value *FlowSchemaStatusApplyCo
 
 // EditStatus edits status in place, creating it if absent.
 func (b *FlowSchemaApplyConfiguration) EditStatus(edit func(*FlowSchemaStatusApplyConfiguration)) *FlowSchemaApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*FlowSchemaStatusApplyConfiguration))
 	return b
 }

@@ -57,6 +57,10 @@ func (b *FlowSchemaSpecApplyConfiguration) WithPriorityLevelConfiguration(value 
 
 // EditPriorityLevelConfiguration edits priorityLevelConfiguration in place, creating it if absent.
 func (b *FlowSchemaSpecApplyConfiguration) EditPriorityLevelConfiguration(edit func(*PriorityLevelConfigurationReferenceApplyConfiguration)) *FlowSchemaSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "priorityLevelConfiguration")
+		return b
+	}
 	edit(applyimpl.Child(b, "priorityLevelConfiguration").(*PriorityLevelConfigurationReferenceApplyConfiguration))
 	return b
 }
@@ -89,6 +93,10 @@ func (b *FlowSchemaSpecApplyConfiguration) WithDistinguisherMethod(value *FlowDi
 
 // EditDistinguisherMethod edits distinguisherMethod in place, creating it if absent.
 func (b *FlowSchemaSpecApplyConfiguration) EditDistinguisherMethod(edit func(*FlowDistinguisherMethodApplyConfiguration)) *FlowSchemaSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "distinguisherMethod")
+		return b
+	}
 	edit(applyimpl.Child(b, "distinguisherMethod").(*FlowDistinguisherMethodApplyConfiguration))
 	return b
 }

@@ -51,6 +51,10 @@ func (b *FlowSchemaStatusApplyConfiguration) UnsetConditions() *FlowSchemaStatus
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *FlowSchemaStatusApplyConfiguration) EditConditionsItem(keyType flowcontrolv1beta1.FlowSchemaConditionType, edit func(*FlowSchemaConditionApplyConfiguration)) *FlowSchemaStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*FlowSchemaConditionApplyConfiguration))
 	return b
 }

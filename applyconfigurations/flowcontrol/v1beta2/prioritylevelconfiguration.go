@@ -86,6 +86,10 @@ func (b *PriorityLevelConfigurationApplyConfiguration) WithObjectMeta(value *met
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *PriorityLevelConfigurationApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *PriorityLevelConfigurationApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -266,6 +270,10 @@ func (b *PriorityLevelConfigurationApplyConfiguration) UnsetOwnerReferences() *P
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *PriorityLevelConfigurationApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *PriorityLevelConfigurationApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -309,6 +317,10 @@ func (b *PriorityLevelConfigurationApplyConfiguration) WithSpec(value *PriorityL
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *PriorityLevelConfigurationApplyConfiguration) EditSpec(edit func(*PriorityLevelConfigurationSpecApplyConfiguration)) *PriorityLevelConfigurationApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*PriorityLevelConfigurationSpecApplyConfiguration))
 	return b
 }
@@ -328,6 +340,10 @@ func (b *PriorityLevelConfigurationApplyConfiguration) WithStatus(value *Priorit
 
 // EditStatus edits status in place, creating it if absent.
 func (b *PriorityLevelConfigurationApplyConfiguration) EditStatus(edit func(*PriorityLevelConfigurationStatusApplyConfiguration)) *PriorityLevelConfigurationApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*PriorityLevelConfigurationStatusApplyConfiguration))
 	return b
 }

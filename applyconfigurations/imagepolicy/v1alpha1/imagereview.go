@@ -84,6 +84,10 @@ func (b *ImageReviewApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMet
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ImageReviewApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ImageReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -264,6 +268,10 @@ func (b *ImageReviewApplyConfiguration) UnsetOwnerReferences() *ImageReviewApply
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ImageReviewApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ImageReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -307,6 +315,10 @@ func (b *ImageReviewApplyConfiguration) WithSpec(value *ImageReviewSpecApplyConf
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ImageReviewApplyConfiguration) EditSpec(edit func(*ImageReviewSpecApplyConfiguration)) *ImageReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*ImageReviewSpecApplyConfiguration))
 	return b
 }
@@ -326,6 +338,10 @@ func (b *ImageReviewApplyConfiguration) WithStatus(value *ImageReviewStatusApply
 
 // EditStatus edits status in place, creating it if absent.
 func (b *ImageReviewApplyConfiguration) EditStatus(edit func(*ImageReviewStatusApplyConfiguration)) *ImageReviewApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*ImageReviewStatusApplyConfiguration))
 	return b
 }

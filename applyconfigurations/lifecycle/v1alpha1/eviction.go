@@ -118,6 +118,10 @@ func (b *EvictionApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaAp
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *EvictionApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *EvictionApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -298,6 +302,10 @@ func (b *EvictionApplyConfiguration) UnsetOwnerReferences() *EvictionApplyConfig
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *EvictionApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *EvictionApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -341,6 +349,10 @@ func (b *EvictionApplyConfiguration) WithSpec(value *EvictionSpecApplyConfigurat
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *EvictionApplyConfiguration) EditSpec(edit func(*EvictionSpecApplyConfiguration)) *EvictionApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*EvictionSpecApplyConfiguration))
 	return b
 }
@@ -360,6 +372,10 @@ func (b *EvictionApplyConfiguration) WithStatus(value *EvictionStatusApplyConfig
 
 // EditStatus edits status in place, creating it if absent.
 func (b *EvictionApplyConfiguration) EditStatus(edit func(*EvictionStatusApplyConfiguration)) *EvictionApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*EvictionStatusApplyConfiguration))
 	return b
 }

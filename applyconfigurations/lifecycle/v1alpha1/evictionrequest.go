@@ -101,6 +101,10 @@ func (b *EvictionRequestApplyConfiguration) WithObjectMeta(value *metav1ac.Objec
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *EvictionRequestApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *EvictionRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -281,6 +285,10 @@ func (b *EvictionRequestApplyConfiguration) UnsetOwnerReferences() *EvictionRequ
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *EvictionRequestApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *EvictionRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -324,6 +332,10 @@ func (b *EvictionRequestApplyConfiguration) WithSpec(value *EvictionRequestSpecA
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *EvictionRequestApplyConfiguration) EditSpec(edit func(*EvictionRequestSpecApplyConfiguration)) *EvictionRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*EvictionRequestSpecApplyConfiguration))
 	return b
 }
@@ -343,6 +355,10 @@ func (b *EvictionRequestApplyConfiguration) WithStatus(value *EvictionRequestSta
 
 // EditStatus edits status in place, creating it if absent.
 func (b *EvictionRequestApplyConfiguration) EditStatus(edit func(*EvictionRequestStatusApplyConfiguration)) *EvictionRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*EvictionRequestStatusApplyConfiguration))
 	return b
 }

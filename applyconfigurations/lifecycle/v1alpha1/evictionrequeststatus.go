@@ -69,6 +69,10 @@ func (b *EvictionRequestStatusApplyConfiguration) UnsetConditions() *EvictionReq
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *EvictionRequestStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *EvictionRequestStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
 	return b
 }

@@ -105,6 +105,10 @@ func (b *EvictionStatusApplyConfiguration) UnsetConditions() *EvictionStatusAppl
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *EvictionStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *EvictionStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
 	return b
 }
@@ -148,6 +152,10 @@ func (b *EvictionStatusApplyConfiguration) UnsetRequesters() *EvictionStatusAppl
 
 // EditRequestersItem edits one item of requesters in place, creating it if absent.
 func (b *EvictionStatusApplyConfiguration) EditRequestersItem(name string, edit func(*RequesterApplyConfiguration)) *EvictionStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "requesters")
+		return b
+	}
 	edit(applyimpl.Item(b, "requesters", name).(*RequesterApplyConfiguration))
 	return b
 }
@@ -178,6 +186,10 @@ func (b *EvictionStatusApplyConfiguration) UnsetTargetResponders() *EvictionStat
 
 // EditTargetRespondersItem edits one item of targetResponders in place, creating it if absent.
 func (b *EvictionStatusApplyConfiguration) EditTargetRespondersItem(name string, edit func(*TargetResponderApplyConfiguration)) *EvictionStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "targetResponders")
+		return b
+	}
 	edit(applyimpl.Item(b, "targetResponders", name).(*TargetResponderApplyConfiguration))
 	return b
 }
@@ -208,6 +220,10 @@ func (b *EvictionStatusApplyConfiguration) UnsetResponders() *EvictionStatusAppl
 
 // EditRespondersItem edits one item of responders in place, creating it if absent.
 func (b *EvictionStatusApplyConfiguration) EditRespondersItem(name string, edit func(*ResponderStatusApplyConfiguration)) *EvictionStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "responders")
+		return b
+	}
 	edit(applyimpl.Item(b, "responders", name).(*ResponderStatusApplyConfiguration))
 	return b
 }

@@ -48,6 +48,10 @@ func (b *IngressBackendApplyConfiguration) WithService(value *IngressServiceBack
 
 // EditService edits service in place, creating it if absent.
 func (b *IngressBackendApplyConfiguration) EditService(edit func(*IngressServiceBackendApplyConfiguration)) *IngressBackendApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "service")
+		return b
+	}
 	edit(applyimpl.Child(b, "service").(*IngressServiceBackendApplyConfiguration))
 	return b
 }
@@ -67,6 +71,10 @@ func (b *IngressBackendApplyConfiguration) WithResource(value *corev1ac.TypedLoc
 
 // EditResource edits resource in place, creating it if absent.
 func (b *IngressBackendApplyConfiguration) EditResource(edit func(*corev1ac.TypedLocalObjectReferenceApplyConfiguration)) *IngressBackendApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resource")
+		return b
+	}
 	edit(applyimpl.Child(b, "resource").(*corev1ac.TypedLocalObjectReferenceApplyConfiguration))
 	return b
 }

@@ -76,6 +76,10 @@ func (b *NetworkPolicySpecApplyConfiguration) WithPodSelector(value *metav1ac.La
 
 // EditPodSelector edits podSelector in place, creating it if absent.
 func (b *NetworkPolicySpecApplyConfiguration) EditPodSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *NetworkPolicySpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "podSelector")
+		return b
+	}
 	edit(applyimpl.Child(b, "podSelector").(*metav1ac.LabelSelectorApplyConfiguration))
 	return b
 }

@@ -53,6 +53,10 @@ func (b *ServiceCIDRStatusApplyConfiguration) UnsetConditions() *ServiceCIDRStat
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *ServiceCIDRStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *ServiceCIDRStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
 	return b
 }

@@ -79,6 +79,10 @@ func (b *IngressSpecApplyConfiguration) WithBackend(value *IngressBackendApplyCo
 
 // EditBackend edits backend in place, creating it if absent.
 func (b *IngressSpecApplyConfiguration) EditBackend(edit func(*IngressBackendApplyConfiguration)) *IngressSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "backend")
+		return b
+	}
 	edit(applyimpl.Child(b, "backend").(*IngressBackendApplyConfiguration))
 	return b
 }

@@ -83,6 +83,10 @@ func (b *IPAddressApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaA
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *IPAddressApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *IPAddressApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -263,6 +267,10 @@ func (b *IPAddressApplyConfiguration) UnsetOwnerReferences() *IPAddressApplyConf
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *IPAddressApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *IPAddressApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -306,6 +314,10 @@ func (b *IPAddressApplyConfiguration) WithSpec(value *IPAddressSpecApplyConfigur
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *IPAddressApplyConfiguration) EditSpec(edit func(*IPAddressSpecApplyConfiguration)) *IPAddressApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*IPAddressSpecApplyConfiguration))
 	return b
 }

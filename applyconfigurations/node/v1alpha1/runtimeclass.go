@@ -83,6 +83,10 @@ func (b *RuntimeClassApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMe
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *RuntimeClassApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *RuntimeClassApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -263,6 +267,10 @@ func (b *RuntimeClassApplyConfiguration) UnsetOwnerReferences() *RuntimeClassApp
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *RuntimeClassApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *RuntimeClassApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -306,6 +314,10 @@ func (b *RuntimeClassApplyConfiguration) WithSpec(value *RuntimeClassSpecApplyCo
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *RuntimeClassApplyConfiguration) EditSpec(edit func(*RuntimeClassSpecApplyConfiguration)) *RuntimeClassApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*RuntimeClassSpecApplyConfiguration))
 	return b
 }

@@ -76,6 +76,10 @@ func (b *RuntimeClassSpecApplyConfiguration) WithOverhead(value *OverheadApplyCo
 
 // EditOverhead edits overhead in place, creating it if absent.
 func (b *RuntimeClassSpecApplyConfiguration) EditOverhead(edit func(*OverheadApplyConfiguration)) *RuntimeClassSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "overhead")
+		return b
+	}
 	edit(applyimpl.Child(b, "overhead").(*OverheadApplyConfiguration))
 	return b
 }
@@ -95,6 +99,10 @@ func (b *RuntimeClassSpecApplyConfiguration) WithScheduling(value *SchedulingApp
 
 // EditScheduling edits scheduling in place, creating it if absent.
 func (b *RuntimeClassSpecApplyConfiguration) EditScheduling(edit func(*SchedulingApplyConfiguration)) *RuntimeClassSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "scheduling")
+		return b
+	}
 	edit(applyimpl.Child(b, "scheduling").(*SchedulingApplyConfiguration))
 	return b
 }

@@ -102,6 +102,10 @@ func (b *RuntimeClassApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMe
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *RuntimeClassApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *RuntimeClassApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -282,6 +286,10 @@ func (b *RuntimeClassApplyConfiguration) UnsetOwnerReferences() *RuntimeClassApp
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *RuntimeClassApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *RuntimeClassApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -338,6 +346,10 @@ func (b *RuntimeClassApplyConfiguration) WithOverhead(value *OverheadApplyConfig
 
 // EditOverhead edits overhead in place, creating it if absent.
 func (b *RuntimeClassApplyConfiguration) EditOverhead(edit func(*OverheadApplyConfiguration)) *RuntimeClassApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "overhead")
+		return b
+	}
 	edit(applyimpl.Child(b, "overhead").(*OverheadApplyConfiguration))
 	return b
 }
@@ -357,6 +369,10 @@ func (b *RuntimeClassApplyConfiguration) WithScheduling(value *SchedulingApplyCo
 
 // EditScheduling edits scheduling in place, creating it if absent.
 func (b *RuntimeClassApplyConfiguration) EditScheduling(edit func(*SchedulingApplyConfiguration)) *RuntimeClassApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "scheduling")
+		return b
+	}
 	edit(applyimpl.Child(b, "scheduling").(*SchedulingApplyConfiguration))
 	return b
 }

@@ -81,6 +81,10 @@ func (b *ClusterRoleBindingApplyConfiguration) WithObjectMeta(value *metav1ac.Ob
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ClusterRoleBindingApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ClusterRoleBindingApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -261,6 +265,10 @@ func (b *ClusterRoleBindingApplyConfiguration) UnsetOwnerReferences() *ClusterRo
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ClusterRoleBindingApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ClusterRoleBindingApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -322,6 +330,10 @@ func (b *ClusterRoleBindingApplyConfiguration) WithRoleRef(value *RoleRefApplyCo
 
 // EditRoleRef edits roleRef in place, creating it if absent.
 func (b *ClusterRoleBindingApplyConfiguration) EditRoleRef(edit func(*RoleRefApplyConfiguration)) *ClusterRoleBindingApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "roleRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "roleRef").(*RoleRefApplyConfiguration))
 	return b
 }

@@ -82,6 +82,10 @@ func (b *RoleBindingApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMet
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *RoleBindingApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *RoleBindingApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -262,6 +266,10 @@ func (b *RoleBindingApplyConfiguration) UnsetOwnerReferences() *RoleBindingApply
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *RoleBindingApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *RoleBindingApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -323,6 +331,10 @@ func (b *RoleBindingApplyConfiguration) WithRoleRef(value *RoleRefApplyConfigura
 
 // EditRoleRef edits roleRef in place, creating it if absent.
 func (b *RoleBindingApplyConfiguration) EditRoleRef(edit func(*RoleRefApplyConfiguration)) *RoleBindingApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "roleRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "roleRef").(*RoleRefApplyConfiguration))
 	return b
 }

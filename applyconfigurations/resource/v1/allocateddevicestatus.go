@@ -143,6 +143,10 @@ func (b *AllocatedDeviceStatusApplyConfiguration) UnsetConditions() *AllocatedDe
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *AllocatedDeviceStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *AllocatedDeviceStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
 	return b
 }
@@ -175,6 +179,10 @@ func (b *AllocatedDeviceStatusApplyConfiguration) WithNetworkData(value *Network
 
 // EditNetworkData edits networkData in place, creating it if absent.
 func (b *AllocatedDeviceStatusApplyConfiguration) EditNetworkData(edit func(*NetworkDeviceDataApplyConfiguration)) *AllocatedDeviceStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "networkData")
+		return b
+	}
 	edit(applyimpl.Child(b, "networkData").(*NetworkDeviceDataApplyConfiguration))
 	return b
 }

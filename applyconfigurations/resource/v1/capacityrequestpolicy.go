@@ -102,6 +102,10 @@ func (b *CapacityRequestPolicyApplyConfiguration) WithValidRange(value *Capacity
 
 // EditValidRange edits validRange in place, creating it if absent.
 func (b *CapacityRequestPolicyApplyConfiguration) EditValidRange(edit func(*CapacityRequestPolicyRangeApplyConfiguration)) *CapacityRequestPolicyApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "validRange")
+		return b
+	}
 	edit(applyimpl.Child(b, "validRange").(*CapacityRequestPolicyRangeApplyConfiguration))
 	return b
 }

@@ -241,6 +241,10 @@ func (b *DeviceApplyConfiguration) WithNodeSelector(value *corev1ac.NodeSelector
 
 // EditNodeSelector edits nodeSelector in place, creating it if absent.
 func (b *DeviceApplyConfiguration) EditNodeSelector(edit func(*corev1ac.NodeSelectorApplyConfiguration)) *DeviceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "nodeSelector")
+		return b
+	}
 	edit(applyimpl.Child(b, "nodeSelector").(*corev1ac.NodeSelectorApplyConfiguration))
 	return b
 }

@@ -69,6 +69,10 @@ func (b *DeviceCapacityApplyConfiguration) WithRequestPolicy(value *CapacityRequ
 
 // EditRequestPolicy edits requestPolicy in place, creating it if absent.
 func (b *DeviceCapacityApplyConfiguration) EditRequestPolicy(edit func(*CapacityRequestPolicyApplyConfiguration)) *DeviceCapacityApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "requestPolicy")
+		return b
+	}
 	edit(applyimpl.Child(b, "requestPolicy").(*CapacityRequestPolicyApplyConfiguration))
 	return b
 }

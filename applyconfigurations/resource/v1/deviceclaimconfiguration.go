@@ -64,6 +64,10 @@ func (b *DeviceClaimConfigurationApplyConfiguration) WithOpaque(value *OpaqueDev
 
 // EditOpaque edits opaque in place, creating it if absent.
 func (b *DeviceClaimConfigurationApplyConfiguration) EditOpaque(edit func(*OpaqueDeviceConfigurationApplyConfiguration)) *DeviceClaimConfigurationApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "opaque")
+		return b
+	}
 	edit(applyimpl.Child(b, "opaque").(*OpaqueDeviceConfigurationApplyConfiguration))
 	return b
 }

@@ -86,6 +86,10 @@ func (b *DeviceRequestApplyConfiguration) WithExactly(value *ExactDeviceRequestA
 
 // EditExactly edits exactly in place, creating it if absent.
 func (b *DeviceRequestApplyConfiguration) EditExactly(edit func(*ExactDeviceRequestApplyConfiguration)) *DeviceRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "exactly")
+		return b
+	}
 	edit(applyimpl.Child(b, "exactly").(*ExactDeviceRequestApplyConfiguration))
 	return b
 }

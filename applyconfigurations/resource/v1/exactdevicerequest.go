@@ -233,6 +233,10 @@ func (b *ExactDeviceRequestApplyConfiguration) WithCapacity(value *CapacityRequi
 
 // EditCapacity edits capacity in place, creating it if absent.
 func (b *ExactDeviceRequestApplyConfiguration) EditCapacity(edit func(*CapacityRequirementsApplyConfiguration)) *ExactDeviceRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "capacity")
+		return b
+	}
 	edit(applyimpl.Child(b, "capacity").(*CapacityRequirementsApplyConfiguration))
 	return b
 }

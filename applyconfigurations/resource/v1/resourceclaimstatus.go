@@ -68,6 +68,10 @@ func (b *ResourceClaimStatusApplyConfiguration) WithAllocation(value *Allocation
 
 // EditAllocation edits allocation in place, creating it if absent.
 func (b *ResourceClaimStatusApplyConfiguration) EditAllocation(edit func(*AllocationResultApplyConfiguration)) *ResourceClaimStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "allocation")
+		return b
+	}
 	edit(applyimpl.Child(b, "allocation").(*AllocationResultApplyConfiguration))
 	return b
 }
@@ -98,6 +102,10 @@ func (b *ResourceClaimStatusApplyConfiguration) UnsetReservedFor() *ResourceClai
 
 // EditReservedForItem edits one item of reservedFor in place, creating it if absent.
 func (b *ResourceClaimStatusApplyConfiguration) EditReservedForItem(uid types.UID, edit func(*ResourceClaimConsumerReferenceApplyConfiguration)) *ResourceClaimStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "reservedFor")
+		return b
+	}
 	edit(applyimpl.Item(b, "reservedFor", uid).(*ResourceClaimConsumerReferenceApplyConfiguration))
 	return b
 }
@@ -128,6 +136,10 @@ func (b *ResourceClaimStatusApplyConfiguration) UnsetDevices() *ResourceClaimSta
 
 // EditDevicesItem edits one item of devices in place, creating it if absent.
 func (b *ResourceClaimStatusApplyConfiguration) EditDevicesItem(driver string, device string, pool string, shareID *string, edit func(*AllocatedDeviceStatusApplyConfiguration)) *ResourceClaimStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "devices")
+		return b
+	}
 	edit(applyimpl.Item(b, "devices", driver, device, pool, shareID).(*AllocatedDeviceStatusApplyConfiguration))
 	return b
 }

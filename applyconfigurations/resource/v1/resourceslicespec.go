@@ -138,6 +138,10 @@ func (b *ResourceSliceSpecApplyConfiguration) WithPool(value *ResourcePoolApplyC
 
 // EditPool edits pool in place, creating it if absent.
 func (b *ResourceSliceSpecApplyConfiguration) EditPool(edit func(*ResourcePoolApplyConfiguration)) *ResourceSliceSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "pool")
+		return b
+	}
 	edit(applyimpl.Child(b, "pool").(*ResourcePoolApplyConfiguration))
 	return b
 }
@@ -170,6 +174,10 @@ func (b *ResourceSliceSpecApplyConfiguration) WithNodeSelector(value *corev1ac.N
 
 // EditNodeSelector edits nodeSelector in place, creating it if absent.
 func (b *ResourceSliceSpecApplyConfiguration) EditNodeSelector(edit func(*corev1ac.NodeSelectorApplyConfiguration)) *ResourceSliceSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "nodeSelector")
+		return b
+	}
 	edit(applyimpl.Child(b, "nodeSelector").(*corev1ac.NodeSelectorApplyConfiguration))
 	return b
 }

@@ -87,6 +87,10 @@ func (b *DeviceTaintRuleApplyConfiguration) WithObjectMeta(value *metav1ac.Objec
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *DeviceTaintRuleApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *DeviceTaintRuleApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -267,6 +271,10 @@ func (b *DeviceTaintRuleApplyConfiguration) UnsetOwnerReferences() *DeviceTaintR
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *DeviceTaintRuleApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *DeviceTaintRuleApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -310,6 +318,10 @@ func (b *DeviceTaintRuleApplyConfiguration) WithSpec(value *DeviceTaintRuleSpecA
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *DeviceTaintRuleApplyConfiguration) EditSpec(edit func(*DeviceTaintRuleSpecApplyConfiguration)) *DeviceTaintRuleApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*DeviceTaintRuleSpecApplyConfiguration))
 	return b
 }
@@ -329,6 +341,10 @@ func (b *DeviceTaintRuleApplyConfiguration) WithStatus(value *DeviceTaintRuleSta
 
 // EditStatus edits status in place, creating it if absent.
 func (b *DeviceTaintRuleApplyConfiguration) EditStatus(edit func(*DeviceTaintRuleStatusApplyConfiguration)) *DeviceTaintRuleApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*DeviceTaintRuleStatusApplyConfiguration))
 	return b
 }

@@ -250,6 +250,10 @@ func (b *PoolStatusApplyConfiguration) WithShareableSummary(value *ShareableSumm
 
 // EditShareableSummary edits shareableSummary in place, creating it if absent.
 func (b *PoolStatusApplyConfiguration) EditShareableSummary(edit func(*ShareableSummaryStatusApplyConfiguration)) *PoolStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "shareableSummary")
+		return b
+	}
 	edit(applyimpl.Child(b, "shareableSummary").(*ShareableSummaryStatusApplyConfiguration))
 	return b
 }

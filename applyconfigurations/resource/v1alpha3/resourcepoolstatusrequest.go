@@ -88,6 +88,10 @@ func (b *ResourcePoolStatusRequestApplyConfiguration) WithObjectMeta(value *meta
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ResourcePoolStatusRequestApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ResourcePoolStatusRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -268,6 +272,10 @@ func (b *ResourcePoolStatusRequestApplyConfiguration) UnsetOwnerReferences() *Re
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ResourcePoolStatusRequestApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ResourcePoolStatusRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -311,6 +319,10 @@ func (b *ResourcePoolStatusRequestApplyConfiguration) WithSpec(value *ResourcePo
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ResourcePoolStatusRequestApplyConfiguration) EditSpec(edit func(*ResourcePoolStatusRequestSpecApplyConfiguration)) *ResourcePoolStatusRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*ResourcePoolStatusRequestSpecApplyConfiguration))
 	return b
 }
@@ -330,6 +342,10 @@ func (b *ResourcePoolStatusRequestApplyConfiguration) WithStatus(value *Resource
 
 // EditStatus edits status in place, creating it if absent.
 func (b *ResourcePoolStatusRequestApplyConfiguration) EditStatus(edit func(*ResourcePoolStatusRequestStatusApplyConfiguration)) *ResourcePoolStatusRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*ResourcePoolStatusRequestStatusApplyConfiguration))
 	return b
 }

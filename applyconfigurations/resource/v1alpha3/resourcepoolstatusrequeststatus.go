@@ -100,6 +100,10 @@ func (b *ResourcePoolStatusRequestStatusApplyConfiguration) UnsetConditions() *R
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *ResourcePoolStatusRequestStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *ResourcePoolStatusRequestStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
 	return b
 }

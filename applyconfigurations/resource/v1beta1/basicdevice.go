@@ -223,6 +223,10 @@ func (b *BasicDeviceApplyConfiguration) WithNodeSelector(value *corev1ac.NodeSel
 
 // EditNodeSelector edits nodeSelector in place, creating it if absent.
 func (b *BasicDeviceApplyConfiguration) EditNodeSelector(edit func(*corev1ac.NodeSelectorApplyConfiguration)) *BasicDeviceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "nodeSelector")
+		return b
+	}
 	edit(applyimpl.Child(b, "nodeSelector").(*corev1ac.NodeSelectorApplyConfiguration))
 	return b
 }

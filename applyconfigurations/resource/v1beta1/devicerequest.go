@@ -309,6 +309,10 @@ func (b *DeviceRequestApplyConfiguration) WithCapacity(value *CapacityRequiremen
 
 // EditCapacity edits capacity in place, creating it if absent.
 func (b *DeviceRequestApplyConfiguration) EditCapacity(edit func(*CapacityRequirementsApplyConfiguration)) *DeviceRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "capacity")
+		return b
+	}
 	edit(applyimpl.Child(b, "capacity").(*CapacityRequirementsApplyConfiguration))
 	return b
 }

@@ -237,6 +237,10 @@ func (b *DeviceSubRequestApplyConfiguration) WithCapacity(value *CapacityRequire
 
 // EditCapacity edits capacity in place, creating it if absent.
 func (b *DeviceSubRequestApplyConfiguration) EditCapacity(edit func(*CapacityRequirementsApplyConfiguration)) *DeviceSubRequestApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "capacity")
+		return b
+	}
 	edit(applyimpl.Child(b, "capacity").(*CapacityRequirementsApplyConfiguration))
 	return b
 }

@@ -56,6 +56,10 @@ func (b *NodeAllocatableResourceApplyConfiguration) WithMapping(value *NodeAlloc
 
 // EditMapping edits mapping in place, creating it if absent.
 func (b *NodeAllocatableResourceApplyConfiguration) EditMapping(edit func(*NodeAllocatableMappingApplyConfiguration)) *NodeAllocatableResourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "mapping")
+		return b
+	}
 	edit(applyimpl.Child(b, "mapping").(*NodeAllocatableMappingApplyConfiguration))
 	return b
 }
@@ -75,6 +79,10 @@ func (b *NodeAllocatableResourceApplyConfiguration) WithOverhead(value *NodeAllo
 
 // EditOverhead edits overhead in place, creating it if absent.
 func (b *NodeAllocatableResourceApplyConfiguration) EditOverhead(edit func(*NodeAllocatableOverheadApplyConfiguration)) *NodeAllocatableResourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "overhead")
+		return b
+	}
 	edit(applyimpl.Child(b, "overhead").(*NodeAllocatableOverheadApplyConfiguration))
 	return b
 }

@@ -91,6 +91,10 @@ func (b *ResourceClaimApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectM
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ResourceClaimApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ResourceClaimApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -271,6 +275,10 @@ func (b *ResourceClaimApplyConfiguration) UnsetOwnerReferences() *ResourceClaimA
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ResourceClaimApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ResourceClaimApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -314,6 +322,10 @@ func (b *ResourceClaimApplyConfiguration) WithSpec(value *ResourceClaimSpecApply
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ResourceClaimApplyConfiguration) EditSpec(edit func(*ResourceClaimSpecApplyConfiguration)) *ResourceClaimApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*ResourceClaimSpecApplyConfiguration))
 	return b
 }
@@ -333,6 +345,10 @@ func (b *ResourceClaimApplyConfiguration) WithStatus(value *ResourceClaimStatusA
 
 // EditStatus edits status in place, creating it if absent.
 func (b *ResourceClaimApplyConfiguration) EditStatus(edit func(*ResourceClaimStatusApplyConfiguration)) *ResourceClaimApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*ResourceClaimStatusApplyConfiguration))
 	return b
 }

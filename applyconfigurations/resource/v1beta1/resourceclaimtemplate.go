@@ -82,6 +82,10 @@ func (b *ResourceClaimTemplateApplyConfiguration) WithObjectMeta(value *metav1ac
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ResourceClaimTemplateApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ResourceClaimTemplateApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -262,6 +266,10 @@ func (b *ResourceClaimTemplateApplyConfiguration) UnsetOwnerReferences() *Resour
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ResourceClaimTemplateApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ResourceClaimTemplateApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -305,6 +313,10 @@ func (b *ResourceClaimTemplateApplyConfiguration) WithSpec(value *ResourceClaimT
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ResourceClaimTemplateApplyConfiguration) EditSpec(edit func(*ResourceClaimTemplateSpecApplyConfiguration)) *ResourceClaimTemplateApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*ResourceClaimTemplateSpecApplyConfiguration))
 	return b
 }

@@ -53,6 +53,10 @@ func (b *AllocationResultApplyConfiguration) WithDevices(value *DeviceAllocation
 
 // EditDevices edits devices in place, creating it if absent.
 func (b *AllocationResultApplyConfiguration) EditDevices(edit func(*DeviceAllocationResultApplyConfiguration)) *AllocationResultApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "devices")
+		return b
+	}
 	edit(applyimpl.Child(b, "devices").(*DeviceAllocationResultApplyConfiguration))
 	return b
 }
@@ -72,6 +76,10 @@ func (b *AllocationResultApplyConfiguration) WithNodeSelector(value *corev1ac.No
 
 // EditNodeSelector edits nodeSelector in place, creating it if absent.
 func (b *AllocationResultApplyConfiguration) EditNodeSelector(edit func(*corev1ac.NodeSelectorApplyConfiguration)) *AllocationResultApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "nodeSelector")
+		return b
+	}
 	edit(applyimpl.Child(b, "nodeSelector").(*corev1ac.NodeSelectorApplyConfiguration))
 	return b
 }

@@ -82,6 +82,10 @@ func (b *DeviceAllocationConfigurationApplyConfiguration) WithOpaque(value *Opaq
 
 // EditOpaque edits opaque in place, creating it if absent.
 func (b *DeviceAllocationConfigurationApplyConfiguration) EditOpaque(edit func(*OpaqueDeviceConfigurationApplyConfiguration)) *DeviceAllocationConfigurationApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "opaque")
+		return b
+	}
 	edit(applyimpl.Child(b, "opaque").(*OpaqueDeviceConfigurationApplyConfiguration))
 	return b
 }

@@ -88,6 +88,10 @@ func (b *DeviceClassApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMet
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *DeviceClassApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *DeviceClassApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -268,6 +272,10 @@ func (b *DeviceClassApplyConfiguration) UnsetOwnerReferences() *DeviceClassApply
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *DeviceClassApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *DeviceClassApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -311,6 +319,10 @@ func (b *DeviceClassApplyConfiguration) WithSpec(value *DeviceClassSpecApplyConf
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *DeviceClassApplyConfiguration) EditSpec(edit func(*DeviceClassSpecApplyConfiguration)) *DeviceClassApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*DeviceClassSpecApplyConfiguration))
 	return b
 }

@@ -71,6 +71,10 @@ func (b *DeviceTaintRuleStatusApplyConfiguration) UnsetConditions() *DeviceTaint
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *DeviceTaintRuleStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *DeviceTaintRuleStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
 	return b
 }

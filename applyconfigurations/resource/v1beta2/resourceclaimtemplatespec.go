@@ -50,6 +50,10 @@ func (b *ResourceClaimTemplateSpecApplyConfiguration) WithObjectMeta(value *meta
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ResourceClaimTemplateSpecApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ResourceClaimTemplateSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -236,6 +240,10 @@ func (b *ResourceClaimTemplateSpecApplyConfiguration) UnsetOwnerReferences() *Re
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ResourceClaimTemplateSpecApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ResourceClaimTemplateSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -279,6 +287,10 @@ func (b *ResourceClaimTemplateSpecApplyConfiguration) WithSpec(value *ResourceCl
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ResourceClaimTemplateSpecApplyConfiguration) EditSpec(edit func(*ResourceClaimSpecApplyConfiguration)) *ResourceClaimTemplateSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*ResourceClaimSpecApplyConfiguration))
 	return b
 }

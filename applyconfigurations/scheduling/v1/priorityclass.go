@@ -95,6 +95,10 @@ func (b *PriorityClassApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectM
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *PriorityClassApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *PriorityClassApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -275,6 +279,10 @@ func (b *PriorityClassApplyConfiguration) UnsetOwnerReferences() *PriorityClassA
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *PriorityClassApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *PriorityClassApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }

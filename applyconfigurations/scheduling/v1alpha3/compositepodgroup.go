@@ -87,6 +87,10 @@ func (b *CompositePodGroupApplyConfiguration) WithObjectMeta(value *metav1ac.Obj
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *CompositePodGroupApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *CompositePodGroupApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -267,6 +271,10 @@ func (b *CompositePodGroupApplyConfiguration) UnsetOwnerReferences() *CompositeP
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *CompositePodGroupApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *CompositePodGroupApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -310,6 +318,10 @@ func (b *CompositePodGroupApplyConfiguration) WithSpec(value *CompositePodGroupS
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *CompositePodGroupApplyConfiguration) EditSpec(edit func(*CompositePodGroupSpecApplyConfiguration)) *CompositePodGroupApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*CompositePodGroupSpecApplyConfiguration))
 	return b
 }
@@ -329,6 +341,10 @@ func (b *CompositePodGroupApplyConfiguration) WithStatus(value *CompositePodGrou
 
 // EditStatus edits status in place, creating it if absent.
 func (b *CompositePodGroupApplyConfiguration) EditStatus(edit func(*CompositePodGroupStatusApplyConfiguration)) *CompositePodGroupApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*CompositePodGroupStatusApplyConfiguration))
 	return b
 }

@@ -102,6 +102,10 @@ func (b *CompositePodGroupSpecApplyConfiguration) WithWorkloadRef(value *Workloa
 
 // EditWorkloadRef edits workloadRef in place, creating it if absent.
 func (b *CompositePodGroupSpecApplyConfiguration) EditWorkloadRef(edit func(*WorkloadReferenceApplyConfiguration)) *CompositePodGroupSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "workloadRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "workloadRef").(*WorkloadReferenceApplyConfiguration))
 	return b
 }
@@ -121,6 +125,10 @@ func (b *CompositePodGroupSpecApplyConfiguration) WithSchedulingPolicy(value *Co
 
 // EditSchedulingPolicy edits schedulingPolicy in place, creating it if absent.
 func (b *CompositePodGroupSpecApplyConfiguration) EditSchedulingPolicy(edit func(*CompositePodGroupSchedulingPolicyApplyConfiguration)) *CompositePodGroupSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "schedulingPolicy")
+		return b
+	}
 	edit(applyimpl.Child(b, "schedulingPolicy").(*CompositePodGroupSchedulingPolicyApplyConfiguration))
 	return b
 }
@@ -140,6 +148,10 @@ func (b *CompositePodGroupSpecApplyConfiguration) WithSchedulingConstraints(valu
 
 // EditSchedulingConstraints edits schedulingConstraints in place, creating it if absent.
 func (b *CompositePodGroupSpecApplyConfiguration) EditSchedulingConstraints(edit func(*CompositePodGroupSchedulingConstraintsApplyConfiguration)) *CompositePodGroupSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "schedulingConstraints")
+		return b
+	}
 	edit(applyimpl.Child(b, "schedulingConstraints").(*CompositePodGroupSchedulingConstraintsApplyConfiguration))
 	return b
 }
@@ -159,6 +171,10 @@ func (b *CompositePodGroupSpecApplyConfiguration) WithDisruptionMode(value *Comp
 
 // EditDisruptionMode edits disruptionMode in place, creating it if absent.
 func (b *CompositePodGroupSpecApplyConfiguration) EditDisruptionMode(edit func(*CompositeDisruptionModeApplyConfiguration)) *CompositePodGroupSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "disruptionMode")
+		return b
+	}
 	edit(applyimpl.Child(b, "disruptionMode").(*CompositeDisruptionModeApplyConfiguration))
 	return b
 }

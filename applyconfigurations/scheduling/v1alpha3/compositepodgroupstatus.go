@@ -73,6 +73,10 @@ func (b *CompositePodGroupStatusApplyConfiguration) UnsetConditions() *Composite
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *CompositePodGroupStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *CompositePodGroupStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
 	return b
 }

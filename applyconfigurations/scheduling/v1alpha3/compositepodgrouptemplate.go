@@ -98,6 +98,10 @@ func (b *CompositePodGroupTemplateApplyConfiguration) WithSchedulingPolicy(value
 
 // EditSchedulingPolicy edits schedulingPolicy in place, creating it if absent.
 func (b *CompositePodGroupTemplateApplyConfiguration) EditSchedulingPolicy(edit func(*CompositePodGroupSchedulingPolicyApplyConfiguration)) *CompositePodGroupTemplateApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "schedulingPolicy")
+		return b
+	}
 	edit(applyimpl.Child(b, "schedulingPolicy").(*CompositePodGroupSchedulingPolicyApplyConfiguration))
 	return b
 }
@@ -117,6 +121,10 @@ func (b *CompositePodGroupTemplateApplyConfiguration) WithSchedulingConstraints(
 
 // EditSchedulingConstraints edits schedulingConstraints in place, creating it if absent.
 func (b *CompositePodGroupTemplateApplyConfiguration) EditSchedulingConstraints(edit func(*CompositePodGroupSchedulingConstraintsApplyConfiguration)) *CompositePodGroupTemplateApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "schedulingConstraints")
+		return b
+	}
 	edit(applyimpl.Child(b, "schedulingConstraints").(*CompositePodGroupSchedulingConstraintsApplyConfiguration))
 	return b
 }
@@ -136,6 +144,10 @@ func (b *CompositePodGroupTemplateApplyConfiguration) WithDisruptionMode(value *
 
 // EditDisruptionMode edits disruptionMode in place, creating it if absent.
 func (b *CompositePodGroupTemplateApplyConfiguration) EditDisruptionMode(edit func(*CompositeDisruptionModeApplyConfiguration)) *CompositePodGroupTemplateApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "disruptionMode")
+		return b
+	}
 	edit(applyimpl.Child(b, "disruptionMode").(*CompositeDisruptionModeApplyConfiguration))
 	return b
 }
@@ -205,6 +217,10 @@ func (b *CompositePodGroupTemplateApplyConfiguration) UnsetPodGroupTemplates() *
 
 // EditPodGroupTemplatesItem edits one item of podGroupTemplates in place, creating it if absent.
 func (b *CompositePodGroupTemplateApplyConfiguration) EditPodGroupTemplatesItem(name string, edit func(*PodGroupTemplateApplyConfiguration)) *CompositePodGroupTemplateApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "podGroupTemplates")
+		return b
+	}
 	edit(applyimpl.Item(b, "podGroupTemplates", name).(*PodGroupTemplateApplyConfiguration))
 	return b
 }
@@ -235,6 +251,10 @@ func (b *CompositePodGroupTemplateApplyConfiguration) UnsetCompositePodGroupTemp
 
 // EditCompositePodGroupTemplatesItem edits one item of compositePodGroupTemplates in place, creating it if absent.
 func (b *CompositePodGroupTemplateApplyConfiguration) EditCompositePodGroupTemplatesItem(name string, edit func(*CompositePodGroupTemplateApplyConfiguration)) *CompositePodGroupTemplateApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "compositePodGroupTemplates")
+		return b
+	}
 	edit(applyimpl.Item(b, "compositePodGroupTemplates", name).(*CompositePodGroupTemplateApplyConfiguration))
 	return b
 }

@@ -87,6 +87,10 @@ func (b *PodGroupApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaAp
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *PodGroupApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *PodGroupApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -267,6 +271,10 @@ func (b *PodGroupApplyConfiguration) UnsetOwnerReferences() *PodGroupApplyConfig
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *PodGroupApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *PodGroupApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -310,6 +318,10 @@ func (b *PodGroupApplyConfiguration) WithSpec(value *PodGroupSpecApplyConfigurat
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *PodGroupApplyConfiguration) EditSpec(edit func(*PodGroupSpecApplyConfiguration)) *PodGroupApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*PodGroupSpecApplyConfiguration))
 	return b
 }
@@ -329,6 +341,10 @@ func (b *PodGroupApplyConfiguration) WithStatus(value *PodGroupStatusApplyConfig
 
 // EditStatus edits status in place, creating it if absent.
 func (b *PodGroupApplyConfiguration) EditStatus(edit func(*PodGroupStatusApplyConfiguration)) *PodGroupApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*PodGroupStatusApplyConfiguration))
 	return b
 }

@@ -114,6 +114,10 @@ func (b *PodGroupSpecApplyConfiguration) WithWorkloadRef(value *WorkloadReferenc
 
 // EditWorkloadRef edits workloadRef in place, creating it if absent.
 func (b *PodGroupSpecApplyConfiguration) EditWorkloadRef(edit func(*WorkloadReferenceApplyConfiguration)) *PodGroupSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "workloadRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "workloadRef").(*WorkloadReferenceApplyConfiguration))
 	return b
 }
@@ -133,6 +137,10 @@ func (b *PodGroupSpecApplyConfiguration) WithSchedulingPolicy(value *PodGroupSch
 
 // EditSchedulingPolicy edits schedulingPolicy in place, creating it if absent.
 func (b *PodGroupSpecApplyConfiguration) EditSchedulingPolicy(edit func(*PodGroupSchedulingPolicyApplyConfiguration)) *PodGroupSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "schedulingPolicy")
+		return b
+	}
 	edit(applyimpl.Child(b, "schedulingPolicy").(*PodGroupSchedulingPolicyApplyConfiguration))
 	return b
 }
@@ -152,6 +160,10 @@ func (b *PodGroupSpecApplyConfiguration) WithSchedulingConstraints(value *PodGro
 
 // EditSchedulingConstraints edits schedulingConstraints in place, creating it if absent.
 func (b *PodGroupSpecApplyConfiguration) EditSchedulingConstraints(edit func(*PodGroupSchedulingConstraintsApplyConfiguration)) *PodGroupSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "schedulingConstraints")
+		return b
+	}
 	edit(applyimpl.Child(b, "schedulingConstraints").(*PodGroupSchedulingConstraintsApplyConfiguration))
 	return b
 }
@@ -182,6 +194,10 @@ func (b *PodGroupSpecApplyConfiguration) UnsetResourceClaims() *PodGroupSpecAppl
 
 // EditResourceClaimsItem edits one item of resourceClaims in place, creating it if absent.
 func (b *PodGroupSpecApplyConfiguration) EditResourceClaimsItem(name string, edit func(*PodGroupResourceClaimApplyConfiguration)) *PodGroupSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resourceClaims")
+		return b
+	}
 	edit(applyimpl.Item(b, "resourceClaims", name).(*PodGroupResourceClaimApplyConfiguration))
 	return b
 }
@@ -201,6 +217,10 @@ func (b *PodGroupSpecApplyConfiguration) WithDisruptionMode(value *DisruptionMod
 
 // EditDisruptionMode edits disruptionMode in place, creating it if absent.
 func (b *PodGroupSpecApplyConfiguration) EditDisruptionMode(edit func(*DisruptionModeApplyConfiguration)) *PodGroupSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "disruptionMode")
+		return b
+	}
 	edit(applyimpl.Child(b, "disruptionMode").(*DisruptionModeApplyConfiguration))
 	return b
 }

@@ -64,6 +64,10 @@ func (b *PodGroupSchedulingPolicyApplyConfiguration) WithGang(value *GangSchedul
 
 // EditGang edits gang in place, creating it if absent.
 func (b *PodGroupSchedulingPolicyApplyConfiguration) EditGang(edit func(*GangSchedulingPolicyApplyConfiguration)) *PodGroupSchedulingPolicyApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "gang")
+		return b
+	}
 	edit(applyimpl.Child(b, "gang").(*GangSchedulingPolicyApplyConfiguration))
 	return b
 }

@@ -72,6 +72,10 @@ func (b *PodGroupStatusApplyConfiguration) UnsetConditions() *PodGroupStatusAppl
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *PodGroupStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *PodGroupStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
 	return b
 }
@@ -102,6 +106,10 @@ func (b *PodGroupStatusApplyConfiguration) UnsetResourceClaimStatuses() *PodGrou
 
 // EditResourceClaimStatusesItem edits one item of resourceClaimStatuses in place, creating it if absent.
 func (b *PodGroupStatusApplyConfiguration) EditResourceClaimStatusesItem(name string, edit func(*PodGroupResourceClaimStatusApplyConfiguration)) *PodGroupStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resourceClaimStatuses")
+		return b
+	}
 	edit(applyimpl.Item(b, "resourceClaimStatuses", name).(*PodGroupResourceClaimStatusApplyConfiguration))
 	return b
 }

@@ -96,6 +96,10 @@ func (b *PodGroupTemplateApplyConfiguration) WithSchedulingPolicy(value *PodGrou
 
 // EditSchedulingPolicy edits schedulingPolicy in place, creating it if absent.
 func (b *PodGroupTemplateApplyConfiguration) EditSchedulingPolicy(edit func(*PodGroupSchedulingPolicyApplyConfiguration)) *PodGroupTemplateApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "schedulingPolicy")
+		return b
+	}
 	edit(applyimpl.Child(b, "schedulingPolicy").(*PodGroupSchedulingPolicyApplyConfiguration))
 	return b
 }
@@ -115,6 +119,10 @@ func (b *PodGroupTemplateApplyConfiguration) WithSchedulingConstraints(value *Po
 
 // EditSchedulingConstraints edits schedulingConstraints in place, creating it if absent.
 func (b *PodGroupTemplateApplyConfiguration) EditSchedulingConstraints(edit func(*PodGroupSchedulingConstraintsApplyConfiguration)) *PodGroupTemplateApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "schedulingConstraints")
+		return b
+	}
 	edit(applyimpl.Child(b, "schedulingConstraints").(*PodGroupSchedulingConstraintsApplyConfiguration))
 	return b
 }
@@ -145,6 +153,10 @@ func (b *PodGroupTemplateApplyConfiguration) UnsetResourceClaims() *PodGroupTemp
 
 // EditResourceClaimsItem edits one item of resourceClaims in place, creating it if absent.
 func (b *PodGroupTemplateApplyConfiguration) EditResourceClaimsItem(name string, edit func(*PodGroupResourceClaimApplyConfiguration)) *PodGroupTemplateApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resourceClaims")
+		return b
+	}
 	edit(applyimpl.Item(b, "resourceClaims", name).(*PodGroupResourceClaimApplyConfiguration))
 	return b
 }
@@ -164,6 +176,10 @@ func (b *PodGroupTemplateApplyConfiguration) WithDisruptionMode(value *Disruptio
 
 // EditDisruptionMode edits disruptionMode in place, creating it if absent.
 func (b *PodGroupTemplateApplyConfiguration) EditDisruptionMode(edit func(*DisruptionModeApplyConfiguration)) *PodGroupTemplateApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "disruptionMode")
+		return b
+	}
 	edit(applyimpl.Child(b, "disruptionMode").(*DisruptionModeApplyConfiguration))
 	return b
 }

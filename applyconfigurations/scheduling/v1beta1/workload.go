@@ -79,6 +79,10 @@ func (b *WorkloadApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaAp
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *WorkloadApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *WorkloadApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -259,6 +263,10 @@ func (b *WorkloadApplyConfiguration) UnsetOwnerReferences() *WorkloadApplyConfig
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *WorkloadApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *WorkloadApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -302,6 +310,10 @@ func (b *WorkloadApplyConfiguration) WithSpec(value *WorkloadSpecApplyConfigurat
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *WorkloadApplyConfiguration) EditSpec(edit func(*WorkloadSpecApplyConfiguration)) *WorkloadApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*WorkloadSpecApplyConfiguration))
 	return b
 }

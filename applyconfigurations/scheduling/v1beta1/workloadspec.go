@@ -56,6 +56,10 @@ func (b *WorkloadSpecApplyConfiguration) WithControllerRef(value *TypedLocalObje
 
 // EditControllerRef edits controllerRef in place, creating it if absent.
 func (b *WorkloadSpecApplyConfiguration) EditControllerRef(edit func(*TypedLocalObjectReferenceApplyConfiguration)) *WorkloadSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "controllerRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "controllerRef").(*TypedLocalObjectReferenceApplyConfiguration))
 	return b
 }
@@ -86,6 +90,10 @@ func (b *WorkloadSpecApplyConfiguration) UnsetPodGroupTemplates() *WorkloadSpecA
 
 // EditPodGroupTemplatesItem edits one item of podGroupTemplates in place, creating it if absent.
 func (b *WorkloadSpecApplyConfiguration) EditPodGroupTemplatesItem(name string, edit func(*PodGroupTemplateApplyConfiguration)) *WorkloadSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "podGroupTemplates")
+		return b
+	}
 	edit(applyimpl.Item(b, "podGroupTemplates", name).(*PodGroupTemplateApplyConfiguration))
 	return b
 }
@@ -116,6 +124,10 @@ func (b *WorkloadSpecApplyConfiguration) UnsetCompositePodGroupTemplates() *Work
 
 // EditCompositePodGroupTemplatesItem edits one item of compositePodGroupTemplates in place, creating it if absent.
 func (b *WorkloadSpecApplyConfiguration) EditCompositePodGroupTemplatesItem(name string, edit func(*CompositePodGroupTemplateApplyConfiguration)) *WorkloadSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "compositePodGroupTemplates")
+		return b
+	}
 	edit(applyimpl.Item(b, "compositePodGroupTemplates", name).(*CompositePodGroupTemplateApplyConfiguration))
 	return b
 }

@@ -92,6 +92,10 @@ func (b *CSINodeApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApp
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *CSINodeApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *CSINodeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -272,6 +276,10 @@ func (b *CSINodeApplyConfiguration) UnsetOwnerReferences() *CSINodeApplyConfigur
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *CSINodeApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *CSINodeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -315,6 +323,10 @@ func (b *CSINodeApplyConfiguration) WithSpec(value *CSINodeSpecApplyConfiguratio
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *CSINodeApplyConfiguration) EditSpec(edit func(*CSINodeSpecApplyConfiguration)) *CSINodeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*CSINodeSpecApplyConfiguration))
 	return b
 }
@@ -334,6 +346,10 @@ func (b *CSINodeApplyConfiguration) WithStatus(value *CSINodeStatusApplyConfigur
 
 // EditStatus edits status in place, creating it if absent.
 func (b *CSINodeApplyConfiguration) EditStatus(edit func(*CSINodeStatusApplyConfiguration)) *CSINodeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*CSINodeStatusApplyConfiguration))
 	return b
 }

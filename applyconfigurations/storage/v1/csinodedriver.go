@@ -113,6 +113,10 @@ func (b *CSINodeDriverApplyConfiguration) WithAllocatable(value *VolumeNodeResou
 
 // EditAllocatable edits allocatable in place, creating it if absent.
 func (b *CSINodeDriverApplyConfiguration) EditAllocatable(edit func(*VolumeNodeResourcesApplyConfiguration)) *CSINodeDriverApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "allocatable")
+		return b
+	}
 	edit(applyimpl.Child(b, "allocatable").(*VolumeNodeResourcesApplyConfiguration))
 	return b
 }

@@ -52,6 +52,10 @@ func (b *CSINodeSpecApplyConfiguration) UnsetDrivers() *CSINodeSpecApplyConfigur
 
 // EditDriversItem edits one item of drivers in place, creating it if absent.
 func (b *CSINodeSpecApplyConfiguration) EditDriversItem(name string, edit func(*CSINodeDriverApplyConfiguration)) *CSINodeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "drivers")
+		return b
+	}
 	edit(applyimpl.Item(b, "drivers", name).(*CSINodeDriverApplyConfiguration))
 	return b
 }

@@ -96,6 +96,10 @@ func (b *VolumeAttachmentStatusApplyConfiguration) WithAttachError(value *Volume
 
 // EditAttachError edits attachError in place, creating it if absent.
 func (b *VolumeAttachmentStatusApplyConfiguration) EditAttachError(edit func(*VolumeErrorApplyConfiguration)) *VolumeAttachmentStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "attachError")
+		return b
+	}
 	edit(applyimpl.Child(b, "attachError").(*VolumeErrorApplyConfiguration))
 	return b
 }
@@ -115,6 +119,10 @@ func (b *VolumeAttachmentStatusApplyConfiguration) WithDetachError(value *Volume
 
 // EditDetachError edits detachError in place, creating it if absent.
 func (b *VolumeAttachmentStatusApplyConfiguration) EditDetachError(edit func(*VolumeErrorApplyConfiguration)) *VolumeAttachmentStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "detachError")
+		return b
+	}
 	edit(applyimpl.Child(b, "detachError").(*VolumeErrorApplyConfiguration))
 	return b
 }

@@ -141,6 +141,10 @@ func (b *CSIStorageCapacityApplyConfiguration) WithObjectMeta(value *metav1ac.Ob
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *CSIStorageCapacityApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *CSIStorageCapacityApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -321,6 +325,10 @@ func (b *CSIStorageCapacityApplyConfiguration) UnsetOwnerReferences() *CSIStorag
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *CSIStorageCapacityApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *CSIStorageCapacityApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -364,6 +372,10 @@ func (b *CSIStorageCapacityApplyConfiguration) WithNodeTopology(value *metav1ac.
 
 // EditNodeTopology edits nodeTopology in place, creating it if absent.
 func (b *CSIStorageCapacityApplyConfiguration) EditNodeTopology(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *CSIStorageCapacityApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "nodeTopology")
+		return b
+	}
 	edit(applyimpl.Child(b, "nodeTopology").(*metav1ac.LabelSelectorApplyConfiguration))
 	return b
 }

@@ -51,6 +51,10 @@ func (b *CSINodeStatusApplyConfiguration) UnsetStorageHealth() *CSINodeStatusApp
 
 // EditStorageHealthItem edits one item of storageHealth in place, creating it if absent.
 func (b *CSINodeStatusApplyConfiguration) EditStorageHealthItem(name string, edit func(*StorageHealthApplyConfiguration)) *CSINodeStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "storageHealth")
+		return b
+	}
 	edit(applyimpl.Item(b, "storageHealth", name).(*StorageHealthApplyConfiguration))
 	return b
 }

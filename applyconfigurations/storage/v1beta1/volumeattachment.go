@@ -90,6 +90,10 @@ func (b *VolumeAttachmentApplyConfiguration) WithObjectMeta(value *metav1ac.Obje
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *VolumeAttachmentApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *VolumeAttachmentApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -270,6 +274,10 @@ func (b *VolumeAttachmentApplyConfiguration) UnsetOwnerReferences() *VolumeAttac
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *VolumeAttachmentApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *VolumeAttachmentApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -313,6 +321,10 @@ func (b *VolumeAttachmentApplyConfiguration) WithSpec(value *VolumeAttachmentSpe
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *VolumeAttachmentApplyConfiguration) EditSpec(edit func(*VolumeAttachmentSpecApplyConfiguration)) *VolumeAttachmentApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*VolumeAttachmentSpecApplyConfiguration))
 	return b
 }
@@ -332,6 +344,10 @@ func (b *VolumeAttachmentApplyConfiguration) WithStatus(value *VolumeAttachmentS
 
 // EditStatus edits status in place, creating it if absent.
 func (b *VolumeAttachmentApplyConfiguration) EditStatus(edit func(*VolumeAttachmentStatusApplyConfiguration)) *VolumeAttachmentApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*VolumeAttachmentStatusApplyConfiguration))
 	return b
 }

@@ -94,6 +94,10 @@ func (b *VolumeAttributesClassApplyConfiguration) WithObjectMeta(value *metav1ac
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *VolumeAttributesClassApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *VolumeAttributesClassApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -274,6 +278,10 @@ func (b *VolumeAttributesClassApplyConfiguration) UnsetOwnerReferences() *Volume
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *VolumeAttributesClassApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *VolumeAttributesClassApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }

@@ -85,6 +85,10 @@ func (b *StorageVersionMigrationApplyConfiguration) WithObjectMeta(value *metav1
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *StorageVersionMigrationApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *StorageVersionMigrationApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -265,6 +269,10 @@ func (b *StorageVersionMigrationApplyConfiguration) UnsetOwnerReferences() *Stor
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *StorageVersionMigrationApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *StorageVersionMigrationApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -308,6 +316,10 @@ func (b *StorageVersionMigrationApplyConfiguration) WithSpec(value *StorageVersi
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *StorageVersionMigrationApplyConfiguration) EditSpec(edit func(*StorageVersionMigrationSpecApplyConfiguration)) *StorageVersionMigrationApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*StorageVersionMigrationSpecApplyConfiguration))
 	return b
 }
@@ -327,6 +339,10 @@ func (b *StorageVersionMigrationApplyConfiguration) WithStatus(value *StorageVer
 
 // EditStatus edits status in place, creating it if absent.
 func (b *StorageVersionMigrationApplyConfiguration) EditStatus(edit func(*StorageVersionMigrationStatusApplyConfiguration)) *StorageVersionMigrationApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*StorageVersionMigrationStatusApplyConfiguration))
 	return b
 }

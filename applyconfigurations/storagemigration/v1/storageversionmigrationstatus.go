@@ -57,6 +57,10 @@ func (b *StorageVersionMigrationStatusApplyConfiguration) UnsetConditions() *Sto
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *StorageVersionMigrationStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *StorageVersionMigrationStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
 	return b
 }

@@ -152,7 +152,7 @@ func (p builderPrinter) setter(s *model.Setter) {
 	} else {
 		p.method(s.Replace, "replaces "+field+". With no entries it is sent empty.", "entries "+argument, call("Replace", "entries"))
 	}
-	p.method(s.Edit, "edits "+field+" in place, creating it if absent.", "edit func("+argument+")", "edit("+call("Child")+".("+argument+"))")
+	p.method(s.Edit, "edits "+field+" in place, creating it if absent.", "edit func("+argument+")", edit(call, argument, "Child")...)
 	p.method(s.Null, "sends null for "+field+".", "", call("Null"))
 	unsetDoc := "says that " + field + " must not exist."
 	if s.IsServerSet {
@@ -171,6 +171,11 @@ func (p builderPrinter) setter(s *model.Setter) {
 	}
 }
 
+// edit returns the body of an Edit method, in which function finds the child.
+func edit(call func(string, ...string) string, child, function string, keys ...string) []string {
+	return []string{"if edit == nil {", "\t" + call("NilEdit"), "\treturn b", "}", "edit(" + call(function, keys...) + ".(" + child + "))"}
+}
+
 func (p builderPrinter) itemMethods(s *model.Setter, field string, call func(string, ...string) string) {
 	item := p.typeName(s.Item)
 	var names, declarations []string
@@ -183,8 +188,7 @@ func (p builderPrinter) itemMethods(s *model.Setter, field string, call func(str
 		names, declarations = append(names, name), append(declarations, name+" "+p.typeName(key.Type))
 	}
 	parameters := strings.Join(declarations, ", ")
-	p.method(s.EditItem, "edits one item of "+field+" in place, creating it if absent.", parameters+", edit func("+item+")",
-		"edit("+call("Item", names...)+".("+item+"))")
+	p.method(s.EditItem, "edits one item of "+field+" in place, creating it if absent.", parameters+", edit func("+item+")", edit(call, item, "Item", names...)...)
 	p.method(s.UnsetItem, "says that one item of "+field+" must not exist.", parameters, call("UnsetItem", names...))
 }
 

@@ -79,7 +79,7 @@ func (e emitter) internalFile(mergeSchema string) []byte {
 	impl := f.qualifier(runtimePackage)
 	f.printf(`
 // If this does not compile, update github.com/applygen/applygen in go.mod.
-const _ = %[1]s.SupportsGeneratedCodeV1
+const _ = %[1]s.SupportsGeneratedCodeV2
 
 // State holds a builder's tombstones. Use the builder's methods to change it.
 type State struct{ %[1]s.State }

@@ -11,7 +11,7 @@ import (
 )
 
 // If this does not compile, update github.com/applygen/applygen in go.mod.
-const _ = applyimpl.SupportsGeneratedCodeV1
+const _ = applyimpl.SupportsGeneratedCodeV2
 
 // State holds a builder's tombstones. Use the builder's methods to change it.
 type State struct{ applyimpl.State }

@@ -58,6 +58,10 @@ func (b *NodeApplyConfiguration) WithLeft(value *NodeApplyConfiguration) *NodeAp
 
 // EditLeft edits left in place, creating it if absent.
 func (b *NodeApplyConfiguration) EditLeft(edit func(*NodeApplyConfiguration)) *NodeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "left")
+		return b
+	}
 	edit(applyimpl.Child(b, "left").(*NodeApplyConfiguration))
 	return b
 }
@@ -77,6 +81,10 @@ func (b *NodeApplyConfiguration) WithRight(value *NodeApplyConfiguration) *NodeA
 
 // EditRight edits right in place, creating it if absent.
 func (b *NodeApplyConfiguration) EditRight(edit func(*NodeApplyConfiguration)) *NodeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "right")
+		return b
+	}
 	edit(applyimpl.Child(b, "right").(*NodeApplyConfiguration))
 	return b
 }

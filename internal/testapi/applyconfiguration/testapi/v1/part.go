@@ -97,6 +97,10 @@ func (b *PartApplyConfiguration) WithLimits(value *LimitsApplyConfiguration) *Pa
 
 // EditLimits edits limits in place, creating it if absent.
 func (b *PartApplyConfiguration) EditLimits(edit func(*LimitsApplyConfiguration)) *PartApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "limits")
+		return b
+	}
 	edit(applyimpl.Child(b, "limits").(*LimitsApplyConfiguration))
 	return b
 }
@@ -127,6 +131,10 @@ func (b *PartApplyConfiguration) UnsetPorts() *PartApplyConfiguration {
 
 // EditPortsItem edits one item of ports in place, creating it if absent.
 func (b *PartApplyConfiguration) EditPortsItem(protocol testapiv1.Protocol, port int32, edit func(*PortApplyConfiguration)) *PartApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "ports")
+		return b
+	}
 	edit(applyimpl.Item(b, "ports", protocol, port).(*PortApplyConfiguration))
 	return b
 }

@@ -85,6 +85,10 @@ func (b *WidgetApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaAppl
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *WidgetApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *WidgetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -265,6 +269,10 @@ func (b *WidgetApplyConfiguration) UnsetOwnerReferences() *WidgetApplyConfigurat
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *WidgetApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *WidgetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -308,6 +316,10 @@ func (b *WidgetApplyConfiguration) WithSpec(value *WidgetSpecApplyConfiguration)
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *WidgetApplyConfiguration) EditSpec(edit func(*WidgetSpecApplyConfiguration)) *WidgetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*WidgetSpecApplyConfiguration))
 	return b
 }
@@ -327,6 +339,10 @@ func (b *WidgetApplyConfiguration) WithStatus(value *WidgetStatusApplyConfigurat
 
 // EditStatus edits status in place, creating it if absent.
 func (b *WidgetApplyConfiguration) EditStatus(edit func(*WidgetStatusApplyConfiguration)) *WidgetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*WidgetStatusApplyConfiguration))
 	return b
 }

@@ -236,6 +236,10 @@ func (b *WidgetSpecApplyConfiguration) WithQuota(value *QuotaApplyConfiguration)
 
 // EditQuota edits quota in place, creating it if absent.
 func (b *WidgetSpecApplyConfiguration) EditQuota(edit func(*QuotaApplyConfiguration)) *WidgetSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "quota")
+		return b
+	}
 	edit(applyimpl.Child(b, "quota").(*QuotaApplyConfiguration))
 	return b
 }
@@ -274,6 +278,10 @@ func (b *WidgetSpecApplyConfiguration) WithFallback(value *LimitsApplyConfigurat
 
 // EditFallback edits fallback in place, creating it if absent.
 func (b *WidgetSpecApplyConfiguration) EditFallback(edit func(*LimitsApplyConfiguration)) *WidgetSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "fallback")
+		return b
+	}
 	edit(applyimpl.Child(b, "fallback").(*LimitsApplyConfiguration))
 	return b
 }
@@ -310,6 +318,10 @@ func (b *WidgetSpecApplyConfiguration) UnsetParts() *WidgetSpecApplyConfiguratio
 
 // EditPartsItem edits one item of parts in place, creating it if absent.
 func (b *WidgetSpecApplyConfiguration) EditPartsItem(name string, edit func(*PartApplyConfiguration)) *WidgetSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "parts")
+		return b
+	}
 	edit(applyimpl.Item(b, "parts", name).(*PartApplyConfiguration))
 	return b
 }
@@ -340,6 +352,10 @@ func (b *WidgetSpecApplyConfiguration) UnsetPorts() *WidgetSpecApplyConfiguratio
 
 // EditPortsItem edits one item of ports in place, creating it if absent.
 func (b *WidgetSpecApplyConfiguration) EditPortsItem(protocol testapiv1.Protocol, port int32, edit func(*PortApplyConfiguration)) *WidgetSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "ports")
+		return b
+	}
 	edit(applyimpl.Item(b, "ports", protocol, port).(*PortApplyConfiguration))
 	return b
 }
@@ -533,6 +549,10 @@ func (b *WidgetSpecApplyConfiguration) WithLimits(value *LimitsApplyConfiguratio
 
 // EditLimits edits limits in place, creating it if absent.
 func (b *WidgetSpecApplyConfiguration) EditLimits(edit func(*LimitsApplyConfiguration)) *WidgetSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "limits")
+		return b
+	}
 	edit(applyimpl.Child(b, "limits").(*LimitsApplyConfiguration))
 	return b
 }
@@ -552,6 +572,10 @@ func (b *WidgetSpecApplyConfiguration) WithFrozen(value *LimitsApplyConfiguratio
 
 // EditFrozen edits frozen in place, creating it if absent.
 func (b *WidgetSpecApplyConfiguration) EditFrozen(edit func(*LimitsApplyConfiguration)) *WidgetSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "frozen")
+		return b
+	}
 	edit(applyimpl.Child(b, "frozen").(*LimitsApplyConfiguration))
 	return b
 }
@@ -571,6 +595,10 @@ func (b *WidgetSpecApplyConfiguration) WithOwner(value *ReferenceApplyConfigurat
 
 // EditOwner edits owner in place, creating it if absent.
 func (b *WidgetSpecApplyConfiguration) EditOwner(edit func(*ReferenceApplyConfiguration)) *WidgetSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "owner")
+		return b
+	}
 	edit(applyimpl.Child(b, "owner").(*ReferenceApplyConfiguration))
 	return b
 }
@@ -603,6 +631,10 @@ func (b *WidgetSpecApplyConfiguration) WithTree(value *NodeApplyConfiguration) *
 
 // EditTree edits tree in place, creating it if absent.
 func (b *WidgetSpecApplyConfiguration) EditTree(edit func(*NodeApplyConfiguration)) *WidgetSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "tree")
+		return b
+	}
 	edit(applyimpl.Child(b, "tree").(*NodeApplyConfiguration))
 	return b
 }

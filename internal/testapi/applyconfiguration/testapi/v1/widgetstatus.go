@@ -81,6 +81,10 @@ func (b *WidgetStatusApplyConfiguration) UnsetConditions() *WidgetStatusApplyCon
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *WidgetStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *WidgetStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
 	return b
 }

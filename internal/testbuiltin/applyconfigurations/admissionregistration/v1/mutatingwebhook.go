@@ -204,6 +204,10 @@ func (b *MutatingWebhookApplyConfiguration) WithClientConfig(value *WebhookClien
 
 // EditClientConfig edits clientConfig in place, creating it if absent.
 func (b *MutatingWebhookApplyConfiguration) EditClientConfig(edit func(*WebhookClientConfigApplyConfiguration)) *MutatingWebhookApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "clientConfig")
+		return b
+	}
 	edit(applyimpl.Child(b, "clientConfig").(*WebhookClientConfigApplyConfiguration))
 	return b
 }
@@ -267,6 +271,10 @@ func (b *MutatingWebhookApplyConfiguration) WithNamespaceSelector(value *metav1a
 
 // EditNamespaceSelector edits namespaceSelector in place, creating it if absent.
 func (b *MutatingWebhookApplyConfiguration) EditNamespaceSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *MutatingWebhookApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "namespaceSelector")
+		return b
+	}
 	edit(applyimpl.Child(b, "namespaceSelector").(*metav1ac.LabelSelectorApplyConfiguration))
 	return b
 }
@@ -286,6 +294,10 @@ func (b *MutatingWebhookApplyConfiguration) WithObjectSelector(value *metav1ac.L
 
 // EditObjectSelector edits objectSelector in place, creating it if absent.
 func (b *MutatingWebhookApplyConfiguration) EditObjectSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *MutatingWebhookApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "objectSelector")
+		return b
+	}
 	edit(applyimpl.Child(b, "objectSelector").(*metav1ac.LabelSelectorApplyConfiguration))
 	return b
 }
@@ -373,6 +385,10 @@ func (b *MutatingWebhookApplyConfiguration) UnsetMatchConditions() *MutatingWebh
 
 // EditMatchConditionsItem edits one item of matchConditions in place, creating it if absent.
 func (b *MutatingWebhookApplyConfiguration) EditMatchConditionsItem(name string, edit func(*MatchConditionApplyConfiguration)) *MutatingWebhookApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "matchConditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "matchConditions", name).(*MatchConditionApplyConfiguration))
 	return b
 }

@@ -77,6 +77,10 @@ func (b *MutatingWebhookConfigurationApplyConfiguration) WithObjectMeta(value *m
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *MutatingWebhookConfigurationApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *MutatingWebhookConfigurationApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -257,6 +261,10 @@ func (b *MutatingWebhookConfigurationApplyConfiguration) UnsetOwnerReferences() 
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *MutatingWebhookConfigurationApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *MutatingWebhookConfigurationApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -311,6 +319,10 @@ func (b *MutatingWebhookConfigurationApplyConfiguration) UnsetWebhooks() *Mutati
 
 // EditWebhooksItem edits one item of webhooks in place, creating it if absent.
 func (b *MutatingWebhookConfigurationApplyConfiguration) EditWebhooksItem(name string, edit func(*MutatingWebhookApplyConfiguration)) *MutatingWebhookConfigurationApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "webhooks")
+		return b
+	}
 	edit(applyimpl.Item(b, "webhooks", name).(*MutatingWebhookApplyConfiguration))
 	return b
 }

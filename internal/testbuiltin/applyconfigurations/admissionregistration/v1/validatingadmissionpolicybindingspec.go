@@ -111,6 +111,10 @@ func (b *ValidatingAdmissionPolicyBindingSpecApplyConfiguration) WithParamRef(va
 
 // EditParamRef edits paramRef in place, creating it if absent.
 func (b *ValidatingAdmissionPolicyBindingSpecApplyConfiguration) EditParamRef(edit func(*ParamRefApplyConfiguration)) *ValidatingAdmissionPolicyBindingSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "paramRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "paramRef").(*ParamRefApplyConfiguration))
 	return b
 }
@@ -130,6 +134,10 @@ func (b *ValidatingAdmissionPolicyBindingSpecApplyConfiguration) WithMatchResour
 
 // EditMatchResources edits matchResources in place, creating it if absent.
 func (b *ValidatingAdmissionPolicyBindingSpecApplyConfiguration) EditMatchResources(edit func(*MatchResourcesApplyConfiguration)) *ValidatingAdmissionPolicyBindingSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "matchResources")
+		return b
+	}
 	edit(applyimpl.Child(b, "matchResources").(*MatchResourcesApplyConfiguration))
 	return b
 }

@@ -90,6 +90,10 @@ func (b *ControllerRevisionApplyConfiguration) WithObjectMeta(value *metav1ac.Ob
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ControllerRevisionApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ControllerRevisionApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -270,6 +274,10 @@ func (b *ControllerRevisionApplyConfiguration) UnsetOwnerReferences() *Controlle
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ControllerRevisionApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ControllerRevisionApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }

@@ -175,6 +175,10 @@ func (b *DeploymentStatusApplyConfiguration) UnsetConditions() *DeploymentStatus
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *DeploymentStatusApplyConfiguration) EditConditionsItem(keyType appsv1.DeploymentConditionType, edit func(*DeploymentConditionApplyConfiguration)) *DeploymentStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*DeploymentConditionApplyConfiguration))
 	return b
 }

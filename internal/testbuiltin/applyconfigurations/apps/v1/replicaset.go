@@ -98,6 +98,10 @@ func (b *ReplicaSetApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMeta
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ReplicaSetApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ReplicaSetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -278,6 +282,10 @@ func (b *ReplicaSetApplyConfiguration) UnsetOwnerReferences() *ReplicaSetApplyCo
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ReplicaSetApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ReplicaSetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -321,6 +329,10 @@ func (b *ReplicaSetApplyConfiguration) WithSpec(value *ReplicaSetSpecApplyConfig
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ReplicaSetApplyConfiguration) EditSpec(edit func(*ReplicaSetSpecApplyConfiguration)) *ReplicaSetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*ReplicaSetSpecApplyConfiguration))
 	return b
 }
@@ -340,6 +352,10 @@ func (b *ReplicaSetApplyConfiguration) WithStatus(value *ReplicaSetStatusApplyCo
 
 // EditStatus edits status in place, creating it if absent.
 func (b *ReplicaSetApplyConfiguration) EditStatus(edit func(*ReplicaSetStatusApplyConfiguration)) *ReplicaSetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*ReplicaSetStatusApplyConfiguration))
 	return b
 }

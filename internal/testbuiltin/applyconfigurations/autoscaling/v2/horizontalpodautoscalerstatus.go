@@ -143,6 +143,10 @@ func (b *HorizontalPodAutoscalerStatusApplyConfiguration) UnsetConditions() *Hor
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *HorizontalPodAutoscalerStatusApplyConfiguration) EditConditionsItem(keyType autoscalingv2.HorizontalPodAutoscalerConditionType, edit func(*HorizontalPodAutoscalerConditionApplyConfiguration)) *HorizontalPodAutoscalerStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*HorizontalPodAutoscalerConditionApplyConfiguration))
 	return b
 }

@@ -48,6 +48,10 @@ func (b *PodsMetricSourceApplyConfiguration) WithMetric(value *MetricIdentifierA
 
 // EditMetric edits metric in place, creating it if absent.
 func (b *PodsMetricSourceApplyConfiguration) EditMetric(edit func(*MetricIdentifierApplyConfiguration)) *PodsMetricSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metric")
+		return b
+	}
 	edit(applyimpl.Child(b, "metric").(*MetricIdentifierApplyConfiguration))
 	return b
 }
@@ -67,6 +71,10 @@ func (b *PodsMetricSourceApplyConfiguration) WithTarget(value *MetricTargetApply
 
 // EditTarget edits target in place, creating it if absent.
 func (b *PodsMetricSourceApplyConfiguration) EditTarget(edit func(*MetricTargetApplyConfiguration)) *PodsMetricSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "target")
+		return b
+	}
 	edit(applyimpl.Child(b, "target").(*MetricTargetApplyConfiguration))
 	return b
 }

@@ -46,6 +46,10 @@ func (b *PodsMetricStatusApplyConfiguration) WithMetric(value *MetricIdentifierA
 
 // EditMetric edits metric in place, creating it if absent.
 func (b *PodsMetricStatusApplyConfiguration) EditMetric(edit func(*MetricIdentifierApplyConfiguration)) *PodsMetricStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metric")
+		return b
+	}
 	edit(applyimpl.Child(b, "metric").(*MetricIdentifierApplyConfiguration))
 	return b
 }
@@ -65,6 +69,10 @@ func (b *PodsMetricStatusApplyConfiguration) WithCurrent(value *MetricValueStatu
 
 // EditCurrent edits current in place, creating it if absent.
 func (b *PodsMetricStatusApplyConfiguration) EditCurrent(edit func(*MetricValueStatusApplyConfiguration)) *PodsMetricStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "current")
+		return b
+	}
 	edit(applyimpl.Child(b, "current").(*MetricValueStatusApplyConfiguration))
 	return b
 }

@@ -230,6 +230,10 @@ func (b *JobSpecApplyConfiguration) WithPodFailurePolicy(value *PodFailurePolicy
 
 // EditPodFailurePolicy edits podFailurePolicy in place, creating it if absent.
 func (b *JobSpecApplyConfiguration) EditPodFailurePolicy(edit func(*PodFailurePolicyApplyConfiguration)) *JobSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "podFailurePolicy")
+		return b
+	}
 	edit(applyimpl.Child(b, "podFailurePolicy").(*PodFailurePolicyApplyConfiguration))
 	return b
 }
@@ -249,6 +253,10 @@ func (b *JobSpecApplyConfiguration) WithSuccessPolicy(value *SuccessPolicyApplyC
 
 // EditSuccessPolicy edits successPolicy in place, creating it if absent.
 func (b *JobSpecApplyConfiguration) EditSuccessPolicy(edit func(*SuccessPolicyApplyConfiguration)) *JobSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "successPolicy")
+		return b
+	}
 	edit(applyimpl.Child(b, "successPolicy").(*SuccessPolicyApplyConfiguration))
 	return b
 }
@@ -307,6 +315,10 @@ func (b *JobSpecApplyConfiguration) WithSelector(value *metav1ac.LabelSelectorAp
 
 // EditSelector edits selector in place, creating it if absent.
 func (b *JobSpecApplyConfiguration) EditSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *JobSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "selector")
+		return b
+	}
 	edit(applyimpl.Child(b, "selector").(*metav1ac.LabelSelectorApplyConfiguration))
 	return b
 }
@@ -339,6 +351,10 @@ func (b *JobSpecApplyConfiguration) WithTemplate(value *corev1ac.PodTemplateSpec
 
 // EditTemplate edits template in place, creating it if absent.
 func (b *JobSpecApplyConfiguration) EditTemplate(edit func(*corev1ac.PodTemplateSpecApplyConfiguration)) *JobSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "template")
+		return b
+	}
 	edit(applyimpl.Child(b, "template").(*corev1ac.PodTemplateSpecApplyConfiguration))
 	return b
 }

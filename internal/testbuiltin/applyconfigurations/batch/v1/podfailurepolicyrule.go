@@ -76,6 +76,10 @@ func (b *PodFailurePolicyRuleApplyConfiguration) WithOnExitCodes(value *PodFailu
 
 // EditOnExitCodes edits onExitCodes in place, creating it if absent.
 func (b *PodFailurePolicyRuleApplyConfiguration) EditOnExitCodes(edit func(*PodFailurePolicyOnExitCodesRequirementApplyConfiguration)) *PodFailurePolicyRuleApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "onExitCodes")
+		return b
+	}
 	edit(applyimpl.Child(b, "onExitCodes").(*PodFailurePolicyOnExitCodesRequirementApplyConfiguration))
 	return b
 }

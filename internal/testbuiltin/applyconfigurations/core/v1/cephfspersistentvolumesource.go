@@ -121,6 +121,10 @@ func (b *CephFSPersistentVolumeSourceApplyConfiguration) WithSecretRef(value *Se
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *CephFSPersistentVolumeSourceApplyConfiguration) EditSecretRef(edit func(*SecretReferenceApplyConfiguration)) *CephFSPersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "secretRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "secretRef").(*SecretReferenceApplyConfiguration))
 	return b
 }

@@ -79,6 +79,10 @@ func (b *ComponentStatusApplyConfiguration) WithObjectMeta(value *metav1ac.Objec
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ComponentStatusApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ComponentStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -259,6 +263,10 @@ func (b *ComponentStatusApplyConfiguration) UnsetOwnerReferences() *ComponentSta
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ComponentStatusApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ComponentStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -313,6 +321,10 @@ func (b *ComponentStatusApplyConfiguration) UnsetConditions() *ComponentStatusAp
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *ComponentStatusApplyConfiguration) EditConditionsItem(keyType corev1.ComponentConditionType, edit func(*ComponentConditionApplyConfiguration)) *ComponentStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*ComponentConditionApplyConfiguration))
 	return b
 }

@@ -301,6 +301,10 @@ func (b *ContainerApplyConfiguration) UnsetPorts() *ContainerApplyConfiguration 
 
 // EditPortsItem edits one item of ports in place, creating it if absent.
 func (b *ContainerApplyConfiguration) EditPortsItem(containerPort int32, protocol corev1.Protocol, edit func(*ContainerPortApplyConfiguration)) *ContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "ports")
+		return b
+	}
 	edit(applyimpl.Item(b, "ports", containerPort, protocol).(*ContainerPortApplyConfiguration))
 	return b
 }
@@ -349,6 +353,10 @@ func (b *ContainerApplyConfiguration) UnsetEnv() *ContainerApplyConfiguration {
 
 // EditEnvItem edits one item of env in place, creating it if absent.
 func (b *ContainerApplyConfiguration) EditEnvItem(name string, edit func(*EnvVarApplyConfiguration)) *ContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "env")
+		return b
+	}
 	edit(applyimpl.Item(b, "env", name).(*EnvVarApplyConfiguration))
 	return b
 }
@@ -368,6 +376,10 @@ func (b *ContainerApplyConfiguration) WithResources(value *ResourceRequirementsA
 
 // EditResources edits resources in place, creating it if absent.
 func (b *ContainerApplyConfiguration) EditResources(edit func(*ResourceRequirementsApplyConfiguration)) *ContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resources")
+		return b
+	}
 	edit(applyimpl.Child(b, "resources").(*ResourceRequirementsApplyConfiguration))
 	return b
 }
@@ -447,6 +459,10 @@ func (b *ContainerApplyConfiguration) UnsetVolumeMounts() *ContainerApplyConfigu
 
 // EditVolumeMountsItem edits one item of volumeMounts in place, creating it if absent.
 func (b *ContainerApplyConfiguration) EditVolumeMountsItem(mountPath string, edit func(*VolumeMountApplyConfiguration)) *ContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "volumeMounts")
+		return b
+	}
 	edit(applyimpl.Item(b, "volumeMounts", mountPath).(*VolumeMountApplyConfiguration))
 	return b
 }
@@ -477,6 +493,10 @@ func (b *ContainerApplyConfiguration) UnsetVolumeDevices() *ContainerApplyConfig
 
 // EditVolumeDevicesItem edits one item of volumeDevices in place, creating it if absent.
 func (b *ContainerApplyConfiguration) EditVolumeDevicesItem(devicePath string, edit func(*VolumeDeviceApplyConfiguration)) *ContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "volumeDevices")
+		return b
+	}
 	edit(applyimpl.Item(b, "volumeDevices", devicePath).(*VolumeDeviceApplyConfiguration))
 	return b
 }
@@ -496,6 +516,10 @@ func (b *ContainerApplyConfiguration) WithLivenessProbe(value *ProbeApplyConfigu
 
 // EditLivenessProbe edits livenessProbe in place, creating it if absent.
 func (b *ContainerApplyConfiguration) EditLivenessProbe(edit func(*ProbeApplyConfiguration)) *ContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "livenessProbe")
+		return b
+	}
 	edit(applyimpl.Child(b, "livenessProbe").(*ProbeApplyConfiguration))
 	return b
 }
@@ -515,6 +539,10 @@ func (b *ContainerApplyConfiguration) WithReadinessProbe(value *ProbeApplyConfig
 
 // EditReadinessProbe edits readinessProbe in place, creating it if absent.
 func (b *ContainerApplyConfiguration) EditReadinessProbe(edit func(*ProbeApplyConfiguration)) *ContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "readinessProbe")
+		return b
+	}
 	edit(applyimpl.Child(b, "readinessProbe").(*ProbeApplyConfiguration))
 	return b
 }
@@ -534,6 +562,10 @@ func (b *ContainerApplyConfiguration) WithStartupProbe(value *ProbeApplyConfigur
 
 // EditStartupProbe edits startupProbe in place, creating it if absent.
 func (b *ContainerApplyConfiguration) EditStartupProbe(edit func(*ProbeApplyConfiguration)) *ContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "startupProbe")
+		return b
+	}
 	edit(applyimpl.Child(b, "startupProbe").(*ProbeApplyConfiguration))
 	return b
 }
@@ -553,6 +585,10 @@ func (b *ContainerApplyConfiguration) WithLifecycle(value *LifecycleApplyConfigu
 
 // EditLifecycle edits lifecycle in place, creating it if absent.
 func (b *ContainerApplyConfiguration) EditLifecycle(edit func(*LifecycleApplyConfiguration)) *ContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "lifecycle")
+		return b
+	}
 	edit(applyimpl.Child(b, "lifecycle").(*LifecycleApplyConfiguration))
 	return b
 }
@@ -611,6 +647,10 @@ func (b *ContainerApplyConfiguration) WithSecurityContext(value *SecurityContext
 
 // EditSecurityContext edits securityContext in place, creating it if absent.
 func (b *ContainerApplyConfiguration) EditSecurityContext(edit func(*SecurityContextApplyConfiguration)) *ContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "securityContext")
+		return b
+	}
 	edit(applyimpl.Child(b, "securityContext").(*SecurityContextApplyConfiguration))
 	return b
 }

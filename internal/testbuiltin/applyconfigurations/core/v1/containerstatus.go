@@ -128,6 +128,10 @@ func (b *ContainerStatusApplyConfiguration) WithState(value *ContainerStateApply
 
 // EditState edits state in place, creating it if absent.
 func (b *ContainerStatusApplyConfiguration) EditState(edit func(*ContainerStateApplyConfiguration)) *ContainerStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "state")
+		return b
+	}
 	edit(applyimpl.Child(b, "state").(*ContainerStateApplyConfiguration))
 	return b
 }
@@ -147,6 +151,10 @@ func (b *ContainerStatusApplyConfiguration) WithLastTerminationState(value *Cont
 
 // EditLastTerminationState edits lastState in place, creating it if absent.
 func (b *ContainerStatusApplyConfiguration) EditLastTerminationState(edit func(*ContainerStateApplyConfiguration)) *ContainerStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "lastState")
+		return b
+	}
 	edit(applyimpl.Child(b, "lastState").(*ContainerStateApplyConfiguration))
 	return b
 }
@@ -268,6 +276,10 @@ func (b *ContainerStatusApplyConfiguration) WithResources(value *ResourceRequire
 
 // EditResources edits resources in place, creating it if absent.
 func (b *ContainerStatusApplyConfiguration) EditResources(edit func(*ResourceRequirementsApplyConfiguration)) *ContainerStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resources")
+		return b
+	}
 	edit(applyimpl.Child(b, "resources").(*ResourceRequirementsApplyConfiguration))
 	return b
 }
@@ -298,6 +310,10 @@ func (b *ContainerStatusApplyConfiguration) UnsetVolumeMounts() *ContainerStatus
 
 // EditVolumeMountsItem edits one item of volumeMounts in place, creating it if absent.
 func (b *ContainerStatusApplyConfiguration) EditVolumeMountsItem(mountPath string, edit func(*VolumeMountStatusApplyConfiguration)) *ContainerStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "volumeMounts")
+		return b
+	}
 	edit(applyimpl.Item(b, "volumeMounts", mountPath).(*VolumeMountStatusApplyConfiguration))
 	return b
 }
@@ -317,6 +333,10 @@ func (b *ContainerStatusApplyConfiguration) WithUser(value *ContainerUserApplyCo
 
 // EditUser edits user in place, creating it if absent.
 func (b *ContainerStatusApplyConfiguration) EditUser(edit func(*ContainerUserApplyConfiguration)) *ContainerStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "user")
+		return b
+	}
 	edit(applyimpl.Child(b, "user").(*ContainerUserApplyConfiguration))
 	return b
 }
@@ -347,6 +367,10 @@ func (b *ContainerStatusApplyConfiguration) UnsetAllocatedResourcesStatus() *Con
 
 // EditAllocatedResourcesStatusItem edits one item of allocatedResourcesStatus in place, creating it if absent.
 func (b *ContainerStatusApplyConfiguration) EditAllocatedResourcesStatusItem(name corev1.ResourceName, edit func(*ResourceStatusApplyConfiguration)) *ContainerStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "allocatedResourcesStatus")
+		return b
+	}
 	edit(applyimpl.Item(b, "allocatedResourcesStatus", name).(*ResourceStatusApplyConfiguration))
 	return b
 }

@@ -126,6 +126,10 @@ func (b *CSIVolumeSourceApplyConfiguration) WithNodePublishSecretRef(value *Loca
 
 // EditNodePublishSecretRef edits nodePublishSecretRef in place, creating it if absent.
 func (b *CSIVolumeSourceApplyConfiguration) EditNodePublishSecretRef(edit func(*LocalObjectReferenceApplyConfiguration)) *CSIVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "nodePublishSecretRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "nodePublishSecretRef").(*LocalObjectReferenceApplyConfiguration))
 	return b
 }

@@ -101,6 +101,10 @@ func (b *EndpointsApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaA
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *EndpointsApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *EndpointsApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -281,6 +285,10 @@ func (b *EndpointsApplyConfiguration) UnsetOwnerReferences() *EndpointsApplyConf
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *EndpointsApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *EndpointsApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }

@@ -57,6 +57,10 @@ func (b *EnvVarSourceApplyConfiguration) WithFieldRef(value *ObjectFieldSelector
 
 // EditFieldRef edits fieldRef in place, creating it if absent.
 func (b *EnvVarSourceApplyConfiguration) EditFieldRef(edit func(*ObjectFieldSelectorApplyConfiguration)) *EnvVarSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "fieldRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "fieldRef").(*ObjectFieldSelectorApplyConfiguration))
 	return b
 }
@@ -76,6 +80,10 @@ func (b *EnvVarSourceApplyConfiguration) WithResourceFieldRef(value *ResourceFie
 
 // EditResourceFieldRef edits resourceFieldRef in place, creating it if absent.
 func (b *EnvVarSourceApplyConfiguration) EditResourceFieldRef(edit func(*ResourceFieldSelectorApplyConfiguration)) *EnvVarSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resourceFieldRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "resourceFieldRef").(*ResourceFieldSelectorApplyConfiguration))
 	return b
 }
@@ -95,6 +103,10 @@ func (b *EnvVarSourceApplyConfiguration) WithConfigMapKeyRef(value *ConfigMapKey
 
 // EditConfigMapKeyRef edits configMapKeyRef in place, creating it if absent.
 func (b *EnvVarSourceApplyConfiguration) EditConfigMapKeyRef(edit func(*ConfigMapKeySelectorApplyConfiguration)) *EnvVarSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "configMapKeyRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "configMapKeyRef").(*ConfigMapKeySelectorApplyConfiguration))
 	return b
 }
@@ -114,6 +126,10 @@ func (b *EnvVarSourceApplyConfiguration) WithSecretKeyRef(value *SecretKeySelect
 
 // EditSecretKeyRef edits secretKeyRef in place, creating it if absent.
 func (b *EnvVarSourceApplyConfiguration) EditSecretKeyRef(edit func(*SecretKeySelectorApplyConfiguration)) *EnvVarSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "secretKeyRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "secretKeyRef").(*SecretKeySelectorApplyConfiguration))
 	return b
 }
@@ -133,6 +149,10 @@ func (b *EnvVarSourceApplyConfiguration) WithFileKeyRef(value *FileKeySelectorAp
 
 // EditFileKeyRef edits fileKeyRef in place, creating it if absent.
 func (b *EnvVarSourceApplyConfiguration) EditFileKeyRef(edit func(*FileKeySelectorApplyConfiguration)) *EnvVarSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "fileKeyRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "fileKeyRef").(*FileKeySelectorApplyConfiguration))
 	return b
 }

@@ -143,6 +143,10 @@ func (b *EphemeralContainerApplyConfiguration) UnsetPorts() *EphemeralContainerA
 
 // EditPortsItem edits one item of ports in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditPortsItem(containerPort int32, protocol corev1.Protocol, edit func(*ContainerPortApplyConfiguration)) *EphemeralContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "ports")
+		return b
+	}
 	edit(applyimpl.Item(b, "ports", containerPort, protocol).(*ContainerPortApplyConfiguration))
 	return b
 }
@@ -191,6 +195,10 @@ func (b *EphemeralContainerApplyConfiguration) UnsetEnv() *EphemeralContainerApp
 
 // EditEnvItem edits one item of env in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditEnvItem(name string, edit func(*EnvVarApplyConfiguration)) *EphemeralContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "env")
+		return b
+	}
 	edit(applyimpl.Item(b, "env", name).(*EnvVarApplyConfiguration))
 	return b
 }
@@ -209,6 +217,10 @@ func (b *EphemeralContainerApplyConfiguration) WithResources(value *ResourceRequ
 
 // EditResources edits resources in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditResources(edit func(*ResourceRequirementsApplyConfiguration)) *EphemeralContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resources")
+		return b
+	}
 	edit(applyimpl.Child(b, "resources").(*ResourceRequirementsApplyConfiguration))
 	return b
 }
@@ -287,6 +299,10 @@ func (b *EphemeralContainerApplyConfiguration) UnsetVolumeMounts() *EphemeralCon
 
 // EditVolumeMountsItem edits one item of volumeMounts in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditVolumeMountsItem(mountPath string, edit func(*VolumeMountApplyConfiguration)) *EphemeralContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "volumeMounts")
+		return b
+	}
 	edit(applyimpl.Item(b, "volumeMounts", mountPath).(*VolumeMountApplyConfiguration))
 	return b
 }
@@ -317,6 +333,10 @@ func (b *EphemeralContainerApplyConfiguration) UnsetVolumeDevices() *EphemeralCo
 
 // EditVolumeDevicesItem edits one item of volumeDevices in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditVolumeDevicesItem(devicePath string, edit func(*VolumeDeviceApplyConfiguration)) *EphemeralContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "volumeDevices")
+		return b
+	}
 	edit(applyimpl.Item(b, "volumeDevices", devicePath).(*VolumeDeviceApplyConfiguration))
 	return b
 }
@@ -335,6 +355,10 @@ func (b *EphemeralContainerApplyConfiguration) WithLivenessProbe(value *ProbeApp
 
 // EditLivenessProbe edits livenessProbe in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditLivenessProbe(edit func(*ProbeApplyConfiguration)) *EphemeralContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "livenessProbe")
+		return b
+	}
 	edit(applyimpl.Child(b, "livenessProbe").(*ProbeApplyConfiguration))
 	return b
 }
@@ -353,6 +377,10 @@ func (b *EphemeralContainerApplyConfiguration) WithReadinessProbe(value *ProbeAp
 
 // EditReadinessProbe edits readinessProbe in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditReadinessProbe(edit func(*ProbeApplyConfiguration)) *EphemeralContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "readinessProbe")
+		return b
+	}
 	edit(applyimpl.Child(b, "readinessProbe").(*ProbeApplyConfiguration))
 	return b
 }
@@ -371,6 +399,10 @@ func (b *EphemeralContainerApplyConfiguration) WithStartupProbe(value *ProbeAppl
 
 // EditStartupProbe edits startupProbe in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditStartupProbe(edit func(*ProbeApplyConfiguration)) *EphemeralContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "startupProbe")
+		return b
+	}
 	edit(applyimpl.Child(b, "startupProbe").(*ProbeApplyConfiguration))
 	return b
 }
@@ -389,6 +421,10 @@ func (b *EphemeralContainerApplyConfiguration) WithLifecycle(value *LifecycleApp
 
 // EditLifecycle edits lifecycle in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditLifecycle(edit func(*LifecycleApplyConfiguration)) *EphemeralContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "lifecycle")
+		return b
+	}
 	edit(applyimpl.Child(b, "lifecycle").(*LifecycleApplyConfiguration))
 	return b
 }
@@ -443,6 +479,10 @@ func (b *EphemeralContainerApplyConfiguration) WithSecurityContext(value *Securi
 
 // EditSecurityContext edits securityContext in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditSecurityContext(edit func(*SecurityContextApplyConfiguration)) *EphemeralContainerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "securityContext")
+		return b
+	}
 	edit(applyimpl.Child(b, "securityContext").(*SecurityContextApplyConfiguration))
 	return b
 }

@@ -125,6 +125,10 @@ func (b *EventApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApply
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *EventApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *EventApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -305,6 +309,10 @@ func (b *EventApplyConfiguration) UnsetOwnerReferences() *EventApplyConfiguratio
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *EventApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *EventApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -348,6 +356,10 @@ func (b *EventApplyConfiguration) WithInvolvedObject(value *ObjectReferenceApply
 
 // EditInvolvedObject edits involvedObject in place, creating it if absent.
 func (b *EventApplyConfiguration) EditInvolvedObject(edit func(*ObjectReferenceApplyConfiguration)) *EventApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "involvedObject")
+		return b
+	}
 	edit(applyimpl.Child(b, "involvedObject").(*ObjectReferenceApplyConfiguration))
 	return b
 }
@@ -393,6 +405,10 @@ func (b *EventApplyConfiguration) WithSource(value *EventSourceApplyConfiguratio
 
 // EditSource edits source in place, creating it if absent.
 func (b *EventApplyConfiguration) EditSource(edit func(*EventSourceApplyConfiguration)) *EventApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "source")
+		return b
+	}
 	edit(applyimpl.Child(b, "source").(*EventSourceApplyConfiguration))
 	return b
 }
@@ -477,6 +493,10 @@ func (b *EventApplyConfiguration) WithSeries(value *EventSeriesApplyConfiguratio
 
 // EditSeries edits series in place, creating it if absent.
 func (b *EventApplyConfiguration) EditSeries(edit func(*EventSeriesApplyConfiguration)) *EventApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "series")
+		return b
+	}
 	edit(applyimpl.Child(b, "series").(*EventSeriesApplyConfiguration))
 	return b
 }
@@ -509,6 +529,10 @@ func (b *EventApplyConfiguration) WithRelated(value *ObjectReferenceApplyConfigu
 
 // EditRelated edits related in place, creating it if absent.
 func (b *EventApplyConfiguration) EditRelated(edit func(*ObjectReferenceApplyConfiguration)) *EventApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "related")
+		return b
+	}
 	edit(applyimpl.Child(b, "related").(*ObjectReferenceApplyConfiguration))
 	return b
 }

@@ -88,6 +88,10 @@ func (b *FlexVolumeSourceApplyConfiguration) WithSecretRef(value *LocalObjectRef
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *FlexVolumeSourceApplyConfiguration) EditSecretRef(edit func(*LocalObjectReferenceApplyConfiguration)) *FlexVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "secretRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "secretRef").(*LocalObjectReferenceApplyConfiguration))
 	return b
 }

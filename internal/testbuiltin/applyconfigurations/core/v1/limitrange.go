@@ -79,6 +79,10 @@ func (b *LimitRangeApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMeta
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *LimitRangeApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *LimitRangeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -259,6 +263,10 @@ func (b *LimitRangeApplyConfiguration) UnsetOwnerReferences() *LimitRangeApplyCo
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *LimitRangeApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *LimitRangeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -302,6 +310,10 @@ func (b *LimitRangeApplyConfiguration) WithSpec(value *LimitRangeSpecApplyConfig
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *LimitRangeApplyConfiguration) EditSpec(edit func(*LimitRangeSpecApplyConfiguration)) *LimitRangeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*LimitRangeSpecApplyConfiguration))
 	return b
 }

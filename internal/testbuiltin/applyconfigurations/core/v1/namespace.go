@@ -89,6 +89,10 @@ func (b *NamespaceApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaA
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *NamespaceApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *NamespaceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -269,6 +273,10 @@ func (b *NamespaceApplyConfiguration) UnsetOwnerReferences() *NamespaceApplyConf
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *NamespaceApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *NamespaceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -312,6 +320,10 @@ func (b *NamespaceApplyConfiguration) WithSpec(value *NamespaceSpecApplyConfigur
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *NamespaceApplyConfiguration) EditSpec(edit func(*NamespaceSpecApplyConfiguration)) *NamespaceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*NamespaceSpecApplyConfiguration))
 	return b
 }
@@ -331,6 +343,10 @@ func (b *NamespaceApplyConfiguration) WithStatus(value *NamespaceStatusApplyConf
 
 // EditStatus edits status in place, creating it if absent.
 func (b *NamespaceApplyConfiguration) EditStatus(edit func(*NamespaceStatusApplyConfiguration)) *NamespaceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*NamespaceStatusApplyConfiguration))
 	return b
 }

@@ -70,6 +70,10 @@ func (b *NamespaceStatusApplyConfiguration) UnsetConditions() *NamespaceStatusAp
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *NamespaceStatusApplyConfiguration) EditConditionsItem(keyType corev1.NamespaceConditionType, edit func(*NamespaceConditionApplyConfiguration)) *NamespaceStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*NamespaceConditionApplyConfiguration))
 	return b
 }

@@ -43,6 +43,10 @@ func (b *NodeConfigSourceApplyConfiguration) WithConfigMap(value *ConfigMapNodeC
 
 // EditConfigMap edits configMap in place, creating it if absent.
 func (b *NodeConfigSourceApplyConfiguration) EditConfigMap(edit func(*ConfigMapNodeConfigSourceApplyConfiguration)) *NodeConfigSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "configMap")
+		return b
+	}
 	edit(applyimpl.Child(b, "configMap").(*ConfigMapNodeConfigSourceApplyConfiguration))
 	return b
 }

@@ -82,6 +82,10 @@ func (b *NodeConfigStatusApplyConfiguration) WithAssigned(value *NodeConfigSourc
 
 // EditAssigned edits assigned in place, creating it if absent.
 func (b *NodeConfigStatusApplyConfiguration) EditAssigned(edit func(*NodeConfigSourceApplyConfiguration)) *NodeConfigStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "assigned")
+		return b
+	}
 	edit(applyimpl.Child(b, "assigned").(*NodeConfigSourceApplyConfiguration))
 	return b
 }
@@ -101,6 +105,10 @@ func (b *NodeConfigStatusApplyConfiguration) WithActive(value *NodeConfigSourceA
 
 // EditActive edits active in place, creating it if absent.
 func (b *NodeConfigStatusApplyConfiguration) EditActive(edit func(*NodeConfigSourceApplyConfiguration)) *NodeConfigStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "active")
+		return b
+	}
 	edit(applyimpl.Child(b, "active").(*NodeConfigSourceApplyConfiguration))
 	return b
 }
@@ -120,6 +128,10 @@ func (b *NodeConfigStatusApplyConfiguration) WithLastKnownGood(value *NodeConfig
 
 // EditLastKnownGood edits lastKnownGood in place, creating it if absent.
 func (b *NodeConfigStatusApplyConfiguration) EditLastKnownGood(edit func(*NodeConfigSourceApplyConfiguration)) *NodeConfigStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "lastKnownGood")
+		return b
+	}
 	edit(applyimpl.Child(b, "lastKnownGood").(*NodeConfigSourceApplyConfiguration))
 	return b
 }

@@ -145,6 +145,10 @@ func (b *NodeSpecApplyConfiguration) WithConfigSource(value *NodeConfigSourceApp
 
 // EditConfigSource edits configSource in place, creating it if absent.
 func (b *NodeSpecApplyConfiguration) EditConfigSource(edit func(*NodeConfigSourceApplyConfiguration)) *NodeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "configSource")
+		return b
+	}
 	edit(applyimpl.Child(b, "configSource").(*NodeConfigSourceApplyConfiguration))
 	return b
 }

@@ -165,6 +165,10 @@ func (b *NodeStatusApplyConfiguration) UnsetConditions() *NodeStatusApplyConfigu
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *NodeStatusApplyConfiguration) EditConditionsItem(keyType corev1.NodeConditionType, edit func(*NodeConditionApplyConfiguration)) *NodeStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*NodeConditionApplyConfiguration))
 	return b
 }
@@ -195,6 +199,10 @@ func (b *NodeStatusApplyConfiguration) UnsetAddresses() *NodeStatusApplyConfigur
 
 // EditAddressesItem edits one item of addresses in place, creating it if absent.
 func (b *NodeStatusApplyConfiguration) EditAddressesItem(keyType corev1.NodeAddressType, edit func(*NodeAddressApplyConfiguration)) *NodeStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "addresses")
+		return b
+	}
 	edit(applyimpl.Item(b, "addresses", keyType).(*NodeAddressApplyConfiguration))
 	return b
 }
@@ -214,6 +222,10 @@ func (b *NodeStatusApplyConfiguration) WithDaemonEndpoints(value *NodeDaemonEndp
 
 // EditDaemonEndpoints edits daemonEndpoints in place, creating it if absent.
 func (b *NodeStatusApplyConfiguration) EditDaemonEndpoints(edit func(*NodeDaemonEndpointsApplyConfiguration)) *NodeStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "daemonEndpoints")
+		return b
+	}
 	edit(applyimpl.Child(b, "daemonEndpoints").(*NodeDaemonEndpointsApplyConfiguration))
 	return b
 }
@@ -233,6 +245,10 @@ func (b *NodeStatusApplyConfiguration) WithNodeInfo(value *NodeSystemInfoApplyCo
 
 // EditNodeInfo edits nodeInfo in place, creating it if absent.
 func (b *NodeStatusApplyConfiguration) EditNodeInfo(edit func(*NodeSystemInfoApplyConfiguration)) *NodeStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "nodeInfo")
+		return b
+	}
 	edit(applyimpl.Child(b, "nodeInfo").(*NodeSystemInfoApplyConfiguration))
 	return b
 }
@@ -306,6 +322,10 @@ func (b *NodeStatusApplyConfiguration) WithConfig(value *NodeConfigStatusApplyCo
 
 // EditConfig edits config in place, creating it if absent.
 func (b *NodeStatusApplyConfiguration) EditConfig(edit func(*NodeConfigStatusApplyConfiguration)) *NodeStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "config")
+		return b
+	}
 	edit(applyimpl.Child(b, "config").(*NodeConfigStatusApplyConfiguration))
 	return b
 }
@@ -343,6 +363,10 @@ func (b *NodeStatusApplyConfiguration) WithFeatures(value *NodeFeaturesApplyConf
 
 // EditFeatures edits features in place, creating it if absent.
 func (b *NodeStatusApplyConfiguration) EditFeatures(edit func(*NodeFeaturesApplyConfiguration)) *NodeStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "features")
+		return b
+	}
 	edit(applyimpl.Child(b, "features").(*NodeFeaturesApplyConfiguration))
 	return b
 }

@@ -111,6 +111,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithGCEPersistentDisk(value *GC
 
 // EditGCEPersistentDisk edits gcePersistentDisk in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditGCEPersistentDisk(edit func(*GCEPersistentDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "gcePersistentDisk")
+		return b
+	}
 	edit(applyimpl.Child(b, "gcePersistentDisk").(*GCEPersistentDiskVolumeSourceApplyConfiguration))
 	return b
 }
@@ -129,6 +133,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithAWSElasticBlockStore(value 
 
 // EditAWSElasticBlockStore edits awsElasticBlockStore in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditAWSElasticBlockStore(edit func(*AWSElasticBlockStoreVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "awsElasticBlockStore")
+		return b
+	}
 	edit(applyimpl.Child(b, "awsElasticBlockStore").(*AWSElasticBlockStoreVolumeSourceApplyConfiguration))
 	return b
 }
@@ -147,6 +155,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithHostPath(value *HostPathVol
 
 // EditHostPath edits hostPath in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditHostPath(edit func(*HostPathVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "hostPath")
+		return b
+	}
 	edit(applyimpl.Child(b, "hostPath").(*HostPathVolumeSourceApplyConfiguration))
 	return b
 }
@@ -165,6 +177,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithGlusterfs(value *GlusterfsP
 
 // EditGlusterfs edits glusterfs in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditGlusterfs(edit func(*GlusterfsPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "glusterfs")
+		return b
+	}
 	edit(applyimpl.Child(b, "glusterfs").(*GlusterfsPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -183,6 +199,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithNFS(value *NFSVolumeSourceA
 
 // EditNFS edits nfs in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditNFS(edit func(*NFSVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "nfs")
+		return b
+	}
 	edit(applyimpl.Child(b, "nfs").(*NFSVolumeSourceApplyConfiguration))
 	return b
 }
@@ -201,6 +221,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithRBD(value *RBDPersistentVol
 
 // EditRBD edits rbd in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditRBD(edit func(*RBDPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "rbd")
+		return b
+	}
 	edit(applyimpl.Child(b, "rbd").(*RBDPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -219,6 +243,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithISCSI(value *ISCSIPersisten
 
 // EditISCSI edits iscsi in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditISCSI(edit func(*ISCSIPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "iscsi")
+		return b
+	}
 	edit(applyimpl.Child(b, "iscsi").(*ISCSIPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -237,6 +265,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithCinder(value *CinderPersist
 
 // EditCinder edits cinder in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditCinder(edit func(*CinderPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "cinder")
+		return b
+	}
 	edit(applyimpl.Child(b, "cinder").(*CinderPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -255,6 +287,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithCephFS(value *CephFSPersist
 
 // EditCephFS edits cephfs in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditCephFS(edit func(*CephFSPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "cephfs")
+		return b
+	}
 	edit(applyimpl.Child(b, "cephfs").(*CephFSPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -273,6 +309,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithFC(value *FCVolumeSourceApp
 
 // EditFC edits fc in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditFC(edit func(*FCVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "fc")
+		return b
+	}
 	edit(applyimpl.Child(b, "fc").(*FCVolumeSourceApplyConfiguration))
 	return b
 }
@@ -291,6 +331,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithFlocker(value *FlockerVolum
 
 // EditFlocker edits flocker in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditFlocker(edit func(*FlockerVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "flocker")
+		return b
+	}
 	edit(applyimpl.Child(b, "flocker").(*FlockerVolumeSourceApplyConfiguration))
 	return b
 }
@@ -309,6 +353,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithFlexVolume(value *FlexPersi
 
 // EditFlexVolume edits flexVolume in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditFlexVolume(edit func(*FlexPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "flexVolume")
+		return b
+	}
 	edit(applyimpl.Child(b, "flexVolume").(*FlexPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -327,6 +375,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithAzureFile(value *AzureFileP
 
 // EditAzureFile edits azureFile in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditAzureFile(edit func(*AzureFilePersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "azureFile")
+		return b
+	}
 	edit(applyimpl.Child(b, "azureFile").(*AzureFilePersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -345,6 +397,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithVsphereVolume(value *Vspher
 
 // EditVsphereVolume edits vsphereVolume in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditVsphereVolume(edit func(*VsphereVirtualDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "vsphereVolume")
+		return b
+	}
 	edit(applyimpl.Child(b, "vsphereVolume").(*VsphereVirtualDiskVolumeSourceApplyConfiguration))
 	return b
 }
@@ -363,6 +419,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithQuobyte(value *QuobyteVolum
 
 // EditQuobyte edits quobyte in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditQuobyte(edit func(*QuobyteVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "quobyte")
+		return b
+	}
 	edit(applyimpl.Child(b, "quobyte").(*QuobyteVolumeSourceApplyConfiguration))
 	return b
 }
@@ -381,6 +441,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithAzureDisk(value *AzureDiskV
 
 // EditAzureDisk edits azureDisk in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditAzureDisk(edit func(*AzureDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "azureDisk")
+		return b
+	}
 	edit(applyimpl.Child(b, "azureDisk").(*AzureDiskVolumeSourceApplyConfiguration))
 	return b
 }
@@ -399,6 +463,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithPhotonPersistentDisk(value 
 
 // EditPhotonPersistentDisk edits photonPersistentDisk in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditPhotonPersistentDisk(edit func(*PhotonPersistentDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "photonPersistentDisk")
+		return b
+	}
 	edit(applyimpl.Child(b, "photonPersistentDisk").(*PhotonPersistentDiskVolumeSourceApplyConfiguration))
 	return b
 }
@@ -417,6 +485,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithPortworxVolume(value *Portw
 
 // EditPortworxVolume edits portworxVolume in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditPortworxVolume(edit func(*PortworxVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "portworxVolume")
+		return b
+	}
 	edit(applyimpl.Child(b, "portworxVolume").(*PortworxVolumeSourceApplyConfiguration))
 	return b
 }
@@ -435,6 +507,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithScaleIO(value *ScaleIOPersi
 
 // EditScaleIO edits scaleIO in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditScaleIO(edit func(*ScaleIOPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "scaleIO")
+		return b
+	}
 	edit(applyimpl.Child(b, "scaleIO").(*ScaleIOPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -453,6 +529,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithLocal(value *LocalVolumeSou
 
 // EditLocal edits local in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditLocal(edit func(*LocalVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "local")
+		return b
+	}
 	edit(applyimpl.Child(b, "local").(*LocalVolumeSourceApplyConfiguration))
 	return b
 }
@@ -471,6 +551,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithStorageOS(value *StorageOSP
 
 // EditStorageOS edits storageos in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditStorageOS(edit func(*StorageOSPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "storageos")
+		return b
+	}
 	edit(applyimpl.Child(b, "storageos").(*StorageOSPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -489,6 +573,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithCSI(value *CSIPersistentVol
 
 // EditCSI edits csi in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditCSI(edit func(*CSIPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "csi")
+		return b
+	}
 	edit(applyimpl.Child(b, "csi").(*CSIPersistentVolumeSourceApplyConfiguration))
 	return b
 }
@@ -526,6 +614,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithClaimRef(value *ObjectRefer
 
 // EditClaimRef edits claimRef in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditClaimRef(edit func(*ObjectReferenceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "claimRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "claimRef").(*ObjectReferenceApplyConfiguration))
 	return b
 }
@@ -602,6 +694,10 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithNodeAffinity(value *VolumeN
 
 // EditNodeAffinity edits nodeAffinity in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditNodeAffinity(edit func(*VolumeNodeAffinityApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "nodeAffinity")
+		return b
+	}
 	edit(applyimpl.Child(b, "nodeAffinity").(*VolumeNodeAffinityApplyConfiguration))
 	return b
 }

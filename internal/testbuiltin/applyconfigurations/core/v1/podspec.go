@@ -337,6 +337,10 @@ func (b *PodSpecApplyConfiguration) UnsetVolumes() *PodSpecApplyConfiguration {
 
 // EditVolumesItem edits one item of volumes in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditVolumesItem(name string, edit func(*VolumeApplyConfiguration)) *PodSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "volumes")
+		return b
+	}
 	edit(applyimpl.Item(b, "volumes", name).(*VolumeApplyConfiguration))
 	return b
 }
@@ -367,6 +371,10 @@ func (b *PodSpecApplyConfiguration) UnsetInitContainers() *PodSpecApplyConfigura
 
 // EditInitContainersItem edits one item of initContainers in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditInitContainersItem(name string, edit func(*ContainerApplyConfiguration)) *PodSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "initContainers")
+		return b
+	}
 	edit(applyimpl.Item(b, "initContainers", name).(*ContainerApplyConfiguration))
 	return b
 }
@@ -397,6 +405,10 @@ func (b *PodSpecApplyConfiguration) UnsetContainers() *PodSpecApplyConfiguration
 
 // EditContainersItem edits one item of containers in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditContainersItem(name string, edit func(*ContainerApplyConfiguration)) *PodSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "containers")
+		return b
+	}
 	edit(applyimpl.Item(b, "containers", name).(*ContainerApplyConfiguration))
 	return b
 }
@@ -427,6 +439,10 @@ func (b *PodSpecApplyConfiguration) UnsetEphemeralContainers() *PodSpecApplyConf
 
 // EditEphemeralContainersItem edits one item of ephemeralContainers in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditEphemeralContainersItem(name string, edit func(*EphemeralContainerApplyConfiguration)) *PodSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "ephemeralContainers")
+		return b
+	}
 	edit(applyimpl.Item(b, "ephemeralContainers", name).(*EphemeralContainerApplyConfiguration))
 	return b
 }
@@ -620,6 +636,10 @@ func (b *PodSpecApplyConfiguration) WithSecurityContext(value *PodSecurityContex
 
 // EditSecurityContext edits securityContext in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditSecurityContext(edit func(*PodSecurityContextApplyConfiguration)) *PodSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "securityContext")
+		return b
+	}
 	edit(applyimpl.Child(b, "securityContext").(*PodSecurityContextApplyConfiguration))
 	return b
 }
@@ -650,6 +670,10 @@ func (b *PodSpecApplyConfiguration) UnsetImagePullSecrets() *PodSpecApplyConfigu
 
 // EditImagePullSecretsItem edits one item of imagePullSecrets in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditImagePullSecretsItem(name string, edit func(*LocalObjectReferenceApplyConfiguration)) *PodSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "imagePullSecrets")
+		return b
+	}
 	edit(applyimpl.Item(b, "imagePullSecrets", name).(*LocalObjectReferenceApplyConfiguration))
 	return b
 }
@@ -695,6 +719,10 @@ func (b *PodSpecApplyConfiguration) WithAffinity(value *AffinityApplyConfigurati
 
 // EditAffinity edits affinity in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditAffinity(edit func(*AffinityApplyConfiguration)) *PodSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "affinity")
+		return b
+	}
 	edit(applyimpl.Child(b, "affinity").(*AffinityApplyConfiguration))
 	return b
 }
@@ -756,6 +784,10 @@ func (b *PodSpecApplyConfiguration) UnsetHostAliases() *PodSpecApplyConfiguratio
 
 // EditHostAliasesItem edits one item of hostAliases in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditHostAliasesItem(ip string, edit func(*HostAliasApplyConfiguration)) *PodSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "hostAliases")
+		return b
+	}
 	edit(applyimpl.Item(b, "hostAliases", ip).(*HostAliasApplyConfiguration))
 	return b
 }
@@ -801,6 +833,10 @@ func (b *PodSpecApplyConfiguration) WithDNSConfig(value *PodDNSConfigApplyConfig
 
 // EditDNSConfig edits dnsConfig in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditDNSConfig(edit func(*PodDNSConfigApplyConfiguration)) *PodSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "dnsConfig")
+		return b
+	}
 	edit(applyimpl.Child(b, "dnsConfig").(*PodDNSConfigApplyConfiguration))
 	return b
 }
@@ -912,6 +948,10 @@ func (b *PodSpecApplyConfiguration) UnsetTopologySpreadConstraints() *PodSpecApp
 
 // EditTopologySpreadConstraintsItem edits one item of topologySpreadConstraints in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditTopologySpreadConstraintsItem(topologyKey string, whenUnsatisfiable corev1.UnsatisfiableConstraintAction, edit func(*TopologySpreadConstraintApplyConfiguration)) *PodSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "topologySpreadConstraints")
+		return b
+	}
 	edit(applyimpl.Item(b, "topologySpreadConstraints", topologyKey, whenUnsatisfiable).(*TopologySpreadConstraintApplyConfiguration))
 	return b
 }
@@ -944,6 +984,10 @@ func (b *PodSpecApplyConfiguration) WithOS(value *PodOSApplyConfiguration) *PodS
 
 // EditOS edits os in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditOS(edit func(*PodOSApplyConfiguration)) *PodSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "os")
+		return b
+	}
 	edit(applyimpl.Child(b, "os").(*PodOSApplyConfiguration))
 	return b
 }
@@ -987,6 +1031,10 @@ func (b *PodSpecApplyConfiguration) UnsetSchedulingGates() *PodSpecApplyConfigur
 
 // EditSchedulingGatesItem edits one item of schedulingGates in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditSchedulingGatesItem(name string, edit func(*PodSchedulingGateApplyConfiguration)) *PodSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "schedulingGates")
+		return b
+	}
 	edit(applyimpl.Item(b, "schedulingGates", name).(*PodSchedulingGateApplyConfiguration))
 	return b
 }
@@ -1017,6 +1065,10 @@ func (b *PodSpecApplyConfiguration) UnsetResourceClaims() *PodSpecApplyConfigura
 
 // EditResourceClaimsItem edits one item of resourceClaims in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditResourceClaimsItem(name string, edit func(*PodResourceClaimApplyConfiguration)) *PodSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resourceClaims")
+		return b
+	}
 	edit(applyimpl.Item(b, "resourceClaims", name).(*PodResourceClaimApplyConfiguration))
 	return b
 }
@@ -1036,6 +1088,10 @@ func (b *PodSpecApplyConfiguration) WithResources(value *ResourceRequirementsApp
 
 // EditResources edits resources in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditResources(edit func(*ResourceRequirementsApplyConfiguration)) *PodSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resources")
+		return b
+	}
 	edit(applyimpl.Child(b, "resources").(*ResourceRequirementsApplyConfiguration))
 	return b
 }

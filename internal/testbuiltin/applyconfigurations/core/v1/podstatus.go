@@ -198,6 +198,10 @@ func (b *PodStatusApplyConfiguration) UnsetConditions() *PodStatusApplyConfigura
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *PodStatusApplyConfiguration) EditConditionsItem(keyType corev1.PodConditionType, edit func(*PodConditionApplyConfiguration)) *PodStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*PodConditionApplyConfiguration))
 	return b
 }
@@ -311,6 +315,10 @@ func (b *PodStatusApplyConfiguration) UnsetPodIPs() *PodStatusApplyConfiguration
 
 // EditPodIPsItem edits one item of podIPs in place, creating it if absent.
 func (b *PodStatusApplyConfiguration) EditPodIPsItem(ip string, edit func(*PodIPApplyConfiguration)) *PodStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "podIPs")
+		return b
+	}
 	edit(applyimpl.Item(b, "podIPs", ip).(*PodIPApplyConfiguration))
 	return b
 }
@@ -434,6 +442,10 @@ func (b *PodStatusApplyConfiguration) UnsetResourceClaimStatuses() *PodStatusApp
 
 // EditResourceClaimStatusesItem edits one item of resourceClaimStatuses in place, creating it if absent.
 func (b *PodStatusApplyConfiguration) EditResourceClaimStatusesItem(name string, edit func(*PodResourceClaimStatusApplyConfiguration)) *PodStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "resourceClaimStatuses")
+		return b
+	}
 	edit(applyimpl.Item(b, "resourceClaimStatuses", name).(*PodResourceClaimStatusApplyConfiguration))
 	return b
 }
@@ -453,6 +465,10 @@ func (b *PodStatusApplyConfiguration) WithExtendedResourceClaimStatus(value *Pod
 
 // EditExtendedResourceClaimStatus edits extendedResourceClaimStatus in place, creating it if absent.
 func (b *PodStatusApplyConfiguration) EditExtendedResourceClaimStatus(edit func(*PodExtendedResourceClaimStatusApplyConfiguration)) *PodStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "extendedResourceClaimStatus")
+		return b
+	}
 	edit(applyimpl.Child(b, "extendedResourceClaimStatus").(*PodExtendedResourceClaimStatusApplyConfiguration))
 	return b
 }

@@ -79,6 +79,10 @@ func (b *PodTemplateApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMet
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *PodTemplateApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *PodTemplateApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -259,6 +263,10 @@ func (b *PodTemplateApplyConfiguration) UnsetOwnerReferences() *PodTemplateApply
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *PodTemplateApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *PodTemplateApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -302,6 +310,10 @@ func (b *PodTemplateApplyConfiguration) WithTemplate(value *PodTemplateSpecApply
 
 // EditTemplate edits template in place, creating it if absent.
 func (b *PodTemplateApplyConfiguration) EditTemplate(edit func(*PodTemplateSpecApplyConfiguration)) *PodTemplateApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "template")
+		return b
+	}
 	edit(applyimpl.Child(b, "template").(*PodTemplateSpecApplyConfiguration))
 	return b
 }

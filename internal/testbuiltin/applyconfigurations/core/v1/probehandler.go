@@ -52,6 +52,10 @@ func (b *ProbeHandlerApplyConfiguration) WithExec(value *ExecActionApplyConfigur
 
 // EditExec edits exec in place, creating it if absent.
 func (b *ProbeHandlerApplyConfiguration) EditExec(edit func(*ExecActionApplyConfiguration)) *ProbeHandlerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "exec")
+		return b
+	}
 	edit(applyimpl.Child(b, "exec").(*ExecActionApplyConfiguration))
 	return b
 }
@@ -71,6 +75,10 @@ func (b *ProbeHandlerApplyConfiguration) WithHTTPGet(value *HTTPGetActionApplyCo
 
 // EditHTTPGet edits httpGet in place, creating it if absent.
 func (b *ProbeHandlerApplyConfiguration) EditHTTPGet(edit func(*HTTPGetActionApplyConfiguration)) *ProbeHandlerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "httpGet")
+		return b
+	}
 	edit(applyimpl.Child(b, "httpGet").(*HTTPGetActionApplyConfiguration))
 	return b
 }
@@ -90,6 +98,10 @@ func (b *ProbeHandlerApplyConfiguration) WithTCPSocket(value *TCPSocketActionApp
 
 // EditTCPSocket edits tcpSocket in place, creating it if absent.
 func (b *ProbeHandlerApplyConfiguration) EditTCPSocket(edit func(*TCPSocketActionApplyConfiguration)) *ProbeHandlerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "tcpSocket")
+		return b
+	}
 	edit(applyimpl.Child(b, "tcpSocket").(*TCPSocketActionApplyConfiguration))
 	return b
 }
@@ -109,6 +121,10 @@ func (b *ProbeHandlerApplyConfiguration) WithGRPC(value *GRPCActionApplyConfigur
 
 // EditGRPC edits grpc in place, creating it if absent.
 func (b *ProbeHandlerApplyConfiguration) EditGRPC(edit func(*GRPCActionApplyConfiguration)) *ProbeHandlerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "grpc")
+		return b
+	}
 	edit(applyimpl.Child(b, "grpc").(*GRPCActionApplyConfiguration))
 	return b
 }

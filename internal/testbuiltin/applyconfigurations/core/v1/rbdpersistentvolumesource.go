@@ -164,6 +164,10 @@ func (b *RBDPersistentVolumeSourceApplyConfiguration) WithSecretRef(value *Secre
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *RBDPersistentVolumeSourceApplyConfiguration) EditSecretRef(edit func(*SecretReferenceApplyConfiguration)) *RBDPersistentVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "secretRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "secretRef").(*SecretReferenceApplyConfiguration))
 	return b
 }

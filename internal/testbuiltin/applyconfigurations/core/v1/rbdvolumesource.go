@@ -164,6 +164,10 @@ func (b *RBDVolumeSourceApplyConfiguration) WithSecretRef(value *LocalObjectRefe
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *RBDVolumeSourceApplyConfiguration) EditSecretRef(edit func(*LocalObjectReferenceApplyConfiguration)) *RBDVolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "secretRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "secretRef").(*LocalObjectReferenceApplyConfiguration))
 	return b
 }

@@ -97,6 +97,10 @@ func (b *ReplicationControllerApplyConfiguration) WithObjectMeta(value *metav1ac
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ReplicationControllerApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ReplicationControllerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -277,6 +281,10 @@ func (b *ReplicationControllerApplyConfiguration) UnsetOwnerReferences() *Replic
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ReplicationControllerApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ReplicationControllerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -320,6 +328,10 @@ func (b *ReplicationControllerApplyConfiguration) WithSpec(value *ReplicationCon
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ReplicationControllerApplyConfiguration) EditSpec(edit func(*ReplicationControllerSpecApplyConfiguration)) *ReplicationControllerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*ReplicationControllerSpecApplyConfiguration))
 	return b
 }
@@ -339,6 +351,10 @@ func (b *ReplicationControllerApplyConfiguration) WithStatus(value *ReplicationC
 
 // EditStatus edits status in place, creating it if absent.
 func (b *ReplicationControllerApplyConfiguration) EditStatus(edit func(*ReplicationControllerStatusApplyConfiguration)) *ReplicationControllerApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*ReplicationControllerStatusApplyConfiguration))
 	return b
 }

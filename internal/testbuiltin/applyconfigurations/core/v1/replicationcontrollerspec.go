@@ -107,6 +107,10 @@ func (b *ReplicationControllerSpecApplyConfiguration) WithTemplate(value *PodTem
 
 // EditTemplate edits template in place, creating it if absent.
 func (b *ReplicationControllerSpecApplyConfiguration) EditTemplate(edit func(*PodTemplateSpecApplyConfiguration)) *ReplicationControllerSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "template")
+		return b
+	}
 	edit(applyimpl.Child(b, "template").(*PodTemplateSpecApplyConfiguration))
 	return b
 }

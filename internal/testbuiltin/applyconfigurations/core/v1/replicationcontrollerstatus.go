@@ -135,6 +135,10 @@ func (b *ReplicationControllerStatusApplyConfiguration) UnsetConditions() *Repli
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *ReplicationControllerStatusApplyConfiguration) EditConditionsItem(keyType corev1.ReplicationControllerConditionType, edit func(*ReplicationControllerConditionApplyConfiguration)) *ReplicationControllerStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*ReplicationControllerConditionApplyConfiguration))
 	return b
 }

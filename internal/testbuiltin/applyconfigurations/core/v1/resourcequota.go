@@ -88,6 +88,10 @@ func (b *ResourceQuotaApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectM
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ResourceQuotaApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ResourceQuotaApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -268,6 +272,10 @@ func (b *ResourceQuotaApplyConfiguration) UnsetOwnerReferences() *ResourceQuotaA
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ResourceQuotaApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ResourceQuotaApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -311,6 +319,10 @@ func (b *ResourceQuotaApplyConfiguration) WithSpec(value *ResourceQuotaSpecApply
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ResourceQuotaApplyConfiguration) EditSpec(edit func(*ResourceQuotaSpecApplyConfiguration)) *ResourceQuotaApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*ResourceQuotaSpecApplyConfiguration))
 	return b
 }
@@ -330,6 +342,10 @@ func (b *ResourceQuotaApplyConfiguration) WithStatus(value *ResourceQuotaStatusA
 
 // EditStatus edits status in place, creating it if absent.
 func (b *ResourceQuotaApplyConfiguration) EditStatus(edit func(*ResourceQuotaStatusApplyConfiguration)) *ResourceQuotaApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*ResourceQuotaStatusApplyConfiguration))
 	return b
 }

@@ -94,6 +94,10 @@ func (b *ResourceQuotaSpecApplyConfiguration) WithScopeSelector(value *ScopeSele
 
 // EditScopeSelector edits scopeSelector in place, creating it if absent.
 func (b *ResourceQuotaSpecApplyConfiguration) EditScopeSelector(edit func(*ScopeSelectorApplyConfiguration)) *ResourceQuotaSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "scopeSelector")
+		return b
+	}
 	edit(applyimpl.Child(b, "scopeSelector").(*ScopeSelectorApplyConfiguration))
 	return b
 }

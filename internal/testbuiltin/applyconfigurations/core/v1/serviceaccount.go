@@ -102,6 +102,10 @@ func (b *ServiceAccountApplyConfiguration) WithObjectMeta(value *metav1ac.Object
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ServiceAccountApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ServiceAccountApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -282,6 +286,10 @@ func (b *ServiceAccountApplyConfiguration) UnsetOwnerReferences() *ServiceAccoun
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ServiceAccountApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ServiceAccountApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -336,6 +344,10 @@ func (b *ServiceAccountApplyConfiguration) UnsetSecrets() *ServiceAccountApplyCo
 
 // EditSecretsItem edits one item of secrets in place, creating it if absent.
 func (b *ServiceAccountApplyConfiguration) EditSecretsItem(name string, edit func(*ObjectReferenceApplyConfiguration)) *ServiceAccountApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "secrets")
+		return b
+	}
 	edit(applyimpl.Item(b, "secrets", name).(*ObjectReferenceApplyConfiguration))
 	return b
 }

@@ -262,6 +262,10 @@ func (b *ServiceSpecApplyConfiguration) UnsetPorts() *ServiceSpecApplyConfigurat
 
 // EditPortsItem edits one item of ports in place, creating it if absent.
 func (b *ServiceSpecApplyConfiguration) EditPortsItem(port int32, protocol corev1.Protocol, edit func(*ServicePortApplyConfiguration)) *ServiceSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "ports")
+		return b
+	}
 	edit(applyimpl.Item(b, "ports", port, protocol).(*ServicePortApplyConfiguration))
 	return b
 }
@@ -457,6 +461,10 @@ func (b *ServiceSpecApplyConfiguration) WithSessionAffinityConfig(value *Session
 
 // EditSessionAffinityConfig edits sessionAffinityConfig in place, creating it if absent.
 func (b *ServiceSpecApplyConfiguration) EditSessionAffinityConfig(edit func(*SessionAffinityConfigApplyConfiguration)) *ServiceSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "sessionAffinityConfig")
+		return b
+	}
 	edit(applyimpl.Child(b, "sessionAffinityConfig").(*SessionAffinityConfigApplyConfiguration))
 	return b
 }

@@ -47,6 +47,10 @@ func (b *ServiceStatusApplyConfiguration) WithLoadBalancer(value *LoadBalancerSt
 
 // EditLoadBalancer edits loadBalancer in place, creating it if absent.
 func (b *ServiceStatusApplyConfiguration) EditLoadBalancer(edit func(*LoadBalancerStatusApplyConfiguration)) *ServiceStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "loadBalancer")
+		return b
+	}
 	edit(applyimpl.Child(b, "loadBalancer").(*LoadBalancerStatusApplyConfiguration))
 	return b
 }
@@ -77,6 +81,10 @@ func (b *ServiceStatusApplyConfiguration) UnsetConditions() *ServiceStatusApplyC
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *ServiceStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *ServiceStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
 	return b
 }

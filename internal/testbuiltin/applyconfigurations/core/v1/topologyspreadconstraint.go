@@ -185,6 +185,10 @@ func (b *TopologySpreadConstraintApplyConfiguration) WithLabelSelector(value *me
 
 // EditLabelSelector edits labelSelector in place, creating it if absent.
 func (b *TopologySpreadConstraintApplyConfiguration) EditLabelSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *TopologySpreadConstraintApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "labelSelector")
+		return b
+	}
 	edit(applyimpl.Child(b, "labelSelector").(*metav1ac.LabelSelectorApplyConfiguration))
 	return b
 }

@@ -61,6 +61,10 @@ func (b *VolumeApplyConfiguration) WithHostPath(value *HostPathVolumeSourceApply
 
 // EditHostPath edits hostPath in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditHostPath(edit func(*HostPathVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "hostPath")
+		return b
+	}
 	edit(applyimpl.Child(b, "hostPath").(*HostPathVolumeSourceApplyConfiguration))
 	return b
 }
@@ -79,6 +83,10 @@ func (b *VolumeApplyConfiguration) WithEmptyDir(value *EmptyDirVolumeSourceApply
 
 // EditEmptyDir edits emptyDir in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditEmptyDir(edit func(*EmptyDirVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "emptyDir")
+		return b
+	}
 	edit(applyimpl.Child(b, "emptyDir").(*EmptyDirVolumeSourceApplyConfiguration))
 	return b
 }
@@ -97,6 +105,10 @@ func (b *VolumeApplyConfiguration) WithGCEPersistentDisk(value *GCEPersistentDis
 
 // EditGCEPersistentDisk edits gcePersistentDisk in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditGCEPersistentDisk(edit func(*GCEPersistentDiskVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "gcePersistentDisk")
+		return b
+	}
 	edit(applyimpl.Child(b, "gcePersistentDisk").(*GCEPersistentDiskVolumeSourceApplyConfiguration))
 	return b
 }
@@ -115,6 +127,10 @@ func (b *VolumeApplyConfiguration) WithAWSElasticBlockStore(value *AWSElasticBlo
 
 // EditAWSElasticBlockStore edits awsElasticBlockStore in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditAWSElasticBlockStore(edit func(*AWSElasticBlockStoreVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "awsElasticBlockStore")
+		return b
+	}
 	edit(applyimpl.Child(b, "awsElasticBlockStore").(*AWSElasticBlockStoreVolumeSourceApplyConfiguration))
 	return b
 }
@@ -133,6 +149,10 @@ func (b *VolumeApplyConfiguration) WithGitRepo(value *GitRepoVolumeSourceApplyCo
 
 // EditGitRepo edits gitRepo in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditGitRepo(edit func(*GitRepoVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "gitRepo")
+		return b
+	}
 	edit(applyimpl.Child(b, "gitRepo").(*GitRepoVolumeSourceApplyConfiguration))
 	return b
 }
@@ -151,6 +171,10 @@ func (b *VolumeApplyConfiguration) WithSecret(value *SecretVolumeSourceApplyConf
 
 // EditSecret edits secret in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditSecret(edit func(*SecretVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "secret")
+		return b
+	}
 	edit(applyimpl.Child(b, "secret").(*SecretVolumeSourceApplyConfiguration))
 	return b
 }
@@ -169,6 +193,10 @@ func (b *VolumeApplyConfiguration) WithNFS(value *NFSVolumeSourceApplyConfigurat
 
 // EditNFS edits nfs in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditNFS(edit func(*NFSVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "nfs")
+		return b
+	}
 	edit(applyimpl.Child(b, "nfs").(*NFSVolumeSourceApplyConfiguration))
 	return b
 }
@@ -187,6 +215,10 @@ func (b *VolumeApplyConfiguration) WithISCSI(value *ISCSIVolumeSourceApplyConfig
 
 // EditISCSI edits iscsi in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditISCSI(edit func(*ISCSIVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "iscsi")
+		return b
+	}
 	edit(applyimpl.Child(b, "iscsi").(*ISCSIVolumeSourceApplyConfiguration))
 	return b
 }
@@ -205,6 +237,10 @@ func (b *VolumeApplyConfiguration) WithGlusterfs(value *GlusterfsVolumeSourceApp
 
 // EditGlusterfs edits glusterfs in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditGlusterfs(edit func(*GlusterfsVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "glusterfs")
+		return b
+	}
 	edit(applyimpl.Child(b, "glusterfs").(*GlusterfsVolumeSourceApplyConfiguration))
 	return b
 }
@@ -223,6 +259,10 @@ func (b *VolumeApplyConfiguration) WithPersistentVolumeClaim(value *PersistentVo
 
 // EditPersistentVolumeClaim edits persistentVolumeClaim in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditPersistentVolumeClaim(edit func(*PersistentVolumeClaimVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "persistentVolumeClaim")
+		return b
+	}
 	edit(applyimpl.Child(b, "persistentVolumeClaim").(*PersistentVolumeClaimVolumeSourceApplyConfiguration))
 	return b
 }
@@ -241,6 +281,10 @@ func (b *VolumeApplyConfiguration) WithRBD(value *RBDVolumeSourceApplyConfigurat
 
 // EditRBD edits rbd in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditRBD(edit func(*RBDVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "rbd")
+		return b
+	}
 	edit(applyimpl.Child(b, "rbd").(*RBDVolumeSourceApplyConfiguration))
 	return b
 }
@@ -259,6 +303,10 @@ func (b *VolumeApplyConfiguration) WithFlexVolume(value *FlexVolumeSourceApplyCo
 
 // EditFlexVolume edits flexVolume in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditFlexVolume(edit func(*FlexVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "flexVolume")
+		return b
+	}
 	edit(applyimpl.Child(b, "flexVolume").(*FlexVolumeSourceApplyConfiguration))
 	return b
 }
@@ -277,6 +325,10 @@ func (b *VolumeApplyConfiguration) WithCinder(value *CinderVolumeSourceApplyConf
 
 // EditCinder edits cinder in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditCinder(edit func(*CinderVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "cinder")
+		return b
+	}
 	edit(applyimpl.Child(b, "cinder").(*CinderVolumeSourceApplyConfiguration))
 	return b
 }
@@ -295,6 +347,10 @@ func (b *VolumeApplyConfiguration) WithCephFS(value *CephFSVolumeSourceApplyConf
 
 // EditCephFS edits cephfs in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditCephFS(edit func(*CephFSVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "cephfs")
+		return b
+	}
 	edit(applyimpl.Child(b, "cephfs").(*CephFSVolumeSourceApplyConfiguration))
 	return b
 }
@@ -313,6 +369,10 @@ func (b *VolumeApplyConfiguration) WithFlocker(value *FlockerVolumeSourceApplyCo
 
 // EditFlocker edits flocker in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditFlocker(edit func(*FlockerVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "flocker")
+		return b
+	}
 	edit(applyimpl.Child(b, "flocker").(*FlockerVolumeSourceApplyConfiguration))
 	return b
 }
@@ -331,6 +391,10 @@ func (b *VolumeApplyConfiguration) WithDownwardAPI(value *DownwardAPIVolumeSourc
 
 // EditDownwardAPI edits downwardAPI in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditDownwardAPI(edit func(*DownwardAPIVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "downwardAPI")
+		return b
+	}
 	edit(applyimpl.Child(b, "downwardAPI").(*DownwardAPIVolumeSourceApplyConfiguration))
 	return b
 }
@@ -349,6 +413,10 @@ func (b *VolumeApplyConfiguration) WithFC(value *FCVolumeSourceApplyConfiguratio
 
 // EditFC edits fc in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditFC(edit func(*FCVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "fc")
+		return b
+	}
 	edit(applyimpl.Child(b, "fc").(*FCVolumeSourceApplyConfiguration))
 	return b
 }
@@ -367,6 +435,10 @@ func (b *VolumeApplyConfiguration) WithAzureFile(value *AzureFileVolumeSourceApp
 
 // EditAzureFile edits azureFile in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditAzureFile(edit func(*AzureFileVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "azureFile")
+		return b
+	}
 	edit(applyimpl.Child(b, "azureFile").(*AzureFileVolumeSourceApplyConfiguration))
 	return b
 }
@@ -385,6 +457,10 @@ func (b *VolumeApplyConfiguration) WithConfigMap(value *ConfigMapVolumeSourceApp
 
 // EditConfigMap edits configMap in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditConfigMap(edit func(*ConfigMapVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "configMap")
+		return b
+	}
 	edit(applyimpl.Child(b, "configMap").(*ConfigMapVolumeSourceApplyConfiguration))
 	return b
 }
@@ -403,6 +479,10 @@ func (b *VolumeApplyConfiguration) WithVsphereVolume(value *VsphereVirtualDiskVo
 
 // EditVsphereVolume edits vsphereVolume in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditVsphereVolume(edit func(*VsphereVirtualDiskVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "vsphereVolume")
+		return b
+	}
 	edit(applyimpl.Child(b, "vsphereVolume").(*VsphereVirtualDiskVolumeSourceApplyConfiguration))
 	return b
 }
@@ -421,6 +501,10 @@ func (b *VolumeApplyConfiguration) WithQuobyte(value *QuobyteVolumeSourceApplyCo
 
 // EditQuobyte edits quobyte in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditQuobyte(edit func(*QuobyteVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "quobyte")
+		return b
+	}
 	edit(applyimpl.Child(b, "quobyte").(*QuobyteVolumeSourceApplyConfiguration))
 	return b
 }
@@ -439,6 +523,10 @@ func (b *VolumeApplyConfiguration) WithAzureDisk(value *AzureDiskVolumeSourceApp
 
 // EditAzureDisk edits azureDisk in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditAzureDisk(edit func(*AzureDiskVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "azureDisk")
+		return b
+	}
 	edit(applyimpl.Child(b, "azureDisk").(*AzureDiskVolumeSourceApplyConfiguration))
 	return b
 }
@@ -457,6 +545,10 @@ func (b *VolumeApplyConfiguration) WithPhotonPersistentDisk(value *PhotonPersist
 
 // EditPhotonPersistentDisk edits photonPersistentDisk in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditPhotonPersistentDisk(edit func(*PhotonPersistentDiskVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "photonPersistentDisk")
+		return b
+	}
 	edit(applyimpl.Child(b, "photonPersistentDisk").(*PhotonPersistentDiskVolumeSourceApplyConfiguration))
 	return b
 }
@@ -475,6 +567,10 @@ func (b *VolumeApplyConfiguration) WithProjected(value *ProjectedVolumeSourceApp
 
 // EditProjected edits projected in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditProjected(edit func(*ProjectedVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "projected")
+		return b
+	}
 	edit(applyimpl.Child(b, "projected").(*ProjectedVolumeSourceApplyConfiguration))
 	return b
 }
@@ -493,6 +589,10 @@ func (b *VolumeApplyConfiguration) WithPortworxVolume(value *PortworxVolumeSourc
 
 // EditPortworxVolume edits portworxVolume in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditPortworxVolume(edit func(*PortworxVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "portworxVolume")
+		return b
+	}
 	edit(applyimpl.Child(b, "portworxVolume").(*PortworxVolumeSourceApplyConfiguration))
 	return b
 }
@@ -511,6 +611,10 @@ func (b *VolumeApplyConfiguration) WithScaleIO(value *ScaleIOVolumeSourceApplyCo
 
 // EditScaleIO edits scaleIO in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditScaleIO(edit func(*ScaleIOVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "scaleIO")
+		return b
+	}
 	edit(applyimpl.Child(b, "scaleIO").(*ScaleIOVolumeSourceApplyConfiguration))
 	return b
 }
@@ -529,6 +633,10 @@ func (b *VolumeApplyConfiguration) WithStorageOS(value *StorageOSVolumeSourceApp
 
 // EditStorageOS edits storageos in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditStorageOS(edit func(*StorageOSVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "storageos")
+		return b
+	}
 	edit(applyimpl.Child(b, "storageos").(*StorageOSVolumeSourceApplyConfiguration))
 	return b
 }
@@ -547,6 +655,10 @@ func (b *VolumeApplyConfiguration) WithCSI(value *CSIVolumeSourceApplyConfigurat
 
 // EditCSI edits csi in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditCSI(edit func(*CSIVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "csi")
+		return b
+	}
 	edit(applyimpl.Child(b, "csi").(*CSIVolumeSourceApplyConfiguration))
 	return b
 }
@@ -565,6 +677,10 @@ func (b *VolumeApplyConfiguration) WithEphemeral(value *EphemeralVolumeSourceApp
 
 // EditEphemeral edits ephemeral in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditEphemeral(edit func(*EphemeralVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "ephemeral")
+		return b
+	}
 	edit(applyimpl.Child(b, "ephemeral").(*EphemeralVolumeSourceApplyConfiguration))
 	return b
 }
@@ -583,6 +699,10 @@ func (b *VolumeApplyConfiguration) WithImage(value *ImageVolumeSourceApplyConfig
 
 // EditImage edits image in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditImage(edit func(*ImageVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "image")
+		return b
+	}
 	edit(applyimpl.Child(b, "image").(*ImageVolumeSourceApplyConfiguration))
 	return b
 }

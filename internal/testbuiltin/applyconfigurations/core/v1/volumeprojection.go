@@ -103,6 +103,10 @@ func (b *VolumeProjectionApplyConfiguration) WithSecret(value *SecretProjectionA
 
 // EditSecret edits secret in place, creating it if absent.
 func (b *VolumeProjectionApplyConfiguration) EditSecret(edit func(*SecretProjectionApplyConfiguration)) *VolumeProjectionApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "secret")
+		return b
+	}
 	edit(applyimpl.Child(b, "secret").(*SecretProjectionApplyConfiguration))
 	return b
 }
@@ -122,6 +126,10 @@ func (b *VolumeProjectionApplyConfiguration) WithDownwardAPI(value *DownwardAPIP
 
 // EditDownwardAPI edits downwardAPI in place, creating it if absent.
 func (b *VolumeProjectionApplyConfiguration) EditDownwardAPI(edit func(*DownwardAPIProjectionApplyConfiguration)) *VolumeProjectionApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "downwardAPI")
+		return b
+	}
 	edit(applyimpl.Child(b, "downwardAPI").(*DownwardAPIProjectionApplyConfiguration))
 	return b
 }
@@ -141,6 +149,10 @@ func (b *VolumeProjectionApplyConfiguration) WithConfigMap(value *ConfigMapProje
 
 // EditConfigMap edits configMap in place, creating it if absent.
 func (b *VolumeProjectionApplyConfiguration) EditConfigMap(edit func(*ConfigMapProjectionApplyConfiguration)) *VolumeProjectionApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "configMap")
+		return b
+	}
 	edit(applyimpl.Child(b, "configMap").(*ConfigMapProjectionApplyConfiguration))
 	return b
 }
@@ -160,6 +172,10 @@ func (b *VolumeProjectionApplyConfiguration) WithServiceAccountToken(value *Serv
 
 // EditServiceAccountToken edits serviceAccountToken in place, creating it if absent.
 func (b *VolumeProjectionApplyConfiguration) EditServiceAccountToken(edit func(*ServiceAccountTokenProjectionApplyConfiguration)) *VolumeProjectionApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "serviceAccountToken")
+		return b
+	}
 	edit(applyimpl.Child(b, "serviceAccountToken").(*ServiceAccountTokenProjectionApplyConfiguration))
 	return b
 }
@@ -179,6 +195,10 @@ func (b *VolumeProjectionApplyConfiguration) WithClusterTrustBundle(value *Clust
 
 // EditClusterTrustBundle edits clusterTrustBundle in place, creating it if absent.
 func (b *VolumeProjectionApplyConfiguration) EditClusterTrustBundle(edit func(*ClusterTrustBundleProjectionApplyConfiguration)) *VolumeProjectionApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "clusterTrustBundle")
+		return b
+	}
 	edit(applyimpl.Child(b, "clusterTrustBundle").(*ClusterTrustBundleProjectionApplyConfiguration))
 	return b
 }
@@ -198,6 +218,10 @@ func (b *VolumeProjectionApplyConfiguration) WithPodCertificate(value *PodCertif
 
 // EditPodCertificate edits podCertificate in place, creating it if absent.
 func (b *VolumeProjectionApplyConfiguration) EditPodCertificate(edit func(*PodCertificateProjectionApplyConfiguration)) *VolumeProjectionApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "podCertificate")
+		return b
+	}
 	edit(applyimpl.Child(b, "podCertificate").(*PodCertificateProjectionApplyConfiguration))
 	return b
 }

@@ -213,6 +213,10 @@ func (b *VolumeSourceApplyConfiguration) WithHostPath(value *HostPathVolumeSourc
 
 // EditHostPath edits hostPath in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditHostPath(edit func(*HostPathVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "hostPath")
+		return b
+	}
 	edit(applyimpl.Child(b, "hostPath").(*HostPathVolumeSourceApplyConfiguration))
 	return b
 }
@@ -232,6 +236,10 @@ func (b *VolumeSourceApplyConfiguration) WithEmptyDir(value *EmptyDirVolumeSourc
 
 // EditEmptyDir edits emptyDir in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditEmptyDir(edit func(*EmptyDirVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "emptyDir")
+		return b
+	}
 	edit(applyimpl.Child(b, "emptyDir").(*EmptyDirVolumeSourceApplyConfiguration))
 	return b
 }
@@ -251,6 +259,10 @@ func (b *VolumeSourceApplyConfiguration) WithGCEPersistentDisk(value *GCEPersist
 
 // EditGCEPersistentDisk edits gcePersistentDisk in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditGCEPersistentDisk(edit func(*GCEPersistentDiskVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "gcePersistentDisk")
+		return b
+	}
 	edit(applyimpl.Child(b, "gcePersistentDisk").(*GCEPersistentDiskVolumeSourceApplyConfiguration))
 	return b
 }
@@ -270,6 +282,10 @@ func (b *VolumeSourceApplyConfiguration) WithAWSElasticBlockStore(value *AWSElas
 
 // EditAWSElasticBlockStore edits awsElasticBlockStore in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditAWSElasticBlockStore(edit func(*AWSElasticBlockStoreVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "awsElasticBlockStore")
+		return b
+	}
 	edit(applyimpl.Child(b, "awsElasticBlockStore").(*AWSElasticBlockStoreVolumeSourceApplyConfiguration))
 	return b
 }
@@ -289,6 +305,10 @@ func (b *VolumeSourceApplyConfiguration) WithGitRepo(value *GitRepoVolumeSourceA
 
 // EditGitRepo edits gitRepo in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditGitRepo(edit func(*GitRepoVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "gitRepo")
+		return b
+	}
 	edit(applyimpl.Child(b, "gitRepo").(*GitRepoVolumeSourceApplyConfiguration))
 	return b
 }
@@ -308,6 +328,10 @@ func (b *VolumeSourceApplyConfiguration) WithSecret(value *SecretVolumeSourceApp
 
 // EditSecret edits secret in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditSecret(edit func(*SecretVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "secret")
+		return b
+	}
 	edit(applyimpl.Child(b, "secret").(*SecretVolumeSourceApplyConfiguration))
 	return b
 }
@@ -327,6 +351,10 @@ func (b *VolumeSourceApplyConfiguration) WithNFS(value *NFSVolumeSourceApplyConf
 
 // EditNFS edits nfs in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditNFS(edit func(*NFSVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "nfs")
+		return b
+	}
 	edit(applyimpl.Child(b, "nfs").(*NFSVolumeSourceApplyConfiguration))
 	return b
 }
@@ -346,6 +374,10 @@ func (b *VolumeSourceApplyConfiguration) WithISCSI(value *ISCSIVolumeSourceApply
 
 // EditISCSI edits iscsi in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditISCSI(edit func(*ISCSIVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "iscsi")
+		return b
+	}
 	edit(applyimpl.Child(b, "iscsi").(*ISCSIVolumeSourceApplyConfiguration))
 	return b
 }
@@ -365,6 +397,10 @@ func (b *VolumeSourceApplyConfiguration) WithGlusterfs(value *GlusterfsVolumeSou
 
 // EditGlusterfs edits glusterfs in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditGlusterfs(edit func(*GlusterfsVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "glusterfs")
+		return b
+	}
 	edit(applyimpl.Child(b, "glusterfs").(*GlusterfsVolumeSourceApplyConfiguration))
 	return b
 }
@@ -384,6 +420,10 @@ func (b *VolumeSourceApplyConfiguration) WithPersistentVolumeClaim(value *Persis
 
 // EditPersistentVolumeClaim edits persistentVolumeClaim in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditPersistentVolumeClaim(edit func(*PersistentVolumeClaimVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "persistentVolumeClaim")
+		return b
+	}
 	edit(applyimpl.Child(b, "persistentVolumeClaim").(*PersistentVolumeClaimVolumeSourceApplyConfiguration))
 	return b
 }
@@ -403,6 +443,10 @@ func (b *VolumeSourceApplyConfiguration) WithRBD(value *RBDVolumeSourceApplyConf
 
 // EditRBD edits rbd in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditRBD(edit func(*RBDVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "rbd")
+		return b
+	}
 	edit(applyimpl.Child(b, "rbd").(*RBDVolumeSourceApplyConfiguration))
 	return b
 }
@@ -422,6 +466,10 @@ func (b *VolumeSourceApplyConfiguration) WithFlexVolume(value *FlexVolumeSourceA
 
 // EditFlexVolume edits flexVolume in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditFlexVolume(edit func(*FlexVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "flexVolume")
+		return b
+	}
 	edit(applyimpl.Child(b, "flexVolume").(*FlexVolumeSourceApplyConfiguration))
 	return b
 }
@@ -441,6 +489,10 @@ func (b *VolumeSourceApplyConfiguration) WithCinder(value *CinderVolumeSourceApp
 
 // EditCinder edits cinder in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditCinder(edit func(*CinderVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "cinder")
+		return b
+	}
 	edit(applyimpl.Child(b, "cinder").(*CinderVolumeSourceApplyConfiguration))
 	return b
 }
@@ -460,6 +512,10 @@ func (b *VolumeSourceApplyConfiguration) WithCephFS(value *CephFSVolumeSourceApp
 
 // EditCephFS edits cephfs in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditCephFS(edit func(*CephFSVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "cephfs")
+		return b
+	}
 	edit(applyimpl.Child(b, "cephfs").(*CephFSVolumeSourceApplyConfiguration))
 	return b
 }
@@ -479,6 +535,10 @@ func (b *VolumeSourceApplyConfiguration) WithFlocker(value *FlockerVolumeSourceA
 
 // EditFlocker edits flocker in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditFlocker(edit func(*FlockerVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "flocker")
+		return b
+	}
 	edit(applyimpl.Child(b, "flocker").(*FlockerVolumeSourceApplyConfiguration))
 	return b
 }
@@ -498,6 +558,10 @@ func (b *VolumeSourceApplyConfiguration) WithDownwardAPI(value *DownwardAPIVolum
 
 // EditDownwardAPI edits downwardAPI in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditDownwardAPI(edit func(*DownwardAPIVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "downwardAPI")
+		return b
+	}
 	edit(applyimpl.Child(b, "downwardAPI").(*DownwardAPIVolumeSourceApplyConfiguration))
 	return b
 }
@@ -517,6 +581,10 @@ func (b *VolumeSourceApplyConfiguration) WithFC(value *FCVolumeSourceApplyConfig
 
 // EditFC edits fc in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditFC(edit func(*FCVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "fc")
+		return b
+	}
 	edit(applyimpl.Child(b, "fc").(*FCVolumeSourceApplyConfiguration))
 	return b
 }
@@ -536,6 +604,10 @@ func (b *VolumeSourceApplyConfiguration) WithAzureFile(value *AzureFileVolumeSou
 
 // EditAzureFile edits azureFile in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditAzureFile(edit func(*AzureFileVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "azureFile")
+		return b
+	}
 	edit(applyimpl.Child(b, "azureFile").(*AzureFileVolumeSourceApplyConfiguration))
 	return b
 }
@@ -555,6 +627,10 @@ func (b *VolumeSourceApplyConfiguration) WithConfigMap(value *ConfigMapVolumeSou
 
 // EditConfigMap edits configMap in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditConfigMap(edit func(*ConfigMapVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "configMap")
+		return b
+	}
 	edit(applyimpl.Child(b, "configMap").(*ConfigMapVolumeSourceApplyConfiguration))
 	return b
 }
@@ -574,6 +650,10 @@ func (b *VolumeSourceApplyConfiguration) WithVsphereVolume(value *VsphereVirtual
 
 // EditVsphereVolume edits vsphereVolume in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditVsphereVolume(edit func(*VsphereVirtualDiskVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "vsphereVolume")
+		return b
+	}
 	edit(applyimpl.Child(b, "vsphereVolume").(*VsphereVirtualDiskVolumeSourceApplyConfiguration))
 	return b
 }
@@ -593,6 +673,10 @@ func (b *VolumeSourceApplyConfiguration) WithQuobyte(value *QuobyteVolumeSourceA
 
 // EditQuobyte edits quobyte in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditQuobyte(edit func(*QuobyteVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "quobyte")
+		return b
+	}
 	edit(applyimpl.Child(b, "quobyte").(*QuobyteVolumeSourceApplyConfiguration))
 	return b
 }
@@ -612,6 +696,10 @@ func (b *VolumeSourceApplyConfiguration) WithAzureDisk(value *AzureDiskVolumeSou
 
 // EditAzureDisk edits azureDisk in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditAzureDisk(edit func(*AzureDiskVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "azureDisk")
+		return b
+	}
 	edit(applyimpl.Child(b, "azureDisk").(*AzureDiskVolumeSourceApplyConfiguration))
 	return b
 }
@@ -631,6 +719,10 @@ func (b *VolumeSourceApplyConfiguration) WithPhotonPersistentDisk(value *PhotonP
 
 // EditPhotonPersistentDisk edits photonPersistentDisk in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditPhotonPersistentDisk(edit func(*PhotonPersistentDiskVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "photonPersistentDisk")
+		return b
+	}
 	edit(applyimpl.Child(b, "photonPersistentDisk").(*PhotonPersistentDiskVolumeSourceApplyConfiguration))
 	return b
 }
@@ -650,6 +742,10 @@ func (b *VolumeSourceApplyConfiguration) WithProjected(value *ProjectedVolumeSou
 
 // EditProjected edits projected in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditProjected(edit func(*ProjectedVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "projected")
+		return b
+	}
 	edit(applyimpl.Child(b, "projected").(*ProjectedVolumeSourceApplyConfiguration))
 	return b
 }
@@ -669,6 +765,10 @@ func (b *VolumeSourceApplyConfiguration) WithPortworxVolume(value *PortworxVolum
 
 // EditPortworxVolume edits portworxVolume in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditPortworxVolume(edit func(*PortworxVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "portworxVolume")
+		return b
+	}
 	edit(applyimpl.Child(b, "portworxVolume").(*PortworxVolumeSourceApplyConfiguration))
 	return b
 }
@@ -688,6 +788,10 @@ func (b *VolumeSourceApplyConfiguration) WithScaleIO(value *ScaleIOVolumeSourceA
 
 // EditScaleIO edits scaleIO in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditScaleIO(edit func(*ScaleIOVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "scaleIO")
+		return b
+	}
 	edit(applyimpl.Child(b, "scaleIO").(*ScaleIOVolumeSourceApplyConfiguration))
 	return b
 }
@@ -707,6 +811,10 @@ func (b *VolumeSourceApplyConfiguration) WithStorageOS(value *StorageOSVolumeSou
 
 // EditStorageOS edits storageos in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditStorageOS(edit func(*StorageOSVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "storageos")
+		return b
+	}
 	edit(applyimpl.Child(b, "storageos").(*StorageOSVolumeSourceApplyConfiguration))
 	return b
 }
@@ -726,6 +834,10 @@ func (b *VolumeSourceApplyConfiguration) WithCSI(value *CSIVolumeSourceApplyConf
 
 // EditCSI edits csi in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditCSI(edit func(*CSIVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "csi")
+		return b
+	}
 	edit(applyimpl.Child(b, "csi").(*CSIVolumeSourceApplyConfiguration))
 	return b
 }
@@ -745,6 +857,10 @@ func (b *VolumeSourceApplyConfiguration) WithEphemeral(value *EphemeralVolumeSou
 
 // EditEphemeral edits ephemeral in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditEphemeral(edit func(*EphemeralVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "ephemeral")
+		return b
+	}
 	edit(applyimpl.Child(b, "ephemeral").(*EphemeralVolumeSourceApplyConfiguration))
 	return b
 }
@@ -764,6 +880,10 @@ func (b *VolumeSourceApplyConfiguration) WithImage(value *ImageVolumeSourceApply
 
 // EditImage edits image in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditImage(edit func(*ImageVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "image")
+		return b
+	}
 	edit(applyimpl.Child(b, "image").(*ImageVolumeSourceApplyConfiguration))
 	return b
 }

@@ -105,6 +105,10 @@ func (b *EndpointApplyConfiguration) WithConditions(value *EndpointConditionsApp
 
 // EditConditions edits conditions in place, creating it if absent.
 func (b *EndpointApplyConfiguration) EditConditions(edit func(*EndpointConditionsApplyConfiguration)) *EndpointApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Child(b, "conditions").(*EndpointConditionsApplyConfiguration))
 	return b
 }
@@ -137,6 +141,10 @@ func (b *EndpointApplyConfiguration) WithTargetRef(value *corev1ac.ObjectReferen
 
 // EditTargetRef edits targetRef in place, creating it if absent.
 func (b *EndpointApplyConfiguration) EditTargetRef(edit func(*corev1ac.ObjectReferenceApplyConfiguration)) *EndpointApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "targetRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "targetRef").(*corev1ac.ObjectReferenceApplyConfiguration))
 	return b
 }
@@ -206,6 +214,10 @@ func (b *EndpointApplyConfiguration) WithHints(value *EndpointHintsApplyConfigur
 
 // EditHints edits hints in place, creating it if absent.
 func (b *EndpointApplyConfiguration) EditHints(edit func(*EndpointHintsApplyConfiguration)) *EndpointApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "hints")
+		return b
+	}
 	edit(applyimpl.Child(b, "hints").(*EndpointHintsApplyConfiguration))
 	return b
 }

@@ -83,6 +83,10 @@ func (b *IngressClassApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMe
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *IngressClassApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *IngressClassApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -263,6 +267,10 @@ func (b *IngressClassApplyConfiguration) UnsetOwnerReferences() *IngressClassApp
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *IngressClassApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *IngressClassApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -306,6 +314,10 @@ func (b *IngressClassApplyConfiguration) WithSpec(value *IngressClassSpecApplyCo
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *IngressClassApplyConfiguration) EditSpec(edit func(*IngressClassSpecApplyConfiguration)) *IngressClassApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*IngressClassSpecApplyConfiguration))
 	return b
 }

@@ -81,6 +81,10 @@ func (b *IngressSpecApplyConfiguration) WithDefaultBackend(value *IngressBackend
 
 // EditDefaultBackend edits defaultBackend in place, creating it if absent.
 func (b *IngressSpecApplyConfiguration) EditDefaultBackend(edit func(*IngressBackendApplyConfiguration)) *IngressSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "defaultBackend")
+		return b
+	}
 	edit(applyimpl.Child(b, "defaultBackend").(*IngressBackendApplyConfiguration))
 	return b
 }

@@ -43,6 +43,10 @@ func (b *IPAddressSpecApplyConfiguration) WithParentRef(value *ParentReferenceAp
 
 // EditParentRef edits parentRef in place, creating it if absent.
 func (b *IPAddressSpecApplyConfiguration) EditParentRef(edit func(*ParentReferenceApplyConfiguration)) *IPAddressSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "parentRef")
+		return b
+	}
 	edit(applyimpl.Child(b, "parentRef").(*ParentReferenceApplyConfiguration))
 	return b
 }

@@ -89,6 +89,10 @@ func (b *ServiceCIDRApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMet
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ServiceCIDRApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ServiceCIDRApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -269,6 +273,10 @@ func (b *ServiceCIDRApplyConfiguration) UnsetOwnerReferences() *ServiceCIDRApply
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ServiceCIDRApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ServiceCIDRApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -312,6 +320,10 @@ func (b *ServiceCIDRApplyConfiguration) WithSpec(value *ServiceCIDRSpecApplyConf
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ServiceCIDRApplyConfiguration) EditSpec(edit func(*ServiceCIDRSpecApplyConfiguration)) *ServiceCIDRApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*ServiceCIDRSpecApplyConfiguration))
 	return b
 }
@@ -331,6 +343,10 @@ func (b *ServiceCIDRApplyConfiguration) WithStatus(value *ServiceCIDRStatusApply
 
 // EditStatus edits status in place, creating it if absent.
 func (b *ServiceCIDRApplyConfiguration) EditStatus(edit func(*ServiceCIDRStatusApplyConfiguration)) *ServiceCIDRApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*ServiceCIDRStatusApplyConfiguration))
 	return b
 }

@@ -79,6 +79,10 @@ func (b *EvictionApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaAp
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *EvictionApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *EvictionApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -259,6 +263,10 @@ func (b *EvictionApplyConfiguration) UnsetOwnerReferences() *EvictionApplyConfig
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *EvictionApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *EvictionApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -302,6 +310,10 @@ func (b *EvictionApplyConfiguration) WithDeleteOptions(value *metav1ac.DeleteOpt
 
 // EditDeleteOptions edits deleteOptions in place, creating it if absent.
 func (b *EvictionApplyConfiguration) EditDeleteOptions(edit func(*metav1ac.DeleteOptionsApplyConfiguration)) *EvictionApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "deleteOptions")
+		return b
+	}
 	edit(applyimpl.Child(b, "deleteOptions").(*metav1ac.DeleteOptionsApplyConfiguration))
 	return b
 }

@@ -86,6 +86,10 @@ func (b *PodDisruptionBudgetApplyConfiguration) WithObjectMeta(value *metav1ac.O
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *PodDisruptionBudgetApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *PodDisruptionBudgetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -266,6 +270,10 @@ func (b *PodDisruptionBudgetApplyConfiguration) UnsetOwnerReferences() *PodDisru
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *PodDisruptionBudgetApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *PodDisruptionBudgetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -309,6 +317,10 @@ func (b *PodDisruptionBudgetApplyConfiguration) WithSpec(value *PodDisruptionBud
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *PodDisruptionBudgetApplyConfiguration) EditSpec(edit func(*PodDisruptionBudgetSpecApplyConfiguration)) *PodDisruptionBudgetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*PodDisruptionBudgetSpecApplyConfiguration))
 	return b
 }
@@ -328,6 +340,10 @@ func (b *PodDisruptionBudgetApplyConfiguration) WithStatus(value *PodDisruptionB
 
 // EditStatus edits status in place, creating it if absent.
 func (b *PodDisruptionBudgetApplyConfiguration) EditStatus(edit func(*PodDisruptionBudgetStatusApplyConfiguration)) *PodDisruptionBudgetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*PodDisruptionBudgetStatusApplyConfiguration))
 	return b
 }

@@ -185,6 +185,10 @@ func (b *PodDisruptionBudgetStatusApplyConfiguration) UnsetConditions() *PodDisr
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *PodDisruptionBudgetStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *PodDisruptionBudgetStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
 	return b
 }

@@ -82,6 +82,10 @@ func (b *ClusterRoleApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMet
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ClusterRoleApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ClusterRoleApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -262,6 +266,10 @@ func (b *ClusterRoleApplyConfiguration) UnsetOwnerReferences() *ClusterRoleApply
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ClusterRoleApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ClusterRoleApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -323,6 +331,10 @@ func (b *ClusterRoleApplyConfiguration) WithAggregationRule(value *AggregationRu
 
 // EditAggregationRule edits aggregationRule in place, creating it if absent.
 func (b *ClusterRoleApplyConfiguration) EditAggregationRule(edit func(*AggregationRuleApplyConfiguration)) *ClusterRoleApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "aggregationRule")
+		return b
+	}
 	edit(applyimpl.Child(b, "aggregationRule").(*AggregationRuleApplyConfiguration))
 	return b
 }

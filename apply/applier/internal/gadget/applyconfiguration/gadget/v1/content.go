@@ -108,6 +108,10 @@ func (b *ContentApplyConfiguration) WithBox(value *BoxApplyConfiguration) *Conte
 
 // EditBox edits box in place, creating it if absent.
 func (b *ContentApplyConfiguration) EditBox(edit func(*BoxApplyConfiguration)) *ContentApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "box")
+		return b
+	}
 	edit(applyimpl.Child(b, "box").(*BoxApplyConfiguration))
 	return b
 }
@@ -127,6 +131,10 @@ func (b *ContentApplyConfiguration) WithEngine(value *EngineApplyConfiguration) 
 
 // EditEngine edits engine in place, creating it if absent.
 func (b *ContentApplyConfiguration) EditEngine(edit func(*EngineApplyConfiguration)) *ContentApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "engine")
+		return b
+	}
 	edit(applyimpl.Child(b, "engine").(*EngineApplyConfiguration))
 	return b
 }
@@ -229,6 +237,10 @@ func (b *ContentApplyConfiguration) UnsetItems() *ContentApplyConfiguration {
 
 // EditItemsItem edits one item of items in place, creating it if absent.
 func (b *ContentApplyConfiguration) EditItemsItem(name string, edit func(*ItemApplyConfiguration)) *ContentApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "items")
+		return b
+	}
 	edit(applyimpl.Item(b, "items", name).(*ItemApplyConfiguration))
 	return b
 }
@@ -259,6 +271,10 @@ func (b *ContentApplyConfiguration) UnsetPorts() *ContentApplyConfiguration {
 
 // EditPortsItem edits one item of ports in place, creating it if absent.
 func (b *ContentApplyConfiguration) EditPortsItem(port int32, protocol string, edit func(*PortApplyConfiguration)) *ContentApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "ports")
+		return b
+	}
 	edit(applyimpl.Item(b, "ports", port, protocol).(*PortApplyConfiguration))
 	return b
 }
@@ -349,6 +365,10 @@ func (b *ContentApplyConfiguration) UnsetRekeyed() *ContentApplyConfiguration {
 
 // EditRekeyedItem edits one item of rekeyed in place, creating it if absent.
 func (b *ContentApplyConfiguration) EditRekeyedItem(name string, edit func(*ItemApplyConfiguration)) *ContentApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "rekeyed")
+		return b
+	}
 	edit(applyimpl.Item(b, "rekeyed", name).(*ItemApplyConfiguration))
 	return b
 }

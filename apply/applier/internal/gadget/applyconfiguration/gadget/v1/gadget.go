@@ -80,6 +80,10 @@ func (b *GadgetApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaAppl
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *GadgetApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *GadgetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -260,6 +264,10 @@ func (b *GadgetApplyConfiguration) UnsetOwnerReferences() *GadgetApplyConfigurat
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *GadgetApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *GadgetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -303,6 +311,10 @@ func (b *GadgetApplyConfiguration) WithSpec(value *ContentApplyConfiguration) *G
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *GadgetApplyConfiguration) EditSpec(edit func(*ContentApplyConfiguration)) *GadgetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*ContentApplyConfiguration))
 	return b
 }
@@ -322,6 +334,10 @@ func (b *GadgetApplyConfiguration) WithStatus(value *ContentApplyConfiguration) 
 
 // EditStatus edits status in place, creating it if absent.
 func (b *GadgetApplyConfiguration) EditStatus(edit func(*ContentApplyConfiguration)) *GadgetApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*ContentApplyConfiguration))
 	return b
 }

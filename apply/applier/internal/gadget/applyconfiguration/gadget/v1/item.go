@@ -80,6 +80,10 @@ func (b *ItemApplyConfiguration) UnsetPorts() *ItemApplyConfiguration {
 
 // EditPortsItem edits one item of ports in place, creating it if absent.
 func (b *ItemApplyConfiguration) EditPortsItem(port int32, protocol string, edit func(*PortApplyConfiguration)) *ItemApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "ports")
+		return b
+	}
 	edit(applyimpl.Item(b, "ports", port, protocol).(*PortApplyConfiguration))
 	return b
 }

@@ -75,6 +75,10 @@ func (b *CacheApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApply
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *CacheApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *CacheApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -255,6 +259,10 @@ func (b *CacheApplyConfiguration) UnsetOwnerReferences() *CacheApplyConfiguratio
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *CacheApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *CacheApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -298,6 +306,10 @@ func (b *CacheApplyConfiguration) WithSpec(value *CacheSpecApplyConfiguration) *
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *CacheApplyConfiguration) EditSpec(edit func(*CacheSpecApplyConfiguration)) *CacheApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*CacheSpecApplyConfiguration))
 	return b
 }

@@ -62,6 +62,10 @@ func (b *CacheSpecApplyConfiguration) WithPassword(value *corev1ac.SecretKeySele
 
 // EditPassword edits password in place, creating it if absent.
 func (b *CacheSpecApplyConfiguration) EditPassword(edit func(*corev1ac.SecretKeySelectorApplyConfiguration)) *CacheSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "password")
+		return b
+	}
 	edit(applyimpl.Child(b, "password").(*corev1ac.SecretKeySelectorApplyConfiguration))
 	return b
 }
@@ -92,6 +96,10 @@ func (b *CacheSpecApplyConfiguration) UnsetEnv() *CacheSpecApplyConfiguration {
 
 // EditEnvItem edits one item of env in place, creating it if absent.
 func (b *CacheSpecApplyConfiguration) EditEnvItem(name string, edit func(*corev1ac.EnvVarApplyConfiguration)) *CacheSpecApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "env")
+		return b
+	}
 	edit(applyimpl.Item(b, "env", name).(*corev1ac.EnvVarApplyConfiguration))
 	return b
 }

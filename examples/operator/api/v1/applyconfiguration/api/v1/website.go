@@ -82,6 +82,10 @@ func (b *WebsiteApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApp
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *WebsiteApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *WebsiteApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata")
+		return b
+	}
 	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
 	return b
 }
@@ -262,6 +266,10 @@ func (b *WebsiteApplyConfiguration) UnsetOwnerReferences() *WebsiteApplyConfigur
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *WebsiteApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *WebsiteApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "metadata,ownerReferences")
+		return b
+	}
 	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
 	return b
 }
@@ -305,6 +313,10 @@ func (b *WebsiteApplyConfiguration) WithSpec(value *WebsiteSpecApplyConfiguratio
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *WebsiteApplyConfiguration) EditSpec(edit func(*WebsiteSpecApplyConfiguration)) *WebsiteApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "spec")
+		return b
+	}
 	edit(applyimpl.Child(b, "spec").(*WebsiteSpecApplyConfiguration))
 	return b
 }
@@ -324,6 +336,10 @@ func (b *WebsiteApplyConfiguration) WithStatus(value *WebsiteStatusApplyConfigur
 
 // EditStatus edits status in place, creating it if absent.
 func (b *WebsiteApplyConfiguration) EditStatus(edit func(*WebsiteStatusApplyConfiguration)) *WebsiteApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "status")
+		return b
+	}
 	edit(applyimpl.Child(b, "status").(*WebsiteStatusApplyConfiguration))
 	return b
 }

@@ -54,6 +54,10 @@ func (b *WebsiteStatusApplyConfiguration) UnsetConditions() *WebsiteStatusApplyC
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *WebsiteStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *WebsiteStatusApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "conditions")
+		return b
+	}
 	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
 	return b
 }
