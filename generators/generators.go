@@ -64,12 +64,11 @@ func Generate(ctx context.Context, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.progress("loading packages")
-	program, err := load.Load(ctx, r.dir, options.Packages, &r.problems)
-	if err != nil {
-		return nil, err
+	read := r.readPackages
+	if len(options.CRDs) > 0 {
+		read = r.readCRDs
 	}
-	outputs, err := r.outputsFor(program.Inputs)
+	program, outputs, err := read(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -109,16 +108,31 @@ func Generate(ctx context.Context, options Options) (*Result, error) {
 	return result, nil
 }
 
+func (r *run) readPackages(ctx context.Context) (*load.Program, []*output, error) {
+	r.progress("loading packages")
+	program, err := load.Load(ctx, r.dir, r.Packages, &r.problems)
+	if err != nil {
+		return nil, nil, err
+	}
+	outputs, err := r.outputsFor(program.Inputs)
+	return program, outputs, err
+}
+
 // report returns the diagnostics, with short paths where that is possible.
 func (r *run) report() []string {
 	var lines []string
 	for _, d := range r.problems.Sorted() {
-		if relative, err := filepath.Rel(r.dir, d.Position.Filename); err == nil && filepath.IsLocal(relative) {
-			d.Position.Filename = relative
-		}
+		d.Position.Filename = r.shorten(d.Position.Filename)
 		lines = append(lines, d.String())
 	}
 	return lines
+}
+
+func (r *run) shorten(path string) string {
+	if relative, err := filepath.Rel(r.dir, path); err == nil && filepath.IsLocal(relative) {
+		return relative
+	}
+	return path
 }
 
 func (r *run) render(ctx context.Context, out *output) (map[string][]byte, error) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,14 +19,20 @@ import (
 	"github.com/applygen/applygen/generators/internal/model"
 )
 
-// Options configures a run. Only Packages is required. The other fields match
-// the command's flags, which docs/usage.md describes.
+// Options configures a run. Either Packages or CRDs is required. The other
+// fields match the command's flags, which docs/usage.md describes.
 type Options struct {
 	// Dir is what patterns and relative paths start from. It defaults to the
 	// working directory.
 	Dir string
 	// Packages holds Go package patterns.
 	Packages []string
+	// CRDs holds files and folders with CustomResourceDefinitions, or "-".
+	CRDs []string
+	// Stdin is what "-" stands for. It defaults to os.Stdin.
+	Stdin io.Reader
+	// Kinds narrows CRDs to some kinds, each as "KIND" or "KIND.GROUP".
+	Kinds []string
 
 	// OutputDir defaults to "applyconfiguration".
 	OutputDir string
@@ -63,9 +70,24 @@ type run struct {
 	problems     diag.List
 }
 
+func (o Options) checkInputs() error {
+	switch {
+	case len(o.CRDs) == 0 && len(o.Packages) == 0:
+		return errors.New("no packages given; name the packages that hold the API types")
+	case len(o.CRDs) == 0 && len(o.Kinds) > 0:
+		return errors.New("--kind narrows only --crd; remove it")
+	case len(o.CRDs) > 0 && len(o.Packages) > 0:
+		return fmt.Errorf("%s is taken for a Go package, which cannot share a run with CRDs; repeat --crd before each path, or give packages a run and an --output-dir of their own", o.Packages[0])
+	case len(o.CRDs) > 0 && (o.Compat || o.AllKinds || len(o.Groups) > 0 || o.OpenAPISchema != ""):
+		return errors.New("--compat, --all-kinds, --group and --openapi-schema concern Go types; remove them, or remove --crd")
+	default:
+		return nil
+	}
+}
+
 func newRun(options Options) (r *run, err error) {
-	if len(options.Packages) == 0 {
-		return nil, errors.New("no packages given; name the packages that hold the API types")
+	if err := options.checkInputs(); err != nil {
+		return nil, err
 	}
 	if options.OutputPackage != "" {
 		if err := module.CheckImportPath(options.OutputPackage); err != nil {

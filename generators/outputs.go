@@ -35,6 +35,8 @@ type output struct {
 	inputs          []*load.Package
 	model           *model.Model
 	files           map[string][]byte
+	// groups holds the API groups of all CRDs that were read, narrowed or not.
+	groups map[string]bool
 }
 
 // outputsFor groups the inputs. There is one output unless packages name their
@@ -144,6 +146,10 @@ func (r *run) keepOtherRuns(ctx context.Context, out *output, plan write.Plan) e
 		if _, rest, ok := bytes.Cut(change.Old, []byte("\n"+emit.InputPrefix)); ok && filepath.Base(change.Path) == emit.PackageFile {
 			if input := string(bytes.TrimSpace(rest)); !inputs[input] {
 				dropped[input] = dir
+			}
+		} else if _, rest, ok := bytes.Cut(change.Old, []byte("\n"+emit.GroupPrefix)); ok && filepath.Base(change.Path) == emit.PackageFile {
+			if group := string(bytes.TrimSpace(rest)); !out.groups[group] {
+				refusals[dir] = fmt.Errorf("the output folder holds builders for CRDs of %s, which are not an input of this run; "+fix, group, dir)
 			}
 		} else if len(change.Old) > 0 && !written[dir] && !bytes.Contains(change.Old, []byte(emit.GeneratedBy)) {
 			refusals[dir] = fmt.Errorf("the output folder holds builders from another generator that this run does not replace; "+fix, dir)

@@ -25,6 +25,8 @@ func parseFlags(args []string) (*command, error) {
 	flags, o := c.flags, &c.options
 	flags.SortFlags = false
 	flags.SetOutput(io.Discard)
+	flags.StringArrayVar(&o.CRDs, "crd", nil, "read CRDs from `PATH`: a file, a folder, or - for standard input; repeatable")
+	flags.StringSliceVar(&o.Kinds, "kind", nil, "with --crd, generate only `KIND[.GROUP]`; repeatable")
 	flags.StringVar(&o.OutputDir, "output-dir", "", "write the builders to `DIR` (default \"applyconfiguration\")")
 	flags.StringVar(&o.OutputPackage, "output-pkg", "", "import `PATH` of the output folder (default: from go.mod)")
 	flags.StringVar(&o.HeaderFile, "go-header-file", "", "start each Go file with the comment in `FILE`; YEAR is replaced")
@@ -59,7 +61,7 @@ func parseFlags(args []string) (*command, error) {
 			return c, fmt.Errorf("unknown rule %q in --lint-rules", rule)
 		}
 	}
-	if o.Packages = flags.Args(); len(o.Packages) == 0 && !c.version {
+	if o.Packages = flags.Args(); len(o.Packages) == 0 && len(o.CRDs) == 0 && !c.version {
 		return c, errors.New("no packages given")
 	}
 	return c, nil
@@ -70,6 +72,7 @@ func (c *command) usage() string {
 
 Usage:
   applygen [flags] PACKAGE...
+  applygen [flags] --crd PATH
 
 Examples:
   # In an API package: writes ./applyconfiguration
@@ -80,6 +83,9 @@ Examples:
 
   # An API from another module in go.mod
   applygen --output-dir internal/gatewayac sigs.k8s.io/gateway-api/apis/v1
+
+  # A kind that has no Go types
+  kubectl get crd certificates.cert-manager.io -o yaml | applygen --crd - --output-dir internal/certac
 
   # In CI
   applygen --verify --output-dir pkg/applyconfiguration ./api/...

@@ -51,6 +51,11 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 }
 
 func (c *command) generate(ctx context.Context, stdout, stderr io.Writer) error {
+	if len(c.options.CRDs) > 0 && os.Getenv("GOGC") == "" {
+		// Parsing YAML makes much garbage while little is live, so at the
+		// default the collector would run all the time.
+		debug.SetGCPercent(400)
+	}
 	var clearProgress func()
 	c.options.Progress, clearProgress = progress(stderr, c.verbosity)
 	result, err := generators.Generate(ctx, c.options)

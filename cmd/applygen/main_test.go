@@ -32,6 +32,10 @@ func TestCommand(t *testing.T) {
 	m := testmodule.New(t, "example.com/m")
 	m.Write("api/v1/types.go", widgetAPI)
 	m.Write("code.txt", "func main() {}\n")
+	const bundle = "crd/bundle.yaml"
+	if err := os.CopyFS(m.Path("crd"), os.DirFS("../../testdata/crd")); err != nil {
+		t.Fatal(err)
+	}
 	t.Chdir(m.Dir)
 	// The steps build on each other.
 	for _, step := range []struct {
@@ -50,6 +54,10 @@ func TestCommand(t *testing.T) {
 		{"--openapi-schema code.txt ./api/v1", exitFailure, "", "is not Swagger 2.0"},
 		{"--external-applyconfigurations Probe ./api/v1", exitFailure, "", "PACKAGE.TYPE:BUILDERPACKAGE"},
 		{"--output-dir .. ./api/v1", exitFailure, "", "--output-pkg"},
+		{"--crd code.txt", exitFailure, "", "no CustomResourceDefinition found in code.txt"},
+		{"--verify --kind GizmoPort --crd " + bundle, exitFailure, "+++ b/applyconfiguration/lab/v1/gizmoport.go", "4 files out of date"},
+		{"--output-dir crds --crd " + bundle, 0, "applygen: 3 kinds", ""},
+		{"--verify --output-dir crds --crd " + bundle, 0, "applygen: 3 kinds, up to date\n", ""},
 		{"--verify ./api/v1", exitFailure, "+++ b/applyconfiguration/api/v1/widget.go", "12 files out of date"},
 		{"./api/v1", 0, "applygen: 1 kind, 12 files changed\n", ""},
 		{"--verify ./api/v1", 0, "applygen: 1 kind, up to date\n", ""},

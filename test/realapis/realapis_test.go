@@ -13,7 +13,13 @@ import (
 // generate runs the generator with no option but the folders, and writes the result.
 func generate(t *testing.T, m *testmodule.Module, packages ...string) {
 	t.Helper()
-	result, err := generators.Generate(t.Context(), generators.Options{Dir: m.Dir, Packages: packages, OutputDir: "ac", ManifestSchemaDir: "schemas"})
+	run(t, m, generators.Options{Packages: packages, OutputDir: "ac", ManifestSchemaDir: "schemas"})
+}
+
+func run(t *testing.T, m *testmodule.Module, options generators.Options) *generators.Result {
+	t.Helper()
+	options.Dir = m.Dir
+	result, err := generators.Generate(t.Context(), options)
 	if err == nil {
 		err = result.Write(t.Context())
 	}
@@ -23,6 +29,7 @@ func generate(t *testing.T, m *testmodule.Module, packages ...string) {
 	if len(result.Warnings) > 0 {
 		t.Errorf("warnings: %q", result.Warnings)
 	}
+	return result
 }
 
 var resourceConstructor = regexp.MustCompile(`(?s)func (\w+)\(name(?:, namespace)? string\).*?func (\w+)\(obj `)
@@ -57,7 +64,9 @@ func TestRealAPIs(t *testing.T) {
 			m.Go("vet", "./ac/...")
 			if api.crds[0] != "" {
 				dir := strings.TrimSpace(m.Go("list", "-m", "-f", "{{.Dir}}", api.crds[0]))
-				compareWithCRDs(t, m.Read("ac/internal/internal.go"), path.Join(dir, api.crds[1]))
+				if compared := compareWithCRDs(t, m.Read("ac/internal/internal.go"), path.Join(dir, api.crds[1])); compared < 10 {
+					t.Errorf("compared the topology of only %d kinds", compared)
+				}
 			}
 		})
 	}

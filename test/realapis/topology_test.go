@@ -18,13 +18,22 @@ import (
 )
 
 // compareWithCRDs checks the schema in a generated file against what an API
-// server would derive from the CRDs in a folder.
-func compareWithCRDs(t *testing.T, generated, dir string) {
+// server would derive from the CRDs in a folder. It returns how many kinds it
+// compared.
+func compareWithCRDs(t *testing.T, generated, dir string) int {
 	t.Helper()
 	ours := &mergeschema.Schema{Text: strings.Split(generated, "`")[1]}
-	files, _ := filepath.Glob(filepath.Join(dir, "*_*.yaml"))
-	kinds, places := 0, 0
+	files, _ := filepath.Glob(filepath.Join(dir, "*.yaml"))
+	var documents []string
 	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		documents = append(documents, strings.Split(string(text), "\n---\n")...)
+	}
+	kinds, places := 0, 0
+	for _, document := range documents {
 		var crd struct {
 			Spec struct {
 				Group    string
@@ -35,11 +44,7 @@ func compareWithCRDs(t *testing.T, generated, dir string) {
 				}
 			}
 		}
-		text, err := os.ReadFile(file)
-		if err == nil {
-			err = yaml.Unmarshal(text, &crd)
-		}
-		if err != nil {
+		if err := yaml.Unmarshal([]byte(document), &crd); err != nil {
 			t.Fatal(err)
 		}
 		for _, version := range crd.Spec.Versions {
@@ -60,9 +65,8 @@ func compareWithCRDs(t *testing.T, generated, dir string) {
 			kinds, places = kinds+1, places+len(c.want)
 		}
 	}
-	if t.Logf("compared %d places in %d kinds", places, kinds); kinds < 10 {
-		t.Errorf("found only %d of the kinds in %s", kinds, dir)
-	}
+	t.Logf("compared %d places in %d kinds", places, kinds)
+	return kinds
 }
 
 type comparison struct {

@@ -42,7 +42,7 @@ func Model(m *model.Model, problems *diag.List) {
 		c.structure(s)
 	}
 	for _, pkg := range m.Packages {
-		if slices.ContainsFunc(m.Inputs, func(api *model.API) bool { return api.Path == pkg.Path }) {
+		if slices.ContainsFunc(m.Inputs, func(api *model.API) bool { return api.Path == pkg.Path && !api.IsDescribed }) {
 			c.Error(pkg.API.Place, "the builders would be written into the input package "+pkg.Path, "choose another --output-dir")
 		}
 	}
@@ -130,6 +130,8 @@ func (c checker) encodable(f *model.Field) bool {
 	}
 	if f.JSON == marker.Key {
 		c.Error(f.Place, fmt.Sprintf("the JSON name of %s is reserved for tombstones", nameOf(f)), "rename the field")
+	} else if f.JSON == marker.Undeclared && !f.IsUndeclared() {
+		c.Error(f.Place, fmt.Sprintf("the JSON name of %s is reserved", nameOf(f)), "rename the field")
 	}
 	if !f.Embedded && f.Tag.Name == "" && slices.Contains(strings.Split(f.StructTag.Get("json"), ","), "inline") {
 		c.Warn(f.Place, fmt.Sprintf("%s is not embedded, so encoding/json writes it as %q and does not inline it", nameOf(f), f.JSON), "embed it, or give it a JSON name")

@@ -19,6 +19,7 @@ func (e emitter) builderFile(pkg *model.Package, builder *model.Builder) []byte 
 	p.qualifier(runtimePackage)
 	p.declaration()
 	p.constructor()
+	p.aliases()
 	p.conversions()
 	for _, setter := range builder.Setters {
 		p.setter(setter)
@@ -29,6 +30,9 @@ func (e emitter) builderFile(pkg *model.Package, builder *model.Builder) []byte 
 
 func (p builderPrinter) declaration() {
 	doc := []string{p.name + " builds a " + p.Struct.Name + " for server-side apply."}
+	if described := p.Struct.Described; described != nil && described.Kind == "" {
+		doc[0] = p.name + " builds " + described.Names[0].Path + " for server-side apply."
+	}
 	if prose := model.Prose(p.Struct.Source.CommentLines); len(prose) > 0 {
 		doc = append(append(doc, ""), prose...)
 	}
@@ -66,6 +70,9 @@ func (p builderPrinter) constructor() {
 
 func (p builderPrinter) conversions() {
 	if p.From == "" {
+		if len(p.Extractors) > 0 {
+			p.extractors(p.qualifier(unstructuredPackage)+".Unstructured", "ExtractUnstructured")
+		}
 		return
 	}
 	source := p.typeName(p.Struct.Source.GoType)
@@ -77,7 +84,11 @@ func %[1]s(obj *%s) *%s {
 	return b
 }
 `, p.From, source, p.name)
+	p.extractors(source, "Extract")
+}
 
+// extractors prints the functions that pass a *source to a function of the runtime.
+func (p builderPrinter) extractors(source, function string) {
 	var general string
 	for _, extractor := range p.Extractors {
 		if extractor.TakesSubresource {
@@ -90,12 +101,12 @@ func %[1]s(obj *%s) *%s {
 // %s is like %s for any subresource.
 func %[1]s(obj *%[3]s, fieldManager, subresource string) (*%s, error) {
 	b := &%[4]s{}
-	if err := applyimpl.Extract(b, obj, fieldManager, subresource, %t); err != nil {
+	if err := applyimpl.%s(b, obj, fieldManager, subresource, %t); err != nil {
 		return nil, err
 	}
 	return b, nil
 }
-`, extractor.Name, p.Extractors[0].Name, source, p.name, p.Struct.Kind.Scope == model.Namespaced)
+`, extractor.Name, p.Extractors[0].Name, source, p.name, function, p.Struct.Kind.Scope == model.Namespaced)
 			continue
 		}
 		if extractor.Subresource == "" {
@@ -125,6 +136,9 @@ func (p builderPrinter) method(name, doc, parameters string, statements ...strin
 
 func (p builderPrinter) setter(s *model.Setter) {
 	field, argument := strings.Join(s.Path, "."), p.typeName(s.Argument)
+	if s.Field.IsUndeclared() {
+		field = "the undeclared properties"
+	}
 	call := func(function string, arguments ...string) string {
 		return "applyimpl." + function + "(" + strings.Join(append([]string{"b", strconv.Quote(strings.Join(s.Path, ","))}, arguments...), ", ") + ")"
 	}

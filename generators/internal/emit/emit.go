@@ -22,10 +22,14 @@ const (
 	PackageFile = "zz_generated.doc.go"
 	// InputPrefix starts the line of a PackageFile that names an input package.
 	InputPrefix = "// Input package: "
+	// GroupPrefix starts the line that names the API group of CRDs instead.
+	GroupPrefix = "// Input CRDs: "
 	// RootFile is written at the top of every output folder.
 	RootFile = "utils.go"
 
-	runtimePackage = "github.com/applygen/applygen/apply/applyimpl"
+	enumsFile           = "zz_generated.enums.go"
+	runtimePackage      = "github.com/applygen/applygen/apply/applyimpl"
+	unstructuredPackage = "k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // Files returns the source of an output folder, by relative path with slashes.
@@ -40,6 +44,9 @@ func Files(ctx context.Context, m *model.Model, mergeSchema string, header []byt
 	for _, pkg := range m.Packages {
 		group.Go(func() error {
 			sources := map[string][]byte{PackageFile: e.packageFile(pkg)}
+			if len(pkg.Enums) > 0 {
+				sources[enumsFile] = e.enumsFile(pkg)
+			}
 			for _, builder := range pkg.Builders {
 				if err := ctx.Err(); err != nil {
 					return err
@@ -68,6 +75,10 @@ func (e emitter) internalPackage() string { return e.model.OutputPackage + "/int
 
 func (e emitter) packageFile(pkg *model.Package) []byte {
 	f := e.newFile(pkg.Path)
+	if pkg.API.IsDescribed {
+		f.printf("\n%s%s\n", GroupPrefix, pkg.API.Group)
+		return f.bytes(fmt.Sprintf("// Package %s holds apply configurations for the custom resources in\n// %s.\n", pkg.Name, pkg.API.APIVersion()), pkg.Name)
+	}
 	if pkg.API.IsInput {
 		f.printf("\n%s%s\n", InputPrefix, pkg.API.Path)
 	}
@@ -116,7 +127,7 @@ func (e emitter) rootFile() []byte {
 		builders, seen := byVersion[version], map[string]bool{}
 		for _, kinds := range [...]bool{true, false} {
 			for _, builder := range builders {
-				if name := builder.Struct.Name; !seen[name] && kinds == (builder.Struct.Kind != nil) {
+				if name := builder.Struct.KindName(); !seen[name] && kinds == (builder.Struct.Kind != nil) {
 					seen[name] = true
 					f.printf("\t\tcase %q:\n\t\t\treturn &%s{}\n", name, f.typeName(builder.Type))
 				}

@@ -52,6 +52,8 @@ type Package struct {
 	Comments []Comment
 	// Types lists the declared types, by name, if the package is an input.
 	Types []*types.Type
+	// IsDescribed is set for an input that comes from CRDs and has no source.
+	IsDescribed bool
 
 	metadata *packages.Package
 	index
@@ -70,6 +72,19 @@ func Load(ctx context.Context, dir string, patterns []string, problems *diag.Lis
 	if len(roots) == 0 {
 		return nil, fmt.Errorf("no Go packages match %s; name the packages that hold the API types", strings.Join(patterns, " "))
 	}
+	p := newProgram(roots, problems)
+	slices.SortFunc(roots, func(a, b *packages.Package) int { return cmp.Compare(a.PkgPath, b.PkgPath) })
+	for _, root := range roots {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		p.addInput(root)
+	}
+	p.finish()
+	return p, nil
+}
+
+func newProgram(roots []*packages.Package, problems *diag.List) *Program {
 	p := &Program{
 		Universe:     types.Universe{},
 		fset:         token.NewFileSet(),
@@ -82,18 +97,15 @@ func Load(ctx context.Context, dir string, patterns []string, problems *diag.Lis
 		schemaTypes:  map[token.Pos][]string{},
 	}
 	packages.Visit(roots, nil, func(metadata *packages.Package) { p.metadata[metadata.PkgPath] = metadata })
-	slices.SortFunc(roots, func(a, b *packages.Package) int { return cmp.Compare(a.PkgPath, b.PkgPath) })
-	for _, root := range roots {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		p.addInput(root)
-	}
+	return p
+}
+
+// finish type-checks what was needed.
+func (p *Program) finish() {
 	for _, path := range slices.Sorted(maps.Keys(p.packages)) {
 		p.typeCheck(p.packages[path])
 	}
 	p.fillUniverse()
-	return p, nil
 }
 
 func (p *Program) addInput(metadata *packages.Package) {
@@ -113,6 +125,10 @@ func (p *Program) addInput(metadata *packages.Package) {
 	for _, name := range slices.Sorted(maps.Keys(pkg.types)) {
 		p.need(pkg, name)
 	}
+	p.followPending()
+}
+
+func (p *Program) followPending() {
 	for len(p.pending) > 0 {
 		next := p.pending[len(p.pending)-1]
 		p.pending = p.pending[:len(p.pending)-1]

@@ -29,6 +29,8 @@ type Declaration struct {
 	Members []MemberDeclaration
 
 	Marshaling Marshaling
+	// Described is set for a type that comes from a CRD.
+	Described *Described
 }
 
 // MemberDeclaration is the Declaration of a struct field.

@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	builderSuffix = "ApplyConfiguration"
+	// BuilderSuffix ends the name of every builder type.
+	BuilderSuffix = "ApplyConfiguration"
 	// MetaBuilders is client-go's package of builders for meta/v1.
 	MetaBuilders = "k8s.io/client-go/applyconfigurations/meta/v1"
 )
@@ -29,7 +30,7 @@ func standIn(pkg, name string) *gotypes.Named {
 }
 
 func existingBuilder(s *Struct, origin Origin, pkg string) *Builder {
-	return &Builder{Struct: s, Origin: origin, Type: standIn(pkg, s.Name+builderSuffix)}
+	return &Builder{Struct: s, Origin: origin, Type: standIn(pkg, s.Name+BuilderSuffix)}
 }
 
 func shippedBuilder(s *Struct) *Builder {

@@ -91,6 +91,9 @@ func (m *Model) KeyMayBeOmitted(f *Field, d Dialect) bool {
 
 // Enum returns the values that a shape's type allows, or nil for any.
 func (m *Model) Enum(shape *Shape, field markers.Set) []any {
+	if described := shape.Declaration.Described; described != nil {
+		return described.Enum
+	}
 	var values []any
 	if marker, ok := slices.Concat(field, shape.Markers).First(markers.ValidationEnum); ok {
 		list := strings.Split(marker.Value, ";")

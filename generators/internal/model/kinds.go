@@ -134,7 +134,10 @@ func (m *modeler) describeKinds() {
 		if !s.metadata().IsObjectMeta() {
 			continue
 		}
-		s.Kind.Subresources = subresources(s, own)
+		if s.Kind.Subresources = subresources(s, own); s.Described != nil {
+			s.Kind.Name, s.Kind.Subresources = s.Described.Kind, s.Described.Subresources
+			s.Kind.HasStatus = slices.Contains(s.Kind.Subresources, "status")
+		}
 		if isResource(own) {
 			s.Kind.Scope = Namespaced
 		}

@@ -95,7 +95,7 @@ func (m *modeler) layOut(b *Builder) {
 	for i := range b.Members {
 		b.Members[i].Tag = jsonTag(b.Members[i])
 	}
-	b.Marshals = b.IsObject || m.embedsObject(b, nil)
+	b.Marshals = b.IsObject || m.embedsObject(b, nil) || slices.ContainsFunc(s.Fields, (*Field).IsUndeclared)
 }
 
 // embedsObject reports whether a builder would inherit another's MarshalJSON.
@@ -219,7 +219,7 @@ func (m *modeler) describeSetter(b *Builder, member *Member, at, inner level) *c
 	}
 	isIdentity := inTypeMeta || b.IsObject && (c.Path[0] == "metadata" && len(c.Path) == 1 || inMetadata && (field.JSON == "name" || field.JSON == "namespace"))
 	c.IsServerSet = b.IsObject && inMetadata && slices.Contains(serverSetMetadata, field.JSON)
-	c.can.unset = !at.atomic && !isIdentity
+	c.can.unset = !at.atomic && !isIdentity && !field.IsUndeclared()
 	c.can.null = field.IsNullable() && !isIdentity
 	return c
 }

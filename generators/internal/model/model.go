@@ -140,6 +140,8 @@ type Struct struct {
 	Reached [2]bool
 	// Builder is nil if the struct stays a plain API type.
 	Builder *Builder
+	// Described is set for a struct that comes from a CRD.
+	Described *load.Described
 
 	// members runs parallel to the source's, with nil where nothing is encoded.
 	members []*Field
@@ -225,7 +227,7 @@ type Builder struct {
 
 	File        string
 	Constructor string
-	// From is empty if the API type cannot be named outside its package.
+	// From is empty if there is no API type that other packages can name.
 	From       string
 	Extractors []Extractor
 	Members    []Member
@@ -318,6 +320,7 @@ type Package struct {
 	Path, Name string
 	// Builders is sorted by name.
 	Builders []*Builder
+	Enums    []Enum
 }
 
 // modeler holds the state of Build.
@@ -340,13 +343,17 @@ type modeler struct {
 	local []*Builder
 }
 
-// Build describes the builders for some of a program's inputs.
-func Build(program *load.Program, inputs []*load.Package, options Options, problems *diag.List) *Model {
-	m := &modeler{
+func newModeler(program *load.Program, options Options, problems *diag.List) *modeler {
+	return &modeler{
 		Model:   &Model{OutputPackage: options.OutputPackage, Universe: program.Universe},
 		options: options, program: program, problems: problems,
 		apis: map[string]*API{}, shapes: map[typeKey]*Shape{}, structs: map[typeKey]*Struct{},
 	}
+}
+
+// Build describes the builders for some of a program's inputs.
+func Build(program *load.Program, inputs []*load.Package, options Options, problems *diag.List) *Model {
+	m := newModeler(program, options, problems)
 	for _, input := range inputs {
 		m.addInput(input)
 	}

@@ -112,7 +112,7 @@ func (m *modeler) namePackages() {
 	for _, builder := range m.local {
 		api := builder.Struct.API
 		if byAPI[api] == nil {
-			byAPI[api] = &Package{API: api}
+			byAPI[api] = &Package{API: api, Enums: m.enumsOf(api)}
 			m.Packages = append(m.Packages, byAPI[api])
 		}
 		byAPI[api].Builders = append(byAPI[api].Builders, builder)
@@ -151,6 +151,9 @@ func (m *modeler) assignFolders() {
 	}
 }
 
+// maxFileName keeps the names of files well below what file systems allow.
+const maxFileName = 100
+
 // nameBuilders settles the package-level names. Those that
 // applyconfiguration-gen also generates choose first.
 func (m *modeler) nameBuilders(pkg *Package) {
@@ -158,12 +161,13 @@ func (m *modeler) nameBuilders(pkg *Package) {
 	names, files := nameSet{}, map[string]int{}
 	for _, b := range pkg.Builders {
 		name := b.Struct.Name
-		for names[name] || names[name+builderSuffix] {
+		for names[name] || names[name+BuilderSuffix] {
 			name += "_"
 		}
-		b.Constructor, b.Type = names.claim(name), standIn(pkg.Path, names.claim(name+builderSuffix))
+		b.Constructor, b.Type = names.claim(name), standIn(pkg.Path, names.claim(name+BuilderSuffix))
 		// Without underscores, no file name ends in _test or _linux.
 		file := strings.ToLower(strings.ReplaceAll(name, "_", ""))
+		file = strings.ToValidUTF8(file[:min(len(file), maxFileName)], "")
 		if module.CheckFilePath(file) != nil {
 			file = "api" + file // Windows reserves names such as "aux"
 		}
@@ -187,7 +191,9 @@ func (m *modeler) nameBuilders(pkg *Package) {
 		}
 	}
 	for _, b := range nameable {
-		b.From = names.claim(b.Constructor + "From")
+		if b.Struct.Described == nil {
+			b.From = names.claim(b.Constructor + "From")
+		}
 	}
 	slices.SortFunc(pkg.Builders, func(a, b *Builder) int { return cmp.Compare(a.Constructor, b.Constructor) })
 }

@@ -165,7 +165,7 @@ func (m *modeler) structOf(t *types.Type, from origin) *Struct {
 	}
 	declaration := m.program.Declaration(t)
 	s := &Struct{
-		Source: t, API: from.host, Place: from.place, Name: from.name,
+		Source: t, API: from.host, Place: from.place, Name: from.name, Described: declaration.Described,
 		Markers: markers.Parse(slices.Concat(declaration.Comments, declaration.Inherited)),
 	}
 	m.structs[key] = s

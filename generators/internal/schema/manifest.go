@@ -149,6 +149,11 @@ func (w *manifestWriter) object(u use) *jsonSchema {
 		if f.IsServerOnly() {
 			continue
 		}
+		if f.IsUndeclared() {
+			entries := w.value(u, f, f.Shape, u.topology(f), u.sealed, nil)
+			schema.Additional, schema.Not = entries.Additional, entries.Not
+			continue
+		}
 		isKey := slices.Contains(u.keys, f.JSON)
 		isIdentity := u.role == roleRoot && slices.Contains([]string{"apiVersion", "kind", "metadata"}, f.JSON) ||
 			u.role == roleMetadata && (f.JSON == "name" || f.JSON == "namespace")

@@ -145,6 +145,9 @@ func (o *openAPI) object(v variant) *spec.Schema {
 		schema.AdditionalProperties = &spec.SchemaOrBool{Allows: true}
 	}
 	for _, f := range v.Fields {
+		if f.IsUndeclared() {
+			continue
+		}
 		var property *spec.Schema
 		if f.IsSchemaless(v.dialect) {
 			property = o.leaf(f.Shape.Deref(), "", v)

@@ -20,6 +20,10 @@ var comparisons = []comparison{
 		{work: "Generate a three-struct API", metric: cpu, peer: upstream, target: better(10)},
 		{work: "Generate a three-struct API", metric: cpu, peer: controllerGen, against: 1, target: better(10)},
 	}},
+	{"generate", "crds", 7, generateFromCRDs, []row{
+		{work: "Generate from 5 MB of CRDs", metric: cpu, peer: "parsing them with sigs.k8s.io/yaml", target: within(3)},
+		{work: "Generate from 5 MB of CRDs", metric: cpu, peer: "parsing them with go.yaml.in/yaml/v3", against: 1, target: within(3)},
+	}},
 
 	{"runtime", "json-marshal", 15, versus("JSONMarshal", briefly), []row{
 		{work: "Build and `json.Marshal` a Deployment", metric: elapsed, peer: clientGo, target: better(0.8)},
@@ -53,6 +57,7 @@ var comparisons = []comparison{
 	}},
 
 	{"growth", "grow-generate", 5, generateSynthetic, growth("Generate 12,000 structs", "1,200 structs", cpu, peak)},
+	{"growth", "grow-crds", 3, growCRDs, growth("Generate from 50 MB of CRDs", "5 MB", cpu, peak)},
 	{"growth", "grow-marshal", 9, tenfold("MarshalItems"), itemGrowth("`Marshal`")},
 	{"growth", "grow-validate", 9, tenfold("ValidateItems"), itemGrowth("`Validate`")},
 	{"growth", "grow-extract", 9, tenfold("ExtractItems"), itemGrowth("Extract")},

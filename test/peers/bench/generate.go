@@ -15,13 +15,13 @@ const (
 	controllerGenMarkers = "// +kubebuilder:ac:generate=true\n// +kubebuilder:ac:output:package=\"../../" + outputDir + "\"\npackage v1\n"
 )
 
-// generator returns a side that generates for a pattern into an empty folder.
+// generator returns a side that generates for an input into an empty folder.
 // It must write the builder in the file named witness, because a generator that
 // finds no kinds can succeed quickly.
-func generator(ctx context.Context, w *workspace, tool, pattern, witness string) (side, error) {
-	module, args := w.peers, []string{"--output-dir", outputDir, "--output-pkg", benchModule + "/" + outputDir, pattern}
+func generator(ctx context.Context, w *workspace, tool, input, witness string) (side, error) {
+	module, args := w.peers, []string{"--output-dir", outputDir, "--output-pkg", benchModule + "/" + outputDir, input}
 	if tool == controllerGen {
-		module, args = filepath.Join(w.peers, "bench", "controllergen"), []string{"applyconfiguration", "paths=" + pattern}
+		module, args = filepath.Join(w.peers, "bench", "controllergen"), []string{"applyconfiguration", "paths=" + input}
 	}
 	program, err := goOutput(ctx, module, "tool", "-n", tool)
 	return func() (sample, error) {
