@@ -185,7 +185,7 @@ func TestTheServerGivesBackWhatWasApplied(t *testing.T) {
 	}
 	live.SetManagedFields(entries)
 	_, err = lab.ExtractGizmo(live, "us")
-	requireError(t, err, "the builder lacks .spec.newer")
+	requireError(t, err, ".spec.newer: the builder lacks")
 	live.SetManagedFields(nil)
 	if _, err := lab.ExtractGizmo(live, "us"); !errors.Is(err, apply.ErrNoManagedFields) {
 		t.Errorf("without managedFields: %v", err)
