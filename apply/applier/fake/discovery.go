@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
@@ -74,6 +75,22 @@ func resourceList(kinds []*kind) metav1.APIResourceList {
 		}
 	}
 	return list
+}
+
+func mapperOf(kinds []*kind) meta.RESTMapper {
+	var versions []schema.GroupVersion
+	for _, k := range kinds {
+		versions = append(versions, k.GroupVersion())
+	}
+	mapper := meta.NewDefaultRESTMapper(slices.Compact(versions))
+	for _, k := range kinds {
+		gv, scope := k.GroupVersion(), meta.RESTScopeRoot
+		if k.namespaced {
+			scope = meta.RESTScopeNamespace
+		}
+		mapper.AddSpecific(k.GroupVersionKind, gv.WithResource(k.plural), gv.WithResource(strings.ToLower(k.Kind)), scope)
+	}
+	return mapper
 }
 
 func openAPIIndex(kinds []*kind) map[string]any {

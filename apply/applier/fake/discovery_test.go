@@ -2,12 +2,12 @@ package fake_test
 
 import (
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
@@ -44,15 +44,36 @@ func watchableResources(t *testing.T, c *cluster) map[string]resourceFacts {
 
 func TestDiscoveryAgreesWithKubeAPIServer(t *testing.T) {
 	apiserver, fakes := clusters(t)
-	want := watchableResources(t, apiserver)
-	maps.DeleteFunc(want, func(name string, _ resourceFacts) bool {
-		return strings.HasPrefix(name, "apiregistration.k8s.io/") || strings.Contains(name, "beta")
-	})
+	release := func(c *cluster) string {
+		return must(discovery.NewDiscoveryClientForConfigOrDie(c.config).ServerVersion()).Minor
+	}
+	served := watchableResources(t, apiserver)
+	delete(served, "apiregistration.k8s.io/v1/apiservices") // client-go has no type for it
 	for _, c := range fakes {
-		got := watchableResources(t, c)
-		// An older server lacks some, and none watches ComponentStatuses.
-		maps.DeleteFunc(got, func(name string, _ resourceFacts) bool { return want[name].Kind == "" })
-		wantEqual(t, c.name, want, got)
+		faked, sameRelease := watchableResources(t, c), release(c) == release(apiserver)
+		for name, want := range served {
+			got, ok := faked[name]
+			if !sameRelease {
+				got.HasStatus = want.HasStatus // kinds and subresources come with releases
+			}
+			if ok || sameRelease {
+				wantEqual(t, name+" in "+c.name, want, got)
+			}
+		}
+	}
+}
+
+func TestRESTMapperAgreesWithDiscovery(t *testing.T) {
+	server := fakeFromCRD()
+	discovered := connect("", server.Config(), nil).mapper
+	describe := func(mapper meta.RESTMapper, k kind) (versions []string) {
+		for _, m := range must(mapper.RESTMappings(k.gvk.GroupKind())) {
+			versions = append(versions, m.Resource.String()+" "+string(m.Scope.Name()))
+		}
+		return versions
+	}
+	for _, k := range []kind{gadget, clusterRole, configMap} {
+		wantEqual(t, k.gvk.Kind, describe(discovered, k), describe(server.RESTMapper(), k))
 	}
 }
 

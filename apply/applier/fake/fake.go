@@ -11,6 +11,7 @@ package fake
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"sync"
@@ -130,6 +131,9 @@ func (s *Server) Config() *rest.Config {
 	}
 }
 
+// RESTMapper returns a mapper of the kinds that are served now.
+func (s *Server) RESTMapper() meta.RESTMapper { return mapperOf(s.catalog().sorted()) }
+
 // TakeRequests returns the requests since it was last called, failed ones too.
 // Discovery and OpenAPI do not count.
 func (s *Server) TakeRequests() []Request {
@@ -156,6 +160,18 @@ func patchVerb(patchType types.PatchType) string {
 		return "apply"
 	}
 	return "patch"
+}
+
+// Create creates an object.
+func (s *Server) Create(ctx context.Context, target applier.Target, obj *unstructured.Unstructured, opts metav1.CreateOptions) error {
+	text, err := json.Marshal(obj)
+	if err != nil {
+		return err
+	}
+	request := Request{Verb: "create", Target: target, DryRun: len(opts.DryRun) > 0}
+	request.Target.Name = ""
+	_, err = s.call(ctx, request, func(st *store, at address) (*object, error) { return st.create(at, text, opts) })
+	return err
 }
 
 // Delete deletes an object, or marks it if it has finalizers.

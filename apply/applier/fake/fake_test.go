@@ -166,6 +166,15 @@ func TestAKindComesAndGoesWithItsDefinition(t *testing.T) {
 	}
 }
 
+func TestCreateNeedsNoHTTP(t *testing.T) {
+	ctx, server, x := t.Context(), must(fake.New()), target(configMap.gvk)
+	obj := &unstructured.Unstructured{Object: must(runtime.DefaultUnstructuredConverter.ToUnstructured(settings()))}
+	check(t, server.Create(ctx, x, obj, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}))
+	check(t, server.Create(ctx, x, obj, metav1.CreateOptions{FieldManager: "m"}))
+	wantEqual(t, "owner", "m", must(server.Get(ctx, x)).GetManagedFields()[0].Manager)
+	wantEqual(t, "AlreadyExists", true, apierrors.IsAlreadyExists(server.Create(ctx, x, obj, metav1.CreateOptions{})))
+}
+
 func TestClonesAndResultsShareNothing(t *testing.T) {
 	original := must(fake.New(fake.WithObjects(settings())))
 	var group errgroup.Group
@@ -179,6 +188,22 @@ func TestClonesAndResultsShareNothing(t *testing.T) {
 	}
 	check(t, group.Wait())
 	wantEqual(t, "data", map[string]any{"k": "seeded"}, must(original.Get(t.Context(), target(configMap.gvk))).Object["data"])
+}
+
+func TestConcurrentWritersLoseNothing(t *testing.T) {
+	server, want := must(fake.New()), map[string]any{}
+	var group errgroup.Group
+	for i := range 8 {
+		name := fmt.Sprint("m", i)
+		want[name] = name
+		group.Go(func() error {
+			cfg := corev1ac.ConfigMap("x", "default").WithData(map[string]string{name: name})
+			_, err := must(applier.NewForConfig(server.Config(), name)).Apply(t.Context(), cfg)
+			return err
+		})
+	}
+	check(t, group.Wait())
+	wantEqual(t, "data", want, must(server.Get(t.Context(), target(configMap.gvk))).Object["data"])
 }
 
 func TestRequestsAreRecordedHoweverTheyCome(t *testing.T) {
@@ -204,13 +229,15 @@ func TestImportsNoControllerRuntime(t *testing.T) {
 func BenchmarkTombstone(b *testing.B) {
 	server, err := realServer()
 	check(b, err)
-	empty := fakeFromCRD()
+	inMemory := fakeFromCRD()
 	for _, side := range []struct {
 		name       string
 		newApplier func(manager string) (*applier.Applier, error)
 	}{
-		{"direct", func(manager string) (*applier.Applier, error) { return applier.New(empty, manager) }},
-		{"config", func(manager string) (*applier.Applier, error) { return applier.NewForConfig(empty.Config(), manager) }},
+		{"direct", func(manager string) (*applier.Applier, error) { return applier.New(inMemory, manager) }},
+		{"config", func(manager string) (*applier.Applier, error) {
+			return applier.NewForConfig(inMemory.Config(), manager)
+		}},
 		{"kube-apiserver", func(manager string) (*applier.Applier, error) { return applier.NewForConfig(server.Config, manager) }},
 	} {
 		b.Run(side.name, func(b *testing.B) {

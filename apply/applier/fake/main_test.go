@@ -93,10 +93,10 @@ type cluster struct {
 	config *rest.Config
 	client dynamic.Interface
 	mapper meta.RESTMapper
-	direct applier.Client // nil if appliers use HTTP
+	direct *fake.Server // if set, appliers and deletions skip HTTP
 }
 
-func connect(name string, config *rest.Config, direct applier.Client) *cluster {
+func connect(name string, config *rest.Config, direct *fake.Server) *cluster {
 	config = rest.CopyConfig(config)
 	config.WarningHandler, config.UserAgent = rest.NoWarnings{}, "scenario/1"
 	mapper := restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(discovery.NewDiscoveryClientForConfigOrDie(config)))
@@ -237,6 +237,8 @@ func portable(obj *unstructured.Unstructured) map[string]any {
 		return cmp.Compare(a.Manager+string(a.Operation)+a.Subresource+a.APIVersion, b.Manager+string(b.Operation)+b.Subresource+b.APIVersion)
 	})
 	obj.SetManagedFields(owners)
+	// Servers before 1.34 write a null here.
+	unstructured.RemoveNestedField(obj.Object, "spec", "template", "metadata", "creationTimestamp")
 	metadata := obj.Object["metadata"].(map[string]any)
 	for _, name := range []string{"uid", "resourceVersion", "creationTimestamp", "deletionTimestamp"} {
 		if metadata[name] != nil {
@@ -288,6 +290,9 @@ func (s *subject) send(step step) (*unstructured.Unstructured, error) {
 	case "delete":
 		deleteOpts := metav1.DeleteOptions{DryRun: opts.DryRun}
 		check(s, json.Unmarshal(body, &deleteOpts))
+		if s.direct != nil {
+			return nil, s.direct.Delete(ctx, applier.Target{Kind: gvk, Namespace: s.namespace(), Name: s.name}, deleteOpts)
+		}
 		return nil, resource.Delete(ctx, s.name, deleteOpts)
 	}
 	obj := &unstructured.Unstructured{}
