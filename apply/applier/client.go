@@ -36,6 +36,15 @@ type Client interface {
 	Patch(ctx context.Context, target Target, subresource string, patchType types.PatchType, patch []byte, opts metav1.PatchOptions) (*unstructured.Unstructured, error)
 }
 
+// Recreator is a Client that can carry out the option Recreate.
+type Recreator interface {
+	Create(ctx context.Context, target Target, obj *unstructured.Unstructured, opts metav1.CreateOptions) error
+	Delete(ctx context.Context, target Target, opts metav1.DeleteOptions) error
+}
+
+// mapped is a Client that can tell which API versions are served.
+type mapped interface{ RESTMapper() meta.RESTMapper }
+
 type dynamicClient struct {
 	client dynamic.Interface
 	mapper meta.RESTMapper
@@ -60,12 +69,30 @@ func (c dynamicClient) Patch(ctx context.Context, target Target, subresource str
 	return resource.Patch(ctx, target.Name, patchType, patch, opts, subresource)
 }
 
+func (c dynamicClient) Create(ctx context.Context, target Target, obj *unstructured.Unstructured, opts metav1.CreateOptions) error {
+	resource, err := c.resource(ctx, target)
+	if err == nil {
+		_, err = resource.Create(ctx, obj, opts)
+	}
+	return err
+}
+
+func (c dynamicClient) Delete(ctx context.Context, target Target, opts metav1.DeleteOptions) error {
+	resource, err := c.resource(ctx, target)
+	if err != nil {
+		return err
+	}
+	return resource.Delete(ctx, target.Name, opts)
+}
+
+func (c dynamicClient) RESTMapper() meta.RESTMapper { return c.mapper }
+
 func (c dynamicClient) resource(ctx context.Context, target Target) (dynamic.ResourceInterface, error) {
-	mapping, err := c.mapper.RESTMapping(target.Kind.GroupKind(), target.Kind.Version)
+	mapping, err := mappingOf(ctx, c.mapper, target.Kind)
 	if resettable, ok := c.mapper.(meta.ResettableRESTMapper); ok && meta.IsNoMatchError(err) {
 		// The kind may have been installed since the last discovery.
 		resettable.Reset()
-		mapping, err = c.mapper.RESTMapping(target.Kind.GroupKind(), target.Kind.Version)
+		mapping, err = mappingOf(ctx, c.mapper, target.Kind)
 	}
 	switch {
 	case err != nil:
@@ -76,4 +103,22 @@ func (c dynamicClient) resource(ctx context.Context, target Target) (dynamic.Res
 		return nil, fmt.Errorf("a %s needs a namespace", target.Kind.Kind)
 	}
 	return c.client.Resource(mapping.Resource).Namespace(target.Namespace), nil
+}
+
+// mappingOf returns when the context ends, which a mapper that is busy with
+// discovery does not.
+func mappingOf(ctx context.Context, mapper meta.RESTMapper, kind schema.GroupVersionKind) (*meta.RESTMapping, error) {
+	var mapping *meta.RESTMapping
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		mapping, err = mapper.RESTMapping(kind.GroupKind(), kind.Version)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return mapping, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }

@@ -2,9 +2,7 @@ package applier
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +10,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/applygen/applygen/internal/marker"
+	"github.com/applygen/applygen/apply/internal/decide"
+	"github.com/applygen/applygen/apply/internal/owners"
 )
 
 // Owner is a manager that owns a field or holds its absence.
@@ -43,19 +42,28 @@ func (o Owner) String() string {
 	return fmt.Sprintf("%q (%s)", o.Manager, strings.Join(notes, ", "))
 }
 
-func (id ownerID) owner() Owner {
-	o := Owner{Manager: id.manager, Operation: id.operation, Subresource: id.subresource}
-	if id.isHolder() {
-		o.Manager, o.Tombstone = strings.TrimSuffix(id.manager, marker.HolderSuffix), true
+func ownerOf(id owners.ID) Owner {
+	o := Owner{Manager: id.Manager, Operation: id.Operation, Subresource: id.Subresource}
+	if id.IsHolder() {
+		o.Manager, o.Tombstone = id.Principal(), true
 	}
 	return o
+}
+
+func (o Owner) id() owners.ID {
+	id := owners.ID{Manager: o.Manager, Operation: o.Operation, Subresource: o.Subresource}
+	if o.Tombstone {
+		return id.Holder()
+	}
+	return id
 }
 
 func compareOwners(a, b Owner) int { return strings.Compare(a.String(), b.String()) }
 
 // Conflict is a field that another manager owns, or whose absence it holds.
 type Conflict struct {
-	// Path is spelt as the server spells it: .spec.containers[name="app"].image.
+	// Path is spelt as in .spec.containers[name="app"].image, or with a name that
+	// has dots as in .metadata.labels["example.com/tier"].
 	Path  string
 	Owner Owner
 }
@@ -67,7 +75,11 @@ type ConflictError struct {
 	Conflicts []Conflict
 }
 
-func newConflictError(conflicts []Conflict) *ConflictError {
+func newConflictError(found decide.Conflicts) *ConflictError {
+	conflicts := make([]Conflict, len(found))
+	for i, c := range found {
+		conflicts[i] = Conflict{Path: c.Path, Owner: ownerOf(c.Owner)}
+	}
 	slices.SortFunc(conflicts, func(a, b Conflict) int {
 		return cmp.Or(strings.Compare(a.Path, b.Path), compareOwners(a.Owner, b.Owner))
 	})
@@ -89,41 +101,4 @@ func (e *ConflictError) Status() metav1.Status {
 		causes[i] = metav1.StatusCause{Type: metav1.CauseTypeFieldManagerConflict, Field: c.Path, Message: "conflict with " + c.Owner.String()}
 	}
 	return apierrors.NewApplyConflict(causes, e.Error()).Status()
-}
-
-// A server names the owner only in prose. It gives a version for updates alone.
-var conflictCause = regexp.MustCompile(`^conflict with ("(?:[^"\\]|\\.)*")(?: with subresource "([^"]*)")?( using )?`)
-
-// conflictsIn returns the field conflicts that an error from a server reports.
-func conflictsIn(err error) []Conflict {
-	var status apierrors.APIStatus
-	if !apierrors.IsConflict(err) || !errors.As(err, &status) || status.Status().Details == nil {
-		return nil
-	}
-	var conflicts []Conflict
-	for _, cause := range status.Status().Details.Causes {
-		if cause.Type != metav1.CauseTypeFieldManagerConflict {
-			continue
-		}
-		id := ownerID{manager: cause.Message}
-		if match := conflictCause.FindStringSubmatch(cause.Message); match != nil {
-			if manager, err := strconv.Unquote(match[1]); err == nil {
-				id = applyOwner(manager, match[2])
-			}
-			if match[3] != "" {
-				id.operation = metav1.ManagedFieldsOperationUpdate
-			}
-		}
-		conflicts = append(conflicts, Conflict{Path: cause.Field, Owner: id.owner()})
-	}
-	return conflicts
-}
-
-// withOthers drops the conflicts with the manager's own bookkeeping, and with
-// the managers that it adopts.
-func (r *request) withOthers(conflicts []Conflict) []Conflict {
-	return slices.DeleteFunc(slices.Clone(conflicts), func(c Conflict) bool {
-		return c.Owner == r.holder().owner() || c.Owner == r.keeper().owner() ||
-			r.adopts(ownerID{manager: c.Owner.Manager, operation: c.Owner.Operation, subresource: c.Owner.Subresource})
-	})
 }

@@ -22,9 +22,6 @@ type scenario struct {
 	config      string
 	// doomed names the fields that the apply takes from other managers.
 	doomed []string
-	// suspended is a configuration of "n" with a hold that the apply sets aside.
-	// Only the running call knows of it, so after a death "n" must apply again.
-	suspended string
 }
 
 const heldInEntries = `spec: {size: {UNSET}, entries: {held: {UNSET}}}`
@@ -54,9 +51,8 @@ var scenarios = map[string]scenario{
 			s.setAs("apply", `spec: {text: t, entries: {x: x}}`)
 			s.mustApply("n", heldInEntries)
 		},
-		config:    `spec: {entries: {x: {UNSET}}}`,
-		doomed:    []string{".spec.entries"},
-		suspended: heldInEntries,
+		config: `spec: {entries: {x: {UNSET}}}`,
+		doomed: []string{".spec.entries"},
 	},
 	"status": {
 		kind: gadget, subresource: "status",
@@ -67,7 +63,7 @@ var scenarios = map[string]scenario{
 }
 
 func (sc scenario) start(t *testing.T) *subject {
-	s := existing(t, sc.kind).on(sc.subresource)
+	s := existing(t, sc.kind).insisting().on(sc.subresource)
 	sc.setUp(s)
 	return s
 }
@@ -142,7 +138,7 @@ func testFault(s *subject, sc scenario, f fault, done map[string]any) {
 	if sc.subresource != "" {
 		call = a.ApplyStatus
 	}
-	if _, err := call(ctx, s.config(sc.config), applier.Force); !errors.Is(err, errInjected) && !errors.Is(err, context.Canceled) {
+	if _, err := call(ctx, s.config(sc.config), applier.Force, applier.AlwaysHold); !errors.Is(err, errInjected) && !errors.Is(err, context.Canceled) {
 		s.Fatalf("got %v, want the fault", err)
 	}
 
@@ -158,9 +154,6 @@ func testFault(s *subject, sc scenario, f fault, done map[string]any) {
 	s.wantEqual("others' ownership", othersOwnership(before, sc.doomed), othersOwnership(interrupted, sc.doomed))
 
 	s.mustApply("m", sc.config, applier.Force)
-	if sc.suspended != "" && f.kind == "die" {
-		s.mustApply("n", sc.suspended)
-	}
 	s.wantEqual("state after the next call", done, s.outcome())
 }
 

@@ -83,6 +83,9 @@ func forms() []form {
 	return all
 }
 
+// spelt returns the path as the applier spells it, where a name with dots is quoted.
+func (f form) spelt() string { return strings.Replace(f.path, ".a.io/x", `["a.io/x"]`, 1) }
+
 func (f form) under(k kind, root string) form {
 	f.kind, f.wrap, f.path, f.pointer = k, root+": {%s}", "."+root+f.path, "/"+root+f.pointer
 	if root == "status" {
@@ -128,7 +131,7 @@ func TestEveryForm(t *testing.T) {
 		for _, ownership := range []string{"apply", "update", "none"} {
 			t.Run(fmt.Sprintf("%s/%s/%s/%s", f.kind.gvk.Kind, strings.Split(f.pointer, "/")[1], f.name, ownership), func(t *testing.T) {
 				t.Parallel()
-				testForm(existing(t, f.kind).on(f.subresource), f, ownership)
+				testForm(existing(t, f.kind).insisting().on(f.subresource), f, ownership)
 			})
 		}
 	}
@@ -141,7 +144,7 @@ func testForm(s *subject, f form, ownership string) {
 	var opts []applier.Option
 	if owner != nil {
 		_, err := s.apply("m", tombstone)
-		s.wantConflicts(err, f.path+" "+owner.String())
+		s.wantConflicts(err, f.spelt()+" "+owner.String())
 		opts = append(opts, applier.Force)
 	}
 	rehearsed := s.mustApply("m", tombstone, append(opts, applier.DryRun)...)
@@ -161,7 +164,7 @@ func testForm(s *subject, f form, ownership string) {
 
 	_, err := s.apply("other", fields)
 	var conflict *applier.ConflictError
-	held := applier.Conflict{Path: f.path, Owner: applier.Owner{Manager: "m", Operation: metav1.ManagedFieldsOperationApply, Subresource: f.subresource, Tombstone: true}}
+	held := applier.Conflict{Path: f.spelt(), Owner: applier.Owner{Manager: "m", Operation: metav1.ManagedFieldsOperationApply, Subresource: f.subresource, Tombstone: true}}
 	if !errors.As(err, &conflict) || !slices.Contains(conflict.Conflicts, held) {
 		s.Errorf("applying the field again gave %v, want a conflict with the tombstone", err)
 	}

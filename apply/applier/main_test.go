@@ -115,6 +115,7 @@ type subject struct {
 	name, namespace string
 	subresource     string
 	resource        dynamic.ResourceInterface
+	insists         bool
 }
 
 var subjects atomic.Int64
@@ -152,6 +153,20 @@ func (s *subject) inVersion(version string) *subject {
 func (s subject) on(subresource string) *subject {
 	s.subresource = subresource
 	return &s
+}
+
+// insisting returns the subject with AlwaysHold as its default, for tests of holds
+// in places where they are not safe.
+func (s subject) insisting() *subject {
+	s.insists = true
+	return &s
+}
+
+func (s *subject) options(opts []applier.Option) []applier.Option {
+	if !s.insists || slices.ContainsFunc(opts, func(opt applier.Option) bool { return opt == applier.NoHold }) {
+		return opts
+	}
+	return append(slices.Clip(opts), applier.AlwaysHold)
 }
 
 func (s *subject) check(err error) {
@@ -196,9 +211,9 @@ func (s *subject) config(text string) runtime.ApplyConfiguration {
 func (s *subject) applyWith(a *applier.Applier, text string, opts ...applier.Option) (*unstructured.Unstructured, error) {
 	s.Helper()
 	if s.subresource != "" {
-		return a.ApplyStatus(s.Context(), s.config(text), opts...)
+		return a.ApplyStatus(s.Context(), s.config(text), s.options(opts)...)
 	}
-	return a.Apply(s.Context(), s.config(text), opts...)
+	return a.Apply(s.Context(), s.config(text), s.options(opts)...)
 }
 
 func (s *subject) apply(manager, text string, opts ...applier.Option) (*unstructured.Unstructured, error) {

@@ -226,7 +226,7 @@ func TestAgainstAModel(t *testing.T) {
 	for seed := range uint64(6) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			random, s := rand.New(rand.NewPCG(seed, 0)), absent(t, gadget)
+			random, s := rand.New(rand.NewPCG(seed, 0)), absent(t, gadget).insisting()
 			s.mustApply("base", modelBase)
 			m, conflicts := s.observe(), 0
 			for range 80 {

@@ -59,7 +59,7 @@ func (s *subject) judged(live *unstructured.Unstructured, text string, opts ...a
 	}
 	before := live.DeepCopy()
 	for _, obj := range []metav1.Object{live, s.typedCopy(live)} {
-		verdict, err := judge(s.config(text), obj, "m", opts...)
+		verdict, err := judge(s.config(text), obj, "m", s.options(opts)...)
 		s.check(err)
 		verdicts = append(verdicts, verdict)
 	}
@@ -105,7 +105,7 @@ func TestNoOpCases(t *testing.T) {
 		"zero that the Go type drops":   {gadget, `spec: {text: ""}`, `spec: {text: ""}`, `spec: {text: ""}`, true},
 		"zero that is not stored":       {deployment, `spec: {paused: false}`, `spec: {paused: false}`, ``, true},
 		"write-only field":              {secret, `stringData: {a: a}`, `stringData: {a: a}`, ``, true},
-		"write-only field, shared":      {secret, `stringData: {a: a}`, `stringData: {a: a}`, `stringData: {}`, false},
+		"write-only field, shared":      {secret, `stringData: {a: a}`, `stringData: {a: a}`, `data: {a: YQ==}`, true},
 		"write-only field, changed":     {secret, `stringData: {a: a}`, `stringData: {a: b}`, ``, false},
 	} {
 		t.Run(name, func(t *testing.T) {

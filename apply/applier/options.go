@@ -5,6 +5,8 @@ import (
 	"reflect"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/applygen/applygen/apply/internal/decide"
 )
 
 // Option changes how a configuration is applied.
@@ -13,9 +15,12 @@ type Option interface {
 }
 
 type options struct {
-	force, dryRun, noHold bool
-	adopt                 []string
-	into, cached          metav1.Object
+	decide.Options
+	dryRun       bool
+	into, cached metav1.Object
+	// looked says that the option Live was given, with an object or without.
+	looked bool
+	report *Result
 }
 
 func collect(opts []Option) (o options, err error) {
@@ -39,15 +44,29 @@ const (
 	// DryRun writes nothing, and returns the object as it would be.
 	DryRun
 	// NoHold removes tombstoned fields without holding their absence, and
-	// releases earlier holds. Other managers may then set the fields again, and
-	// are free to drop their parents.
+	// releases earlier holds. Other managers may then set the fields again.
 	NoHold
+	// AlwaysHold holds every tombstone. By default one is not held if that could
+	// keep alive a parent that another manager drops, and so fail its apply.
+	AlwaysHold
+	// Recreate deletes the object and creates it again if the server refuses to
+	// change an immutable field, and accepts the configuration as a new object.
+	// All that other managers put into the object is lost.
+	Recreate
 )
 
 func (f flag) applyTo(o *options) error {
-	o.force = o.force || f == Force
+	o.Force = o.Force || f == Force
 	o.dryRun = o.dryRun || f == DryRun
-	o.noHold = o.noHold || f == NoHold
+	o.Recreate = o.Recreate || f == Recreate
+	switch {
+	case f == NoHold && o.Holding != decide.HoldAll:
+		o.Holding = decide.HoldNone
+	case f == AlwaysHold && o.Holding != decide.HoldNone:
+		o.Holding = decide.HoldAll
+	case f == NoHold, f == AlwaysHold:
+		return errors.New("the options NoHold and AlwaysHold contradict each other")
+	}
 	return nil
 }
 
@@ -70,9 +89,11 @@ func Into(obj metav1.Object) Option {
 // Live supplies the object as the caller last saw it, typically in a cache. If
 // IsNoOp holds for it, no request is sent and the result is a copy of obj. An
 // obj that is nil or empty, as after a failed Get, is ignored. It is not changed.
+//
+// If obj is being deleted, the apply never creates it again: the error is NotFound.
 func Live(obj metav1.Object) Option {
 	return optionFunc(func(o *options) error {
-		o.cached = nil
+		o.cached, o.looked = nil, true
 		if v := reflect.ValueOf(obj); v.Kind() == reflect.Pointer && !v.IsNil() && obj.GetResourceVersion() != "" {
 			o.cached = obj
 		}
@@ -80,12 +101,58 @@ func Live(obj metav1.Object) Option {
 	})
 }
 
-// Adopt takes over the fields that the named managers own through updates,
-// patches or client-side apply, whose manager is "kubectl-client-side-apply".
-// Adopted fields that the configuration leaves out are removed.
+// Adopt takes over all that the named managers own, however they wrote it, and ends
+// their holds. Adopted fields that the configuration leaves out are removed.
+// Client-side apply's manager is "kubectl-client-side-apply", and the fields of an
+// object that has no managedFields belong to "before-first-apply".
 func Adopt(managers ...string) Option {
 	return optionFunc(func(o *options) error {
-		o.adopt = append(o.adopt, managers...)
+		o.Adopt = append(o.Adopt, managers...)
 		return nil
 	})
 }
+
+// Release stops owning the fields at the given paths, such as "spec.replicas", and
+// leaves their values alone. A value that the configuration has for such a field is
+// used only to create the object.
+func Release(paths ...string) Option {
+	return optionFunc(func(o *options) error {
+		o.Release = append(o.Release, paths...)
+		return nil
+	})
+}
+
+// Report stores in result what a successful call did. Without the option Live, it
+// may take one more request to find out.
+func Report(result *Result) Option {
+	return optionFunc(func(o *options) error {
+		if o.report = result; result == nil {
+			return errors.New("the option Report needs a pointer that is not nil")
+		}
+		return nil
+	})
+}
+
+// Result is what a call did, or with DryRun what it would do.
+type Result struct {
+	Outcome Outcome
+	// Unheld lists the tombstones that were carried out but are not held, because a
+	// hold could break another manager's apply. See AlwaysHold.
+	Unheld []string
+}
+
+// Outcome says what became of an object.
+type Outcome string
+
+const (
+	// Created is for an object that did not exist.
+	Created Outcome = "created"
+	// Configured is for an object whose values or ownership changed.
+	Configured Outcome = "configured"
+	// Unchanged is for an object that was right already.
+	Unchanged Outcome = "unchanged"
+	// Recreated is for an object that the option Recreate replaced.
+	Recreated Outcome = "recreated"
+)
+
+var outcomes = [...]Outcome{decide.Created: Created, decide.Configured: Configured, decide.Unchanged: Unchanged, decide.Recreated: Recreated}

@@ -2,171 +2,158 @@ package applier
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/applygen/applygen/apply"
+	"github.com/applygen/applygen/apply/internal/decide"
 )
 
 // Plan is an apply that has been worked out and not yet sent. It can be printed,
 // saved as JSON and carried out with ApplyPlan. It never changes.
 type Plan struct {
-	request *request
+	goal *decide.Goal
 	// manifest has the tombstones inline.
 	manifest []byte
-	// uid is empty if the plan creates the object.
-	uid     types.UID
-	changes []Change
+	approval decide.Approval
 }
+
+// Action is what a plan does at a path.
+type Action string
+
+const (
+	// ActionAdd sets a field or adds a list item.
+	ActionAdd Action = "add"
+	// ActionChange replaces a value.
+	ActionChange Action = "change"
+	// ActionRemove removes a field or a list item.
+	ActionRemove Action = "remove"
+	// ActionReorder moves the items of a keyed list or set. Old and New list the
+	// names of the items that stay.
+	ActionReorder Action = "reorder"
+	// ActionTake displaces owners, and shows no value.
+	ActionTake Action = "take"
+	// ActionHold starts to hold the absence of a field that needs no removal.
+	ActionHold Action = "hold"
+	// ActionRelease ends a hold, and sets no value in its place.
+	ActionRelease Action = "release"
+	// ActionDisown gives up a field and leaves its value, as the option Release asks.
+	ActionDisown Action = "disown"
+)
+
+// Change is one effect of a plan.
+type Change struct {
+	// Path is spelt as in a Conflict. It leads to a whole list item, an atomic
+	// value or a scalar.
+	Path   string `json:"path"`
+	Action Action `json:"action"`
+	// Old and New are JSON, and empty where there is no value.
+	Old json.RawMessage `json:"old,omitempty"`
+	New json.RawMessage `json:"new,omitempty"`
+	// Displaces lists the managers that lose ownership at or below the path.
+	Displaces []Owner `json:"displaces,omitempty"`
+}
+
+func (p *Plan) isEmpty() bool { return p == nil || p.goal == nil }
 
 // Target returns the object that the plan is for.
 func (p *Plan) Target() Target {
-	if p == nil || p.request == nil {
+	if p.isEmpty() {
 		return Target{}
 	}
-	return p.request.target
+	return targetOf(p.goal)
 }
 
 // Creates reports whether the object did not exist when the plan was made.
-func (p *Plan) Creates() bool { return p.uid == "" }
+func (p *Plan) Creates() bool { return p == nil || p.approval.UID == "" }
+
+// Recreates reports whether the plan deletes the object and creates it again. Its
+// changes are then the new object's fields, without the server's defaults.
+func (p *Plan) Recreates() bool { return p != nil && p.approval.Recreates }
+
+// Unheld is as in a Result.
+func (p *Plan) Unheld() []string {
+	if p.isEmpty() {
+		return nil
+	}
+	return p.goal.Unheld()
+}
 
 // Changes returns the changes, sorted by path. A Secret's values are not masked.
-func (p *Plan) Changes() []Change {
-	changes := slices.Clone(p.changes)
-	for i, c := range changes {
-		changes[i].Old, changes[i].New, changes[i].Displaces = slices.Clone(c.Old), slices.Clone(c.New), slices.Clone(c.Displaces)
+func (p *Plan) Changes() (changes []Change) {
+	if p.isEmpty() {
+		return nil
+	}
+	for _, c := range p.approval.Changes {
+		change := Change{Path: c.Path, Action: Action(c.Action), Old: slices.Clone(c.Old), New: slices.Clone(c.New)}
+		for _, id := range c.Displaces {
+			change.Displaces = append(change.Displaces, ownerOf(id))
+		}
+		slices.SortFunc(change.Displaces, compareOwners)
+		changes = append(changes, change)
 	}
 	return changes
 }
 
 // Plan asks the server what Apply would do, and writes nothing. It fails where
-// Apply would. The options Force, NoHold and Adopt become part of the plan.
+// Apply would. All options but Live, Into and Report become part of the plan.
 func (a *Applier) Plan(ctx context.Context, cfg runtime.ApplyConfiguration, opts ...Option) (*Plan, error) {
 	return a.plan(ctx, cfg, "", opts)
 }
 
 // PlanStatus is Plan for the status subresource.
 func (a *Applier) PlanStatus(ctx context.Context, cfg runtime.ApplyConfiguration, opts ...Option) (*Plan, error) {
-	return a.plan(ctx, cfg, statusSubresource, opts)
+	return a.plan(ctx, cfg, decide.Status, opts)
 }
 
 func (a *Applier) plan(ctx context.Context, cfg runtime.ApplyConfiguration, subresource string, opts []Option) (*Plan, error) {
-	r, err := newRequest(cfg, a.manager, subresource, opts)
+	o, err := collect(opts)
 	if err != nil {
 		return nil, err
 	}
-	r.dryRun, r.cached = true, nil
-	planned := *r
-	planned.dryRun, planned.into = false, nil
-	p := &Plan{request: &planned}
+	o.Manager, o.Subresource, o.dryRun, o.cached, o.looked = a.manager, subresource, true, nil, false
+	p := &Plan{}
+	if p.goal, err = goalOf(cfg, o.Options); err != nil {
+		return nil, err
+	}
 	if p.manifest, err = apply.Marshal(cfg); err != nil {
 		return nil, err
 	}
-	var before *unstructured.Unstructured
-	after, err := a.newOperation(r, func(_ context.Context, live *unstructured.Unstructured) error {
-		before = live
-		return nil
-	}).execute(ctx)
+	result, err := a.execute(ctx, decide.Call{Goal: p.goal, NeedsChanges: true}, o)
 	if err != nil {
 		return nil, err
 	}
-	if before != nil {
-		p.uid = before.GetUID()
-	}
-	if p.changes, err = r.changesBetween(before, after); err != nil {
-		return nil, fmt.Errorf("%s: %w", r.target, err)
-	}
+	p.approval = result.Plan
 	return p, nil
 }
 
 // ApplyPlan carries out a plan made by the same manager. If it would no longer
 // make the planned changes, it writes nothing and the error is a
 // *StalePlanError. The write is conditional on the very state that was checked.
-// Of the options, only Into and DryRun are allowed.
+// Of the options, only Into, Report and DryRun are allowed.
 func (a *Applier) ApplyPlan(ctx context.Context, plan *Plan, opts ...Option) (*unstructured.Unstructured, error) {
-	if plan == nil || plan.request == nil {
+	if plan.isEmpty() {
 		return nil, errors.New("the plan is empty; make it with Plan or UnmarshalPlan")
 	}
-	r := *plan.request
-	if r.manager != a.manager {
-		return nil, fmt.Errorf("the plan is for the manager %q, not %q", r.manager, a.manager)
+	if plan.goal.Manager != a.manager {
+		return nil, fmt.Errorf("the plan is for the manager %q, not %q", plan.goal.Manager, a.manager)
 	}
-	extra, err := collect(opts)
+	o, err := collect(opts)
 	if err != nil {
 		return nil, err
 	}
-	if extra.force || extra.noHold || extra.adopt != nil || extra.cached != nil {
-		return nil, errors.New("a plan takes only the options Into and DryRun; the others would change what was approved")
+	if !reflect.ValueOf(o.Options).IsZero() || o.cached != nil {
+		return nil, errors.New("a plan takes only the options Into, Report and DryRun; the others would change what was approved")
 	}
-	r.into, r.dryRun = extra.into, extra.dryRun
-	if err := r.checkInto(); err != nil {
-		return nil, err
-	}
-	return a.newOperation(&r, func(ctx context.Context, live *unstructured.Unstructured) error {
-		return plan.check(ctx, a, live)
-	}).execute(ctx)
-}
-
-// check plans again, for the object as it is now, and compares.
-func (p *Plan) check(ctx context.Context, a *Applier, live *unstructured.Unstructured) error {
-	switch {
-	case live == nil && p.Creates():
-		return nil
-	case live == nil || live.GetUID() != p.uid:
-		return &StalePlanError{Replaced: true}
-	}
-	r := *p.request
-	r.dryRun, r.force = true, true // a new conflict is to be reported as a change
-	after, err := a.newOperation(&r, nil).update(ctx, live)
-	if err != nil {
-		return err
-	}
-	now, err := r.changesBetween(live, after)
-	if err != nil {
-		return err
-	}
-	if paths := departures(p.changes, now); len(paths) > 0 {
-		return &StalePlanError{Paths: paths}
-	}
-	return nil
-}
-
-// departures returns the paths at which the changes are not the approved ones.
-// New values count too, because a default may follow from other fields.
-func departures(approved, now []Change) []string {
-	type key struct {
-		path   string
-		action Action
-	}
-	pending := make(map[key]Change, len(approved))
-	for _, c := range approved {
-		pending[key{c.Path, c.Action}] = c
-	}
-	paths := map[string]bool{}
-	for _, c := range now {
-		if c.Action == ActionHold || c.Action == ActionRelease {
-			continue // these follow from the manifest alone
-		}
-		planned, ok := pending[key{c.Path, c.Action}]
-		delete(pending, key{c.Path, c.Action})
-		if !ok || !equalJSON(planned.Old, c.Old) || !equalJSON(planned.New, c.New) ||
-			slices.ContainsFunc(c.Displaces, func(o Owner) bool { return !slices.Contains(planned.Displaces, o) }) {
-			paths[c.Path] = true
-		}
-	}
-	for _, c := range pending {
-		if len(c.Old)+len(c.New) > 0 { // to change less ownership is within the approval
-			paths[c.Path] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(paths))
+	result, err := a.execute(ctx, decide.Call{Goal: plan.goal, Approved: &plan.approval}, o)
+	return result.Object, err
 }
 
 // StalePlanError says that an object has moved away from a plan.

@@ -23,7 +23,7 @@ func (s *subject) plan(text string, opts ...applier.Option) *applier.Plan {
 	if s.subresource != "" {
 		makePlan = newApplier(s, "m").PlanStatus
 	}
-	plan, err := makePlan(s.Context(), s.config(text), opts...)
+	plan, err := makePlan(s.Context(), s.config(text), s.options(opts)...)
 	s.check(err)
 	return plan
 }
@@ -68,7 +68,7 @@ func (s *subject) wantPrinted(plan *applier.Plan, want string) {
 const plannedGadget = `spec: {text: new, count: 1, entries: {added: a, held: h, x: {UNSET}}, tags: [b, a], items: [{name: side, UNSET}]}`
 
 func beforeThePlan(t *testing.T) *subject {
-	s := existing(t, gadget)
+	s := existing(t, gadget).insisting()
 	s.mustApply("m", `spec: {box: {left: dropped}, tags: [a, b]}`)
 	s.setAs("apply", `spec: {text: old, items: [{name: side, value: v}, {name: stays}]}`)
 	s.update("updater", `spec: {entries: {x: x, z: z}}`)
@@ -261,7 +261,7 @@ func TestPlanMasksSecrets(t *testing.T) {
 update Secret default/NAME as "m"
 ~ .data.a: (secret) -> (secret)
 - .data.b: (secret)
-- .metadata.annotations.example.com/original: (secret)
+- .metadata.annotations["example.com/original"]: (secret)
 + .metadata.labels.l: "shown"
 `)
 	if !bytes.Contains(s.encode(plan), []byte("bmV3")) {

@@ -12,34 +12,41 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"github.com/applygen/applygen/apply"
+	"github.com/applygen/applygen/apply/internal/decide"
 )
 
-// planVersion changes with any change to planFile, since readers are strict.
+// planVersion changes when a key changes its meaning. A new key needs no new
+// version, since a reader that does not know it refuses the plan.
 const planVersion = 1
 
 // planFile is a saved plan. docs/planning.md describes it.
 type planFile struct {
-	Version     int             `json:"version"`
-	Manager     string          `json:"manager"`
-	Subresource string          `json:"subresource,omitempty"`
-	Force       bool            `json:"force,omitempty"`
-	NoHold      bool            `json:"noHold,omitempty"`
-	Adopt       []string        `json:"adopt,omitempty"`
-	UID         types.UID       `json:"uid,omitempty"`
-	Manifest    json.RawMessage `json:"manifest"`
-	Changes     []Change        `json:"changes"`
+	Version     int      `json:"version"`
+	Manager     string   `json:"manager"`
+	Subresource string   `json:"subresource,omitempty"`
+	Force       bool     `json:"force,omitempty"`
+	NoHold      bool     `json:"noHold,omitempty"`
+	Adopt       []string `json:"adopt,omitempty"`
+	Release     []string `json:"release,omitempty"`
+	Recreate    bool     `json:"recreate,omitempty"`
+	// Without Unheld every tombstone is held, unless NoHold is set.
+	Unheld   []string        `json:"unheld,omitempty"`
+	UID      types.UID       `json:"uid,omitempty"`
+	Manifest json.RawMessage `json:"manifest"`
+	Changes  []Change        `json:"changes"`
 }
 
 // MarshalJSON saves the plan. The result holds every value in the clear, a
 // Secret's included.
 func (p *Plan) MarshalJSON() ([]byte, error) {
-	if p == nil || p.request == nil {
+	if p.isEmpty() {
 		return nil, errors.New("the plan is empty")
 	}
-	r := p.request
+	g := p.goal
 	return json.Marshal(planFile{
-		Version: planVersion, Manager: r.manager, Subresource: r.subresource, Force: r.force, NoHold: r.noHold, Adopt: r.adopt,
-		UID: p.uid, Manifest: p.manifest, Changes: append([]Change{}, p.changes...),
+		Version: planVersion, Manager: g.Manager, Subresource: g.Subresource, Force: g.Force, NoHold: g.Holding == decide.HoldNone,
+		Adopt: g.Adopt, Release: g.Release, Recreate: p.Recreates(), Unheld: g.Unheld(),
+		UID: p.approval.UID, Manifest: p.manifest, Changes: append([]Change{}, p.Changes()...),
 	})
 }
 
@@ -72,12 +79,33 @@ func unmarshalPlan(data []byte, forKind func(schema.GroupVersionKind) any) (*Pla
 	if err := apply.Unmarshal(file.Manifest, cfg); err != nil {
 		return nil, fmt.Errorf("its manifest: %w", err)
 	}
-	r, err := newRequest(cfg, file.Manager, file.Subresource, nil)
+	goal, err := goalOf(cfg, file.options())
 	if err != nil {
 		return nil, err
 	}
-	r.options = options{force: file.Force, noHold: file.NoHold, adopt: file.Adopt}
-	return &Plan{request: r, manifest: file.Manifest, uid: file.UID, changes: file.Changes}, nil
+	return &Plan{goal: goal, manifest: file.Manifest, approval: file.approval()}, nil
+}
+
+func (f planFile) options() decide.Options {
+	o := decide.Options{Manager: f.Manager, Subresource: f.Subresource, Force: f.Force, Recreate: f.Recreate, Adopt: f.Adopt, Release: f.Release}
+	if f.NoHold {
+		o.Holding = decide.HoldNone
+	} else if len(f.Unheld) == 0 {
+		o.Holding = decide.HoldAll
+	}
+	return o
+}
+
+func (f planFile) approval() decide.Approval {
+	approval := decide.Approval{UID: f.UID, Recreates: f.Recreate}
+	for _, c := range f.Changes {
+		change := decide.Change{Path: c.Path, Action: decide.Action(c.Action), Old: c.Old, New: c.New}
+		for _, owner := range c.Displaces {
+			change.Displaces = append(change.Displaces, owner.id())
+		}
+		approval.Changes = append(approval.Changes, change)
+	}
+	return approval
 }
 
 func decodePlanFile(data []byte) (file planFile, err error) {
@@ -92,7 +120,7 @@ func decodePlanFile(data []byte) (file planFile, err error) {
 	}
 	faults, err := kjson.UnmarshalStrict(data, &file)
 	faults = append(faults, err, checkManager(file.Manager))
-	if file.Subresource != "" && file.Subresource != statusSubresource {
+	if file.Subresource != "" && file.Subresource != decide.Status {
 		faults = append(faults, fmt.Errorf("unknown subresource %q", file.Subresource))
 	}
 	for _, c := range file.Changes {

@@ -4,46 +4,68 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
-	corev1 "k8s.io/api/core/v1"
+	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/applygen/applygen/apply/internal/builtin"
 )
 
 var actionSigns = map[Action]string{
-	ActionAdd: "+", ActionChange: "~", ActionRemove: "-", ActionReorder: "~", ActionTake: "=", ActionHold: "=", ActionRelease: "=",
+	ActionAdd: "+", ActionChange: "~", ActionRemove: "-", ActionReorder: "~", ActionTake: "=", ActionHold: "=", ActionRelease: "=", ActionDisown: "=",
 }
 
-// String returns the plan as a diff, with a Secret's values masked.
+// String returns the plan as a diff, with a Secret's values masked and with
+// characters that cannot be printed escaped.
 func (p *Plan) String() string {
-	if p == nil || p.request == nil {
+	if p.isEmpty() {
 		return "empty plan\n"
 	}
 	var out strings.Builder
-	verb := "update"
-	if p.Creates() {
-		verb = "create"
-	} else if p.request.subresource != "" {
-		verb = "update the " + p.request.subresource + " of"
+	line := func(format string, args ...any) { out.WriteString(printable(fmt.Sprintf(format, args...)) + "\n") }
+	line("%s %s as %q", p.verb(), p.Target(), p.goal.Manager)
+	changes := p.Changes()
+	if len(changes) == 0 {
+		line("  no changes")
 	}
-	fmt.Fprintf(&out, "%s %s as %q\n", verb, printable(p.request.target.String()), p.request.manager)
-	if len(p.changes) == 0 {
-		out.WriteString("  no changes\n")
-	}
-	for _, c := range p.changes {
-		fmt.Fprintf(&out, "%s %s%s\n", actionSigns[c.Action], printable(c.Path), p.describe(c))
-		for _, owner := range c.Displaces {
-			fmt.Fprintf(&out, "    displaces %s\n", owner)
+	for _, c := range changes {
+		head, rest, _ := strings.Cut(p.describe(c), "\n")
+		line("%s %s%s", actionSigns[c.Action], c.Path, head)
+		for text := range strings.Lines(rest) {
+			line("    %s", strings.TrimSuffix(text, "\n"))
 		}
+		for _, owner := range c.Displaces {
+			line("    displaces %s", owner)
+		}
+	}
+	for _, path := range p.Unheld() {
+		line("! %s: not held, since that could break another manager's apply", path)
 	}
 	return out.String()
 }
 
+func (p *Plan) verb() string {
+	switch {
+	case p.Creates():
+		return "create"
+	case p.Recreates():
+		return "delete and create"
+	case p.goal.Subresource != "":
+		return "update the " + p.goal.Subresource + " of"
+	default:
+		return "update"
+	}
+}
+
 func (p *Plan) describe(c Change) string {
 	old, next := showValue(c.Old), showValue(c.New)
-	if p.isSecret(c.Path) {
+	if slices.ContainsFunc(builtin.Of(p.goal.Kind.GroupKind()).Confidential, func(start string) bool { return strings.HasPrefix(c.Path, start) }) {
 		old, next = "(secret)", "(secret)"
+	} else if lines := lineDiff(c.Old, c.New); lines != "" {
+		return ":\n" + lines
 	}
 	switch c.Action {
 	case ActionAdd:
@@ -58,15 +80,35 @@ func (p *Plan) describe(c Change) string {
 		return ": hold the tombstone"
 	case ActionRelease:
 		return ": release the tombstone"
+	case ActionDisown:
+		return ": give up, and keep the value"
 	}
 	return ""
 }
 
-// isSecret reports whether path leads to a Secret's data, or to an annotation,
-// where kubectl and other tools keep a copy of it.
-func (p *Plan) isSecret(path string) bool {
-	return p.request.target.Kind.GroupKind() == corev1.SchemeGroupVersion.WithKind("Secret").GroupKind() &&
-		(strings.HasPrefix(path, ".data") || strings.HasPrefix(path, ".stringData") || strings.HasPrefix(path, ".metadata.annotations"))
+// lineDiff compares texts of which one has several lines. For other values it is empty.
+func lineDiff(oldValue, newValue json.RawMessage) string {
+	var old, next string
+	if len(oldValue) > 0 && json.Unmarshal(oldValue, &old) != nil || len(newValue) > 0 && json.Unmarshal(newValue, &next) != nil ||
+		!strings.Contains(strings.TrimSuffix(old, "\n"), "\n") && !strings.Contains(strings.TrimSuffix(next, "\n"), "\n") {
+		return ""
+	}
+	// The end of the last line is worth a remark only if it changes.
+	if (old == "" || next == "" || strings.HasSuffix(old, "\n") == strings.HasSuffix(next, "\n")) && !strings.HasSuffix(old+next, "\n") {
+		old, next = endLine(old), endLine(next)
+	}
+	_, hunks, _ := strings.Cut(string(diff.Diff("", []byte(old), "", []byte(next))), "\n@@")
+	if _, lines, _ := strings.Cut(hunks, "\n"); old == "" || next == "" || hunks == "" {
+		return lines
+	}
+	return "@@" + hunks
+}
+
+func endLine(text string) string {
+	if text == "" {
+		return ""
+	}
+	return text + "\n"
 }
 
 // showValue writes JSON on one line if that is short, and otherwise indented.
@@ -83,16 +125,21 @@ func showValue(text json.RawMessage) string {
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(v); err == nil && out.Len() > longestLine {
 		out.Reset()
-		encoder.SetIndent("    ", "  ")
+		encoder.SetIndent("", "  ")
 		_ = encoder.Encode(v) // it has just been encoded
 	}
 	return strings.TrimSuffix(out.String(), "\n")
 }
 
-// printable keeps a map key from forging lines of the diff.
+// printable keeps a key or a value from forging lines, or from driving a terminal.
 func printable(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		return strconv.Quote(text)
+	var out strings.Builder
+	for _, r := range text {
+		if unicode.IsPrint(r) || r == '\t' {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
 	}
-	return text
+	return out.String()
 }

@@ -2,130 +2,140 @@ package applier
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
+	"math"
+	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/utils/ptr"
+
+	"github.com/applygen/applygen/apply/internal/decide"
 )
 
-// errRace marks an error after which it makes sense to read and try again.
-var errRace = errors.New("the object changed meanwhile")
+type waryKey struct {
+	Target
+	subresource string
+}
 
-// asRace marks the failure of a precondition that the applier added.
-func asRace(err error, mustExist bool) error {
-	if apierrors.IsConflict(err) && conflictsIn(err) == nil || mustExist && isObjectGone(err) {
-		return fmt.Errorf("%w: %w", errRace, err)
+// execute sends what a call asks for, and hands over its result.
+func (a *Applier) execute(ctx context.Context, call decide.Call, o options) (result decide.Result, err error) {
+	target := targetOf(call.Goal)
+	if call.Cached, err = cachedOf(target, o.cached); err != nil {
+		return result, err
 	}
-	return err
-}
+	if err := checkInto(target, o.into); err != nil {
+		return result, err
+	}
+	key := waryKey{target, call.Goal.Subresource}
+	_, call.Wary = a.wary.Get(key)
+	call.DryRun, call.Missing, call.NeedsOutcome = o.dryRun, o.looked && o.cached == nil, o.report != nil
 
-// isRejection reports whether validation, admission or authorization said no.
-func isRejection(err error) bool {
-	return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsForbidden(err)
-}
+	var cleanupCtx context.Context
+	for e := range call.Exchanges(&result) {
+		if !e.Cleanup {
+			e.Object, e.Err = a.send(ctx, target, e)
+			continue
+		}
+		if cleanupCtx == nil {
+			var cancel context.CancelFunc
+			cleanupCtx, cancel = outliving(ctx)
+			defer cancel()
+		}
+		e.Object, e.Err = a.send(cleanupCtx, target, e)
+	}
 
-// isObjectGone tells a missing object from a missing namespace or subresource.
-func isObjectGone(err error) bool {
-	var status apierrors.APIStatus
-	return apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) &&
-		errors.As(err, &status) && status.Status().Details != nil && status.Status().Details.Name != ""
-}
-
-func (o *operation) get(ctx context.Context) (*unstructured.Unstructured, error) {
-	live, err := o.client.Get(ctx, o.target)
+	if result.Wary {
+		a.wary.Add(key, nil)
+	} else if call.Wary {
+		a.wary.Remove(key)
+	}
+	if err = publicError(result.Err); err == nil {
+		err = deliver(&result, target, o)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("reading the object: %w", err)
+		return decide.Result{}, fmt.Errorf("%s: %w", target, err)
 	}
-	return live, nil
-}
-
-// getAgain returns nil if the object with that UID is gone.
-func (o *operation) getAgain(ctx context.Context, uid types.UID) (*unstructured.Unstructured, error) {
-	live, err := o.get(ctx)
-	if apierrors.IsNotFound(err) || err == nil && live.GetUID() != uid {
-		return nil, nil
-	}
-	return live, err
-}
-
-func (o *operation) patchOptions(dryRun bool) metav1.PatchOptions {
-	opts := metav1.PatchOptions{FieldManager: o.manager}
-	if dryRun {
-		opts.DryRun = []string{metav1.DryRunAll}
-	}
-	return opts
-}
-
-func (o *operation) sendApply(ctx context.Context, manifest []byte, dryRun bool) (*unstructured.Unstructured, error) {
-	opts := o.patchOptions(dryRun)
-	opts.Force = &o.force
-	return o.client.Patch(ctx, o.target, o.subresource, types.ApplyPatchType, manifest, opts)
-}
-
-// applyOver applies the configuration only if the object is still as in live,
-// or, if that is nil, still does not exist.
-func (o *operation) applyOver(ctx context.Context, live *unstructured.Unstructured, dryRun bool) (*unstructured.Unstructured, error) {
-	manifest, err := o.guardedText(live)
-	if err != nil {
-		return nil, err
-	}
-	result, err := o.sendApply(ctx, manifest, dryRun)
-	return result, asRace(err, live != nil)
-}
-
-type patchOperation struct {
-	Op    string `json:"op"`
-	Path  string `json:"path"`
-	Value any    `json:"value"`
-}
-
-// patchOver sends a JSON patch that holds only if the object is still as in live.
-func (o *operation) patchOver(ctx context.Context, live *unstructured.Unstructured, subresource string, dryRun bool, patch ...patchOperation) (*unstructured.Unstructured, error) {
-	// Unlike a test operation, this fails with 409.
-	text, err := json.Marshal(append(patch, patchOperation{"add", "/metadata/resourceVersion", live.GetResourceVersion()}))
-	if err != nil {
-		return nil, err
-	}
-	result, err := o.client.Patch(ctx, o.target, subresource, types.JSONPatchType, text, o.patchOptions(dryRun))
-	return result, asRace(err, true)
-}
-
-// sendOwners replaces managedFields, which only the main resource allows.
-func (o *operation) sendOwners(ctx context.Context, live *unstructured.Unstructured, wanted owners) (*unstructured.Unstructured, error) {
-	encoded, err := wanted.encode()
-	if err != nil {
-		return nil, err
-	}
-	if len(encoded) == 0 {
-		encoded = []metav1.ManagedFieldsEntry{{}} // how a server is told to clear the list
-	}
-	result, err := o.patchOver(ctx, live, "", false, patchOperation{"add", "/metadata/managedFields", encoded})
-	if err != nil {
-		return nil, fmt.Errorf("patching managedFields on the main resource: %w", err)
+	if o.report != nil {
+		*o.report = Result{Outcome: outcomes[result.Outcome], Unheld: call.Goal.Unheld()}
 	}
 	return result, nil
 }
 
-var escapePointer = strings.NewReplacer("~", "~0", "/", "~1")
+func publicError(err error) error {
+	var conflicts decide.Conflicts
+	var stale *decide.Stale
+	switch {
+	case errors.As(err, &conflicts):
+		return newConflictError(conflicts)
+	case errors.As(err, &stale):
+		return &StalePlanError{Replaced: stale.Replaced, Paths: stale.Paths}
+	default:
+		return err
+	}
+}
 
-// sendObject replaces the object's content. It patches, because the caller may
-// not be allowed to update.
-func (o *operation) sendObject(ctx context.Context, live *unstructured.Unstructured, object map[string]any, dryRun bool) (*unstructured.Unstructured, error) {
-	var patch []patchOperation
-	for _, name := range slices.Sorted(maps.Keys(live.Object)) {
-		if _, kept := object[name]; !kept {
-			patch = append(patch, patchOperation{Op: "remove", Path: "/" + escapePointer.Replace(name)})
+func (a *Applier) send(ctx context.Context, target Target, e *decide.Exchange) (*unstructured.Unstructured, error) {
+	target.Kind = schema.FromAPIVersionAndKind(e.APIVersion, target.Kind.Kind)
+	var dryRun []string
+	if e.DryRun {
+		dryRun = []string{metav1.DryRunAll}
+	}
+	switch e.Verb {
+	case decide.Get:
+		return a.client.Get(ctx, target)
+	case decide.Patch:
+		opts := metav1.PatchOptions{FieldManager: a.manager, DryRun: dryRun}
+		if e.PatchType == types.ApplyPatchType {
+			opts.Force = &e.Force
 		}
+		return a.client.Patch(ctx, target, e.Subresource, e.PatchType, e.Body, opts)
+	case decide.Discover:
+		if client, ok := a.client.(mapped); ok && client.RESTMapper() != nil {
+			_, err := mappingOf(ctx, client.RESTMapper(), target.Kind)
+			return nil, err
+		}
+		return nil, nil
+	case decide.Wait:
+		return nil, pause(ctx, e.Attempt)
 	}
-	for _, name := range slices.Sorted(maps.Keys(object)) {
-		patch = append(patch, patchOperation{"add", "/" + escapePointer.Replace(name), object[name]})
+	client, ok := a.client.(Recreator)
+	if !ok {
+		return nil, fmt.Errorf("the option Recreate needs a client that is a Recreator, which a %T is not", a.client)
 	}
-	return o.patchOver(ctx, live, o.subresource, dryRun, patch...)
+	if e.Verb == decide.Delete {
+		return nil, client.Delete(ctx, target, metav1.DeleteOptions{
+			DryRun: dryRun, Preconditions: &metav1.Preconditions{UID: &e.UID}, PropagationPolicy: ptr.To(metav1.DeletePropagationBackground),
+		})
+	}
+	obj := &unstructured.Unstructured{}
+	if err := obj.UnmarshalJSON(e.Body); err != nil {
+		return nil, err
+	}
+	return nil, client.Create(ctx, target, obj, metav1.CreateOptions{FieldManager: a.manager, DryRun: dryRun})
+}
+
+// pause lets twelve attempts take about two seconds.
+func pause(ctx context.Context, attempt int) error {
+	select {
+	case <-time.After(wait.Jitter(time.Duration(float64(5*time.Millisecond)*math.Pow(1.6, float64(attempt-1))), 1)):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// cleanupGrace is how long giving ownership back may go on once the caller has left.
+const cleanupGrace = 5 * time.Second
+
+// outliving returns a context that ends some time after another. It has no deadline,
+// because client-go's rate limiter fails at once rather than wait past one.
+func outliving(ctx context.Context) (context.Context, context.CancelFunc) {
+	extended, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(cleanupGrace, cancel) })
+	return extended, func() { stop(); cancel() }
 }

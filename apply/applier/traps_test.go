@@ -35,7 +35,7 @@ func TestRejectedApplyGivesOwnershipBack(t *testing.T) {
 	for _, ownership := range []string{"apply", "update", "none"} {
 		t.Run(ownership, func(t *testing.T) {
 			t.Parallel()
-			s := existing(t, gadget)
+			s := existing(t, gadget).insisting()
 			s.setAs(ownership, `spec: {entries: {x: x}, box: {left: l, right: r}}`)
 			s.update("old", `spec: {tags: [t]}`)
 			s.mustApply("m", `spec: {text: short, size: {UNSET}}`)
@@ -70,7 +70,7 @@ func TestRepeatedRejectionWritesNothing(t *testing.T) {
 
 func TestParentWithOnlyTombstonesIsNotSent(t *testing.T) {
 	t.Parallel()
-	s := existing(t, gadget)
+	s := existing(t, gadget).insisting()
 	s.mustApply("m", `spec: {text: t, entries: {x: {UNSET}}, box: {left: {UNSET}}, items: [{name: i, value: {UNSET}}]}`)
 	s.want("spec", `{count: 1, text: t}`)
 	s.wantOwned("m:unset", ".spec.box.left", ".spec.entries.x", `.spec.items[name="i"].value`)
@@ -81,7 +81,7 @@ func TestEmptiedParentGoesToo(t *testing.T) {
 	for _, ownership := range []string{"apply", "update", "none"} {
 		t.Run(ownership, func(t *testing.T) {
 			t.Parallel()
-			s := existing(t, gadget)
+			s := existing(t, gadget).insisting()
 			s.setAs(ownership, `spec: {entries: {x: x}, tags: [x], boxes: {k: {left: x}}, items: [{name: i, ports: [{port: 1}]}]}`)
 			s.mustApply("n", `spec: {entries: {held: {UNSET}}}`)
 			const tombstones = `spec: {entries: {x: {UNSET}}, tags: [{UNSET, value: x}], boxes: {k: {left: {UNSET}}}, items: [{name: i, ports: [{port: 1, UNSET}]}]}`
@@ -118,7 +118,7 @@ func TestEmptyListIsRemoved(t *testing.T) {
 func TestHoldKeepsItsParentAlive(t *testing.T) {
 	t.Parallel()
 	setUp := func(t *testing.T, opts ...applier.Option) *subject {
-		s := existing(t, gadget)
+		s := existing(t, gadget).insisting()
 		s.check(s.plainApply("other", `spec: {text: t, entries: {x: x, z: z}}`))
 		s.mustApply("m", `spec: {entries: {x: {UNSET}}}`, append(opts, applier.Force)...)
 		return s
@@ -140,7 +140,7 @@ func TestHoldKeepsItsParentAlive(t *testing.T) {
 		s.wantOwned("m:unset", ".spec.entries.x")
 	})
 	t.Run("also if that is a list", func(t *testing.T) {
-		s := existing(t, gadget)
+		s := existing(t, gadget).insisting()
 		s.check(s.plainApply("other", `spec: {items: [{name: last}]}`))
 		s.mustApply("m", `spec: {items: [{name: x, UNSET}]}`)
 		if err := s.plainApply("other", `spec: {text: t}`); !apierrors.IsInvalid(err) {
@@ -148,7 +148,7 @@ func TestHoldKeepsItsParentAlive(t *testing.T) {
 		}
 	})
 	t.Run("unless that is annotations or a list item", func(t *testing.T) {
-		s := existing(t, gadget)
+		s := existing(t, gadget).insisting()
 		s.check(s.plainApply("other", `{metadata: {annotations: {z: z}}, spec: {items: [{name: i}, {name: stays}]}}`))
 		s.mustApply("m", `{metadata: {annotations: {x: {UNSET}}}, spec: {items: [{name: i, value: {UNSET}}]}}`)
 		s.check(s.plainApply("other", `spec: {items: [{name: stays}]}`))
@@ -175,7 +175,7 @@ func TestOwnHoldNeverBlocks(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := existing(t, tc.kind)
+			s := existing(t, tc.kind).insisting()
 			before := s.get()
 			s.mustApply("m", tc.first)
 			rehearsed := s.mustApply("m", tc.second, applier.DryRun)
@@ -265,7 +265,7 @@ func TestServerSchemaDiffersFromTheBuilders(t *testing.T) {
 	t.Parallel()
 	for _, ownership := range []string{"apply", "none"} {
 		t.Run("atomic/"+ownership, func(t *testing.T) {
-			s := existing(t, gadget)
+			s := existing(t, gadget).insisting()
 			s.setAs(ownership, `spec: {sealed: {x: x, z: z}}`)
 			before := s.get()
 			for _, key := range []string{"x", "absent"} {
@@ -276,7 +276,7 @@ func TestServerSchemaDiffersFromTheBuilders(t *testing.T) {
 		})
 	}
 	t.Run("other keys", func(t *testing.T) {
-		s := existing(t, gadget)
+		s := existing(t, gadget).insisting()
 		s.setAs("apply", `spec: {rekeyed: [{name: x, value: v}, {name: z, value: v}]}`)
 		before := s.get()
 		_, err := s.apply("m", `spec: {rekeyed: [{name: x, UNSET}]}`, applier.Force)
@@ -284,7 +284,7 @@ func TestServerSchemaDiffersFromTheBuilders(t *testing.T) {
 		s.wantEqual("state", s.state(before), s.state(s.get()))
 	})
 	t.Run("newer fields", func(t *testing.T) {
-		s := existing(t, gadget)
+		s := existing(t, gadget).insisting()
 		s.setAs("apply", `spec: {text: x, newer: [{name: n1}]}`)
 		rehearsed := s.mustApply("m", `spec: {text: {UNSET}}`, applier.Force, applier.DryRun)
 		result := s.mustApply("m", `spec: {text: {UNSET}}`, applier.Force)
@@ -441,7 +441,7 @@ func TestCallersPreconditions(t *testing.T) {
 func TestOwnerInAnotherVersion(t *testing.T) {
 	t.Parallel()
 	t.Run("with the same paths", func(t *testing.T) {
-		s := existing(t, gadget)
+		s := existing(t, gadget).insisting()
 		s.check(s.inVersion("v2").plainApply("other", `spec: {entries: {x: x, z: z}}`))
 		_, err := s.apply("m", `spec: {entries: {x: {UNSET}}}`)
 		s.wantConflicts(err, `.spec.entries.x "other"`)
@@ -458,7 +458,7 @@ func TestOwnerInAnotherVersion(t *testing.T) {
 		s.disown("base")
 		before := s.get()
 		_, err := s.apply("m", tombstone)
-		s.wantConflicts(err, `.metadata.annotations.`+inV1+` "other"`)
+		s.wantConflicts(err, `.metadata.annotations["`+inV1+`"] "other"`)
 		s.wantUnwritten(before)
 		s.mustApply("m", tombstone, applier.Force)
 		s.want("spec.behavior", `null`)
@@ -506,7 +506,7 @@ func TestStatusTombstoneOnTheMainResource(t *testing.T) {
 func TestManagerNames(t *testing.T) {
 	t.Parallel()
 	longest := strings.Repeat("m", 122)
-	s := existing(t, gadget)
+	s := existing(t, gadget).insisting()
 	s.setAs("none", `spec: {entries: {x: x, z: z}}`)
 	s.mustApply(longest, `spec: {entries: {x: {UNSET}}}`)
 	s.wantOwned(longest+":unset", ".spec.entries.x")

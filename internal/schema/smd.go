@@ -73,51 +73,82 @@ func (t *Type) setObject(object *smd.Map) (err error) {
 func (s *Schema) Parser() *typed.Parser {
 	s.parserOnce.Do(func() {
 		s.parser = &typed.Parser{}
+		var c converter
 		for _, name := range slices.Sorted(maps.Keys(s.index())) {
-			definition := smd.TypeDef{Name: name, Atom: s.Lookup(name).atom()}
-			s.parser.Schema.Types = append(s.parser.Schema.Types, definition)
+			s.parser.Schema.Types = append(s.parser.Schema.Types, smd.TypeDef{Name: name, Atom: c.atom(s.Lookup(name))})
 		}
 	})
 	return s.parser
 }
 
-// Parseable returns a named definition in structured-merge-diff's form.
-func (t *Type) Parseable() typed.ParseableType { return t.schema.Parser().Type(t.Name) }
-
-func (t *Type) typeRef() smd.TypeRef {
+// Lenient returns a type in structured-merge-diff's form, in which every object
+// accepts unknown fields, as it must when the server is newer than the schema.
+func (t *Type) Lenient() typed.ParseableType {
+	deduced := typed.DeducedParseableType
 	if t == nil {
-		return smd.TypeRef{}
+		return deduced
 	}
-	var ref smd.TypeRef
+	if known := t.lenient.Load(); known != nil {
+		return *known
+	}
+	c := converter{unknown: deduced.TypeRef, seen: map[string]bool{}}
+	result := typed.ParseableType{Schema: &smd.Schema{Types: slices.Clone(deduced.Schema.Types)}}
+	for _, definition := range result.Schema.Types {
+		c.seen[definition.Name] = true
+	}
+	for result.TypeRef = c.typeRef(t); len(c.pending) > 0; c.pending = c.pending[1:] {
+		next := c.pending[0]
+		result.Schema.Types = append(result.Schema.Types, smd.TypeDef{Name: next.Ref, Atom: c.atom(next.Resolve())})
+	}
+	t.lenient.Store(&result)
+	return result
+}
+
+type converter struct {
+	// unknown is the type of fields that an object does not declare.
+	unknown smd.TypeRef
+	// pending gathers one reference to each definition, if seen is not nil.
+	pending []*Type
+	seen    map[string]bool
+}
+
+func (c *converter) typeRef(t *Type) (ref smd.TypeRef) {
+	if t == nil {
+		return c.unknown
+	}
 	if t.Nullable {
 		Transfer(struct{ Nullable bool }{true}, &ref) // v6.3.0 lacks the field
 	}
 	if t.Ref == "" {
-		ref.Inlined = t.atom()
+		ref.Inlined = c.atom(t)
 		return ref
 	}
-	ref.NamedType = &t.Ref
+	if ref.NamedType = &t.Ref; c.seen != nil && !c.seen[t.Ref] {
+		c.seen[t.Ref], c.pending = true, append(c.pending, t)
+	}
 	if t.MapType != "" {
 		ref.ElementRelationship = ptr.To(smd.ElementRelationship(t.MapType))
 	}
 	return ref
 }
 
-func (t *Type) atom() smd.Atom {
-	var atom smd.Atom
+func (c *converter) atom(t *Type) (atom smd.Atom) {
+	if t == nil {
+		return atom
+	}
 	if t.Scalar != "" {
 		atom.Scalar = ptr.To(smd.Scalar(t.Scalar))
 	}
 	if t.Items != nil {
-		atom.List = &smd.List{ElementType: t.Items.typeRef(), ElementRelationship: smd.Atomic, Keys: t.Keys}
+		atom.List = &smd.List{ElementType: c.typeRef(t.Items), ElementRelationship: smd.Atomic, Keys: t.Keys}
 		if t.Associative {
 			atom.List.ElementRelationship = smd.Associative
 		}
 	}
 	if t.Object {
-		atom.Map = &smd.Map{ElementType: t.Values.typeRef(), ElementRelationship: smd.ElementRelationship(t.MapType)}
+		atom.Map = &smd.Map{ElementType: c.typeRef(t.Values), ElementRelationship: smd.ElementRelationship(t.MapType)}
 		for _, field := range t.Fields {
-			atom.Fields = append(atom.Fields, smd.StructField{Name: field.Name, Type: field.typeRef(), Default: field.DefaultValue()})
+			atom.Fields = append(atom.Fields, smd.StructField{Name: field.Name, Type: c.typeRef(field), Default: field.DefaultValue()})
 		}
 	}
 	return atom

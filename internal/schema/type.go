@@ -9,6 +9,7 @@ import (
 
 	kjson "sigs.k8s.io/json"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+	"sigs.k8s.io/structured-merge-diff/v6/typed"
 )
 
 // Type is a named definition, a field, or the type of a collection's
@@ -49,8 +50,9 @@ type Type struct {
 	// Fields is sorted by name. It comes last for Format's sake.
 	Fields []*Type `json:"fields,omitempty"`
 
-	schema *Schema
-	target atomic.Pointer[Type]
+	schema  *Schema
+	target  atomic.Pointer[Type]
+	lenient atomic.Pointer[typed.ParseableType]
 }
 
 // ScalarKind is the kind of scalar that a type allows, if any.
@@ -192,4 +194,10 @@ func (t *Type) DefaultValue() (declared any) {
 		_ = kjson.UnmarshalCaseSensitivePreserveInts(t.Default, &declared) // it was parsed as JSON once already
 	}
 	return declared
+}
+
+// IsStruct reports whether a value is an object whose keys the API has chosen.
+func (t *Type) IsStruct() bool {
+	t = t.Resolve()
+	return t != nil && t.Object && (len(t.Fields) > 0 || t.Values == nil)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -51,6 +52,16 @@ func (a adapter) Patch(ctx context.Context, target applier.Target, subresource s
 	}
 	return obj, nil
 }
+
+func (a adapter) Create(ctx context.Context, _ applier.Target, obj *unstructured.Unstructured, opts metav1.CreateOptions) error {
+	return a.client.Create(ctx, obj, &client.CreateOptions{DryRun: opts.DryRun, FieldManager: opts.FieldManager, FieldValidation: opts.FieldValidation})
+}
+
+func (a adapter) Delete(ctx context.Context, target applier.Target, opts metav1.DeleteOptions) error {
+	return a.client.Delete(ctx, objectFor(target), &client.DeleteOptions{DryRun: opts.DryRun, Preconditions: opts.Preconditions, PropagationPolicy: opts.PropagationPolicy})
+}
+
+func (a adapter) RESTMapper() meta.RESTMapper { return a.client.RESTMapper() }
 
 func objectFor(target applier.Target) *unstructured.Unstructured {
 	obj := &unstructured.Unstructured{}

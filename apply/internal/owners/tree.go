@@ -20,8 +20,8 @@ const (
 	ValueStep = "v:"
 )
 
-// maxDepth is above that of any object that a server accepts.
-const maxDepth = 10_000
+// maxDepth is the depth that a manifest may have.
+const maxDepth = 1000
 
 // ItemStep returns the prefix of the steps to the items of a list.
 func ItemStep(list *schema.Type) string {

@@ -1,0 +1,181 @@
+// Package govalue reads a typed or unstructured object as the JSON that it would
+// encode to, but only as far as it is asked. Encoding a cached object whole would
+// cost more than all the rest of judging it.
+package govalue
+
+import (
+	"encoding/json"
+	"errors"
+	"reflect"
+
+	kjson "sigs.k8s.io/json"
+)
+
+// Value is a part of an object. The zero Value is absent.
+type Value struct {
+	// A value that is present is in one of these.
+	typed reflect.Value
+	plain any
+	// IsNull tells null from absent, which only an unstructured object can.
+	IsNull bool
+	// through is the Go type that the value passes through, if that is known.
+	through reflect.Type
+}
+
+// Typed returns the object that a pointer to a Go type points to.
+func Typed(obj any) Value { return typedValue(reflect.ValueOf(obj)) }
+
+// Unstructured returns an object that was written from a Go type, which may be nil.
+func Unstructured(object map[string]any, through reflect.Type) Value {
+	return Value{plain: object, through: through}
+}
+
+func typedValue(v reflect.Value) Value {
+	result := Value{through: v.Type()}
+	for v.Kind() == reflect.Pointer {
+		v = v.Elem()
+	}
+	if !v.IsValid() || isNil(v) && !planOf(v.Type()).opaque {
+		return result
+	}
+	if !planOf(v.Type()).opaque {
+		result.typed = v
+		return result
+	}
+	result.plain = throughJSON(v)
+	return result
+}
+
+func isNil(v reflect.Value) bool {
+	return (v.Kind() == reflect.Map || v.Kind() == reflect.Slice) && v.IsNil()
+}
+
+// unreadable stands for a value that does not encode. It equals nothing.
+type unreadable struct{}
+
+func throughJSON(v reflect.Value) (plain any) {
+	if v.CanAddr() {
+		v = v.Addr()
+	}
+	var text []byte
+	var err error
+	if marshaler, ok := v.Interface().(json.Marshaler); ok {
+		text, err = marshaler.MarshalJSON()
+	} else {
+		text, err = json.Marshal(v.Interface())
+	}
+	if simple, ok := simpleString(text); ok && err == nil {
+		return simple
+	}
+	if err != nil || kjson.UnmarshalCaseSensitivePreserveInts(text, &plain) != nil {
+		return unreadable{}
+	}
+	return plain
+}
+
+// simpleString spares quantities and times the decoder.
+func simpleString(text []byte) (string, bool) {
+	if len(text) < 2 || text[0] != '"' {
+		return "", false
+	}
+	for _, c := range text[1 : len(text)-1] {
+		if c == '\\' || c == '"' {
+			return "", false
+		}
+	}
+	return string(text[1 : len(text)-1]), true
+}
+
+// Exists is false for an absent value and for null.
+func (v Value) Exists() bool { return v.typed.IsValid() || v.plain != nil }
+
+// Child returns an object's member.
+func (v Value) Child(name string) Value {
+	switch v.typed.Kind() {
+	case reflect.Struct:
+		if f := planOf(v.typed.Type()).fields[name]; f != nil {
+			if member, err := v.typed.FieldByIndexErr(f.Index); err == nil && !f.Omits(member) {
+				return typedValue(member)
+			}
+		}
+	case reflect.Map:
+		if member := v.typed.MapIndex(reflect.ValueOf(name).Convert(v.typed.Type().Key())); member.IsValid() {
+			return typedValue(member)
+		}
+	}
+	object, _ := v.plain.(map[string]any)
+	member, ok := object[name]
+	return Value{plain: member, IsNull: ok && member == nil, through: inside(v.through, name)}
+}
+
+// Len returns the number of a list's items.
+func (v Value) Len() int {
+	if v.typed.Kind() == reflect.Slice {
+		return v.typed.Len()
+	}
+	items, _ := v.plain.([]any)
+	return len(items)
+}
+
+// Item returns a list's item.
+func (v Value) Item(i int) Value {
+	if v.typed.IsValid() {
+		return typedValue(v.typed.Index(i))
+	}
+	return Value{plain: v.plain.([]any)[i], through: inside(v.through, "")}
+}
+
+// Plain returns the whole value unstructured. The caller must not change it.
+func (v Value) Plain() any {
+	switch typed := v.typed; typed.Kind() {
+	case reflect.Invalid:
+		return v.plain
+	case reflect.String:
+		return typed.String()
+	case reflect.Bool:
+		return typed.Bool()
+	case reflect.Slice:
+		items := make([]any, typed.Len())
+		for i := range items {
+			items[i] = v.Item(i).Plain()
+		}
+		return items
+	case reflect.Map:
+		object := make(map[string]any, typed.Len())
+		for entries := typed.MapRange(); entries.Next(); {
+			object[entries.Key().String()] = typedValue(entries.Value()).Plain()
+		}
+		return object
+	case reflect.Struct:
+		object := map[string]any{}
+		for name := range planOf(typed.Type()).fields {
+			if member := v.Child(name); member.Exists() {
+				object[name] = member.Plain()
+			}
+		}
+		return object
+	default:
+		return typed.Int()
+	}
+}
+
+// Stored returns what an object's member would be after a pass through the Go
+// type, which drops zeros and has one spelling for quantities and times. A nil
+// member is absent.
+func (v Value) Stored(name string, member any) (Value, error) {
+	if v.through == nil {
+		return Value{}, errors.New("the Go type is not known")
+	}
+	object := map[string]any{}
+	if member != nil {
+		object[name] = member
+	}
+	text, err := json.Marshal(object)
+	if err != nil {
+		return Value{}, err
+	}
+	// Strictly, or a type that lacks some fields would hide changes to them.
+	fresh := reflect.New(v.through)
+	unknown, err := kjson.UnmarshalStrict(text, fresh.Interface(), kjson.DisallowUnknownFields)
+	return typedValue(fresh).Child(name), errors.Join(append(unknown, err)...)
+}
