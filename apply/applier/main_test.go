@@ -137,6 +137,10 @@ func existing(t testing.TB, k kind) *subject {
 func (s subject) as(k kind) *subject {
 	s.Helper()
 	mapping, err := mapper.RESTMapping(k.gvk.GroupKind(), k.gvk.Version)
+	if meta.IsNoMatchError(err) {
+		meta.MaybeResetRESTMapper(mapper)
+		mapping, err = mapper.RESTMapping(k.gvk.GroupKind(), k.gvk.Version)
+	}
 	s.check(err)
 	if mapping.Scope.Name() == meta.RESTScopeNameNamespace {
 		s.namespace = namespace
@@ -204,6 +208,12 @@ func (s *subject) manifest(text string) []byte {
 func (s *subject) config(text string) runtime.ApplyConfiguration {
 	s.Helper()
 	cfg := s.newBuilder()
+	if variant, ok := cfg.(*gadgetac.GadgetApplyConfiguration); ok && s.gvk != gadget.gvk {
+		original := *s
+		original.gvk = gadget.gvk
+		s.check(apply.Unmarshal(original.manifest(text), variant))
+		return variant.WithAPIVersion(s.gvk.GroupVersion().String())
+	}
 	s.check(apply.Unmarshal(s.manifest(text), cfg))
 	return cfg
 }

@@ -49,6 +49,19 @@ spec:
                   properties: {name: {type: string}, value: {type: string}, ports: *ports}
               engines: {type: array, items: *engine}
               shelves: {type: array, items: *box}
+              rules:
+                type: array
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys: [id]
+                items:
+                  type: object
+                  required: [id]
+                  properties: {id: {type: integer}, note: {type: string}}
+              grants:
+                type: array
+                items:
+                  type: object
+                  properties: {user: {type: string}, allow: {type: boolean}}
               sealed: {type: object, additionalProperties: {type: string}, x-kubernetes-map-type: atomic}
               rekeyed:
                 type: array

@@ -27,10 +27,14 @@ func ForKind(kind schema.GroupVersionKind) any {
 			return &gadgetv1ac.ContentApplyConfiguration{}
 		case "Engine":
 			return &gadgetv1ac.EngineApplyConfiguration{}
+		case "Grant":
+			return &gadgetv1ac.GrantApplyConfiguration{}
 		case "Item":
 			return &gadgetv1ac.ItemApplyConfiguration{}
 		case "Port":
 			return &gadgetv1ac.PortApplyConfiguration{}
+		case "Rule":
+			return &gadgetv1ac.RuleApplyConfiguration{}
 		}
 	}
 	return nil

@@ -47,6 +47,11 @@ type Content struct {
 	Engines []Engine `json:"engines,omitempty"`
 	// +listType=atomic
 	Shelves []Box `json:"shelves,omitempty"`
+	// +listType=map
+	// +listMapKey=id
+	Rules []Rule `json:"rules,omitempty"`
+	// +listType=atomic
+	Grants []Grant `json:"grants,omitempty"`
 
 	// The CRD disagrees on purpose: there Sealed is atomic, and Rekeyed has the
 	// keys name and value.
@@ -59,6 +64,18 @@ type Content struct {
 type Box struct {
 	Left  string `json:"left,omitempty"`
 	Right string `json:"right,omitempty"`
+}
+
+type Rule struct {
+	ID   int64  `json:"id"`
+	Note string `json:"note,omitempty"`
+}
+
+type Grant struct {
+	User string `json:"user"`
+	// Allow is false in Go whether or not the server has it.
+	// +optional
+	Allow bool `json:"allow"`
 }
 
 type Engine struct {

@@ -35,9 +35,11 @@ var schema = applyimpl.Schema{Text: `
 	{"name":"engine","ref":"com.github.applygen.applygen.apply.applier.internal.gadget.v1.Engine"},
 	{"name":"engines","items":{"ref":"com.github.applygen.applygen.apply.applier.internal.gadget.v1.Engine"}},
 	{"name":"entries","object":true,"values":{"scalar":"string"}},
+	{"name":"grants","items":{"ref":"com.github.applygen.applygen.apply.applier.internal.gadget.v1.Grant"}},
 	{"name":"items","items":{"ref":"com.github.applygen.applygen.apply.applier.internal.gadget.v1.Item"},"associative":true,"keys":["name"]},
 	{"name":"ports","items":{"ref":"com.github.applygen.applygen.apply.applier.internal.gadget.v1.Port"},"associative":true,"keys":["port","protocol"]},
 	{"name":"rekeyed","items":{"ref":"com.github.applygen.applygen.apply.applier.internal.gadget.v1.Item"},"associative":true,"keys":["name"]},
+	{"name":"rules","items":{"ref":"com.github.applygen.applygen.apply.applier.internal.gadget.v1.Rule"},"associative":true,"keys":["id"]},
 	{"name":"sealed","object":true,"values":{"scalar":"string"}},
 	{"name":"shelves","items":{"ref":"com.github.applygen.applygen.apply.applier.internal.gadget.v1.Box"}},
 	{"name":"size","ref":"io.k8s.apimachinery.pkg.api.resource.Quantity"},
@@ -52,6 +54,9 @@ var schema = applyimpl.Schema{Text: `
 	{"name":"metadata","ref":"io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta"},
 	{"name":"spec","ref":"com.github.applygen.applygen.apply.applier.internal.gadget.v1.Content"},
 	{"name":"status","ref":"com.github.applygen.applygen.apply.applier.internal.gadget.v1.Content"}]}
+{"name":"com.github.applygen.applygen.apply.applier.internal.gadget.v1.Grant","object":true,"fields":[
+	{"name":"allow","scalar":"boolean"},
+	{"name":"user","scalar":"string"}]}
 {"name":"com.github.applygen.applygen.apply.applier.internal.gadget.v1.Item","object":true,"fields":[
 	{"name":"name","scalar":"string"},
 	{"name":"ports","items":{"ref":"com.github.applygen.applygen.apply.applier.internal.gadget.v1.Port"},"associative":true,"keys":["port","protocol"]},
@@ -60,6 +65,9 @@ var schema = applyimpl.Schema{Text: `
 	{"name":"label","scalar":"string"},
 	{"name":"port","scalar":"numeric"},
 	{"name":"protocol","scalar":"string","default":"TCP","optionalKey":true}]}
+{"name":"com.github.applygen.applygen.apply.applier.internal.gadget.v1.Rule","object":true,"fields":[
+	{"name":"id","scalar":"numeric"},
+	{"name":"note","scalar":"string"}]}
 {"name":"io.k8s.apimachinery.pkg.api.resource.Quantity","scalar":"untyped"}
 {"name":"io.k8s.apimachinery.pkg.apis.meta.v1.ManagedFieldsEntry","object":true,"fields":[
 	{"name":"apiVersion","scalar":"string"},

@@ -38,6 +38,10 @@ type ContentApplyConfiguration struct {
 
 	Shelves []BoxApplyConfiguration `json:"shelves,omitzero"`
 
+	Rules []RuleApplyConfiguration `json:"rules,omitzero"`
+
+	Grants []GrantApplyConfiguration `json:"grants,omitzero"`
+
 	// The CRD disagrees on purpose: there Sealed is atomic, and Rekeyed has the
 	// keys name and value.
 	Sealed map[string]string `json:"sealed,omitzero"`
@@ -318,6 +322,58 @@ func (b *ContentApplyConfiguration) ReplaceShelves(values ...*BoxApplyConfigurat
 // UnsetShelves says that shelves must not exist.
 func (b *ContentApplyConfiguration) UnsetShelves() *ContentApplyConfiguration {
 	applyimpl.Unset(b, "shelves")
+	return b
+}
+
+// WithRules appends to rules.
+func (b *ContentApplyConfiguration) WithRules(values ...*RuleApplyConfiguration) *ContentApplyConfiguration {
+	applyimpl.AppendBuilders(b, "rules", &b.Tombstones.State, &b.Rules, values)
+	return b
+}
+
+// ReplaceRules replaces rules. With no values it is sent empty.
+func (b *ContentApplyConfiguration) ReplaceRules(values ...*RuleApplyConfiguration) *ContentApplyConfiguration {
+	applyimpl.Replace(b, "rules", values)
+	return b
+}
+
+// UnsetRules says that rules must not exist.
+func (b *ContentApplyConfiguration) UnsetRules() *ContentApplyConfiguration {
+	applyimpl.Unset(b, "rules")
+	return b
+}
+
+// EditRulesItem edits one item of rules in place, creating it if absent.
+func (b *ContentApplyConfiguration) EditRulesItem(id int64, edit func(*RuleApplyConfiguration)) *ContentApplyConfiguration {
+	if edit == nil {
+		applyimpl.NilEdit(b, "rules")
+		return b
+	}
+	edit(applyimpl.Item(b, "rules", id).(*RuleApplyConfiguration))
+	return b
+}
+
+// UnsetRulesItem says that one item of rules must not exist.
+func (b *ContentApplyConfiguration) UnsetRulesItem(id int64) *ContentApplyConfiguration {
+	applyimpl.UnsetItem(b, "rules", id)
+	return b
+}
+
+// WithGrants appends to grants.
+func (b *ContentApplyConfiguration) WithGrants(values ...*GrantApplyConfiguration) *ContentApplyConfiguration {
+	applyimpl.AppendBuilders(b, "grants", &b.Tombstones.State, &b.Grants, values)
+	return b
+}
+
+// ReplaceGrants replaces grants. With no values it is sent empty.
+func (b *ContentApplyConfiguration) ReplaceGrants(values ...*GrantApplyConfiguration) *ContentApplyConfiguration {
+	applyimpl.Replace(b, "grants", values)
+	return b
+}
+
+// UnsetGrants says that grants must not exist.
+func (b *ContentApplyConfiguration) UnsetGrants() *ContentApplyConfiguration {
+	applyimpl.Unset(b, "grants")
 	return b
 }
 
