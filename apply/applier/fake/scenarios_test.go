@@ -180,7 +180,7 @@ var scenarios = []struct {
 		{"apply b", `spec: {text: b}`, 409},
 		{"merge c v2", `spec: {count: 1}`, 200},
 		{"merge c", `spec: {tags: [c]}`, 200},
-		{"applier b force", `spec: {entries: {k: {UNSET}}}`, 200},
+		{"applier b force", `spec: {entries: {k: {UNSET}, m: b}}`, 200},
 		{"apply a v2", `spec: {entries: {k: a}}`, 409},
 		{"apply a", `spec: {entries: {l: a}}`, 200},
 		{"get - v2", ``, 200},
