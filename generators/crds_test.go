@@ -112,6 +112,7 @@ func TestFaultyCRDs(t *testing.T) {
 		{changedCRD("metadata:\n", "metadata:\n  labels: {{ .Values.labels }}\n"), 4, "this is a template"},
 		{changedCRD("group: lab.example.com", `group: "{{ .Values.group }}"`), 6, "this is a template"},
 		{changedCRD("  scope", "\tscope"), 8, "indent with spaces"},
+		{changedCRD("scope: ", "scope:\u00a0"), 8, "no-break space"},
 		{changedCRD("Namespaced", "Nam\xe9"), 1, "UTF-8"},
 		{thingCRD(object("a: {type: string}, a: {type: integer}")), 18, `the key "a" is repeated`},
 		{thingCRD(object("'a,b': {type: string}")), 18, `cannot hold the property name "a,b"`},
@@ -208,7 +209,7 @@ func TestFormsOfCRDInput(t *testing.T) {
 	for _, text := range []string{
 		thingCRD(object(second, first)),
 		"\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
-		`{"kind": "List", "items": [{"kind": "Pod"}, ` + string(asJSON) + "]}",
+		`{"kind": "List", "items": [{"kind": "Pod", "note": "\ud83d\ude00 \\ud83d"}, ` + string(asJSON) + "]}",
 		"- a list\n---\ntext\n---\n" + clean + "status: {conditions: null}\n---\n" + clean,
 	} {
 		requireSameFiles(t, want, fromStdin(t, m, text))

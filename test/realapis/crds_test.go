@@ -2,6 +2,7 @@ package realapis
 
 import (
 	"encoding/json"
+	"errors"
 	"flag"
 	"os"
 	"path/filepath"
@@ -9,6 +10,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"sigs.k8s.io/yaml"
 
 	"github.com/applygen/applygen/generators"
 	"github.com/applygen/applygen/internal/testmodule"
@@ -111,5 +115,39 @@ func TestPodTemplateOfTheSameVersionIsRecognized(t *testing.T) {
 	run(t, m, generators.Options{CRDs: []string{"crd.yaml"}, OutputDir: "ac"})
 	if source := m.Read("ac/kueue/v1beta2/workloadpodset.go"); !strings.Contains(source, "WithTemplate(value *corev1ac.PodTemplateSpecApplyConfiguration)") {
 		t.Errorf("the template has a builder of its own:\n%s", source)
+	}
+}
+
+func TestEditorSchemaOfACRD(t *testing.T) {
+	t.Parallel()
+	m, fixtures := testmodule.New(t, "example.com/m"), filepath.Join(testmodule.Root(), "testdata", "crd")
+	run(t, m, generators.Options{CRDs: []string{filepath.Join(fixtures, "bundle.yaml")}, OutputDir: "ac", ManifestSchemaDir: "schemas"})
+	schema, err := jsonschema.NewCompiler().Compile(m.Path("schemas/lab.example.com/gizmo_v1.json"))
+	sample, readErr := os.ReadFile(filepath.Join(fixtures, "gizmo.yaml"))
+	if err := errors.Join(err, readErr); err != nil {
+		t.Fatal(err)
+	}
+	const tombstone = "{k8s_io__value: unset}"
+	for _, c := range []struct {
+		from, to string
+		valid    bool
+	}{
+		{"", "", true},
+		{"count: 0", "count: " + tombstone, true},
+		{"{number: 53}", "{number: 53, k8s_io__value: unset}", true},
+		{"deep: true", "deep: " + tombstone, false},
+		{"host: s", "host: " + tombstone, false},
+		{"host: h", "unknown: h", false},
+		{"name: p", "name: 1", false},
+		{"type: UDP", "type: SCTP", false},
+		{`expires: "2030`, `expires: 1 #`, false},
+	} {
+		var manifest any
+		if err := yaml.Unmarshal([]byte(strings.Replace(string(sample), c.from, c.to, 1)), &manifest); err != nil {
+			t.Fatal(err)
+		}
+		if err := schema.Validate(manifest); (err == nil) != c.valid {
+			t.Errorf("with %q: got %v", c.to, err)
+		}
 	}
 }

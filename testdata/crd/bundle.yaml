@@ -166,3 +166,22 @@ spec:
         type: object
         properties:
           status: {type: string}
+---
+# The enum ExtractExtract is spelt as the kind's Extract function is.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: extracts.lab.example.com
+spec:
+  group: lab.example.com
+  names: {kind: Extract, plural: extracts}
+  scope: Cluster
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          extract: {type: string, enum: [From]}

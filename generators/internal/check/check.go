@@ -75,7 +75,8 @@ func (c checker) root(s *model.Struct, kinds map[[2]string]*model.Struct) {
 	if s.Markers.Has(markers.Client, markers.Resource) && !s.IsResource() && !s.Markers.Has(markers.OnlyVerbs) {
 		c.Warn(s.Place, s.Name+" has no object metadata, so it cannot be applied", "embed metav1.ObjectMeta with the tag `json:\"metadata,omitempty\"`")
 	}
-	if method, _, _ := gotypes.LookupFieldOrMethod(s.Source.GoType, true, nil, "MarshalJSON"); method != nil {
+	member, _, _ := gotypes.LookupFieldOrMethod(s.Source.GoType, true, nil, "MarshalJSON")
+	if _, isMethod := member.(*gotypes.Func); isMethod {
 		c.Warn(s.Place, "the builder of "+s.Name+" follows its fields and not its MarshalJSON", "keep the two alike")
 	}
 	for _, resource := range s.Markers.All(markers.Resource) {

@@ -75,9 +75,6 @@ func (d *describer) nameSites(versions []*version) (roots []*site, sites map[int
 		}
 		name = names.claim(name)
 		roots = append(roots, &site{load.Name{Go: name, Path: v.kind}, v.root, name})
-		for _, suffix := range [...]string{"", "From", "Status", "Scale"} {
-			names["Extract"+name+suffix] = true
-		}
 	}
 	// Going breadth first gives a contested name to the shorter path.
 	all := slices.Clone(roots)

@@ -44,6 +44,7 @@ type Reader struct {
 	ids map[string]int
 
 	file           string
+	buffer         bytes.Buffer
 	bytes, aliased int
 }
 
@@ -59,15 +60,16 @@ func NewReader(kinds []string, problems *diag.List) *Reader {
 // Read takes the CRDs out of a stream of YAML or JSON documents. A file that
 // the user did not name may be anything, as long as it mentions no CRD.
 func (r *Reader) Read(name string, in io.Reader, named bool) error {
-	data, err := io.ReadAll(io.LimitReader(in, int64(maxBytes-r.bytes+1)))
-	if err != nil {
+	r.buffer.Reset()
+	if _, err := r.buffer.ReadFrom(io.LimitReader(in, int64(maxBytes-r.bytes+1))); err != nil {
 		return err
 	}
+	data := r.buffer.Bytes()
 	if r.bytes += len(data); r.bytes > maxBytes {
 		return fmt.Errorf("%s takes the input past the limit of %d MiB; name fewer files", name, maxBytes>>20)
 	}
 	r.file = name
-	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+	for decoder := yaml.NewDecoder(bytes.NewReader(asYAML(data))); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); err != nil {
 			if !errors.Is(err, io.EOF) && (named || bytes.Contains(data, []byte(definitionKind))) {
@@ -118,6 +120,10 @@ func (r *Reader) syntaxError(data []byte, err error) {
 		line, problem, fix = 1+bytes.Count(data[:action[0]], []byte("\n")), templateProblem, templateFix
 	case bytes.Contains(data, []byte("\n\t")):
 		fix = "indent with spaces, not tabs"
+	case bytes.Contains(data, []byte(":\u00a0")):
+		fix = "replace the no-break space after a colon with a plain one"
+	case bytes.HasPrefix(data, []byte("```")):
+		fix = "remove the Markdown fence"
 	}
 	r.problems.Error(diag.Place{Position: token.Position{Filename: r.file, Line: line}}, problem, fix)
 }

@@ -1,15 +1,34 @@
 package crd
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"iter"
+	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
 )
 
-// The functions in this file accept a nil node, which stands for one that is
+// surrogatePair also matches an escaped backslash, which starts no pair.
+var surrogatePair = regexp.MustCompile(`(?i)\\\\|\\ud[89ab]..\\ud[c-f]..`)
+
+// asYAML spells out the one escape of JSON that YAML lacks. Lines stay as they are.
+func asYAML(data []byte) []byte {
+	if !json.Valid(data) || !bytes.Contains(data, []byte(`\ud`)) && !bytes.Contains(data, []byte(`\uD`)) {
+		return data
+	}
+	return surrogatePair.ReplaceAllFunc(data, func(escape []byte) []byte {
+		var character string
+		if json.Unmarshal(fmt.Appendf(nil, `"%s"`, escape), &character) != nil || character == `\` {
+			return escape
+		}
+		return []byte(character)
+	})
+}
+
+// The functions below accept a nil node, which stands for one that is
 // absent. A server takes null for absent too.
 
 func members(node *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {

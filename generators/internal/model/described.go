@@ -50,3 +50,19 @@ func (m *modeler) enumsOf(api *API) (enums []Enum) {
 	}
 	return enums
 }
+
+// reserveDescribedNames takes the names of aliases, enums and constants.
+func (m *modeler) reserveDescribedNames(api *API, names nameSet) {
+	for _, t := range api.Types {
+		described := m.program.Declaration(t).Described
+		if described == nil {
+			continue
+		}
+		for _, name := range described.Names {
+			names[name.Go], names[name.Go+BuilderSuffix] = true, true
+			for _, constant := range name.Constants {
+				names[constant] = true
+			}
+		}
+	}
+}

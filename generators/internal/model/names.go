@@ -176,6 +176,7 @@ func (m *modeler) nameBuilders(pkg *Package) {
 		}
 		b.File = file + ".go"
 	}
+	m.reserveDescribedNames(pkg.API, names)
 	nameable := slices.DeleteFunc(slices.Clone(pkg.Builders), func(b *Builder) bool {
 		return b.Struct.Source.Name.Package == "" || !m.canName(b.Struct.Source.GoType)
 	})
