@@ -84,7 +84,7 @@ func sample() (*lab.GizmoApplyConfiguration, string) {
 func applyAs(t *testing.T, manager string, cfg runtime.ApplyConfiguration) *unstructured.Unstructured {
 	t.Helper()
 	live := &unstructured.Unstructured{}
-	must(must(applier.NewForConfig(server.Config, manager)).Apply(t.Context(), cfg, applier.Force, applier.Into(live)))
+	must(must(applier.NewForConfig(server.Config, manager)).Apply(t.Context(), cfg, applier.Force, applier.AlwaysHold, applier.Into(live)))
 	return live
 }
 
@@ -216,7 +216,7 @@ func TestTombstonesOnAServer(t *testing.T) {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 	requireManifest(t, must(lab.ExtractGizmo(live, "us")), string(must(apply.Marshal(ours))))
-	if !must(applier.IsNoOp(ours, live, "us")) {
+	if !must(applier.IsNoOp(ours, live, "us", applier.AlwaysHold)) {
 		t.Error("the same tombstones are not a no-op")
 	}
 }
