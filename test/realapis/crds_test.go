@@ -24,7 +24,7 @@ type project struct {
 	// crds and examples are folders in module.
 	name, module, crds, examples string
 	// kinds counts served versions. manifests is the least that examples has of them.
-	// faulty counts those that are excerpts or out of date, and must be refused.
+	// faulty counts those that are excerpts, proposals or out of date, and must be refused.
 	kinds, manifests, faulty int
 	// known lists some builders of Kubernetes' own types that the output must take.
 	known string
@@ -35,11 +35,11 @@ var projects = []project{
 	{"gateway-api", "sigs.k8s.io/gateway-api@v1.6.3", "config/crd/experimental", "examples", 22, 100, 0, "metav1ac.Condition metav1ac.LabelSelector", false},
 	{"cluster-api", "sigs.k8s.io/cluster-api@v1.14.2", "core/config/crd/bases", "docs/book", 28, 20, 5, "metav1ac.Condition corev1ac.ObjectReference", false},
 	{"flux", "github.com/fluxcd/kustomize-controller@v1.9.6", "config/crd/bases", "config", 1, 5, 0, "metav1ac.Condition", false},
-	{"kueue", "sigs.k8s.io/kueue@v0.17.0", "config/components/crd/bases", ".", 22, 20, 0, "corev1ac.Container corev1ac.Volume corev1ac.Toleration", false},
-	{"cert-manager", "github.com/cert-manager/cert-manager@v1.21.3", "deploy/crds", ".", 6, 3, 0, "corev1ac.Affinity", true},
+	{"kueue", "sigs.k8s.io/kueue@v0.17.0", "config/components/crd/bases", ".", 22, 30, 3, "corev1ac.Container corev1ac.Volume corev1ac.Toleration", false},
+	{"cert-manager", "github.com/cert-manager/cert-manager@v1.21.3", "deploy/crds", ".", 6, 5, 1, "corev1ac.Affinity", true},
 	{"prometheus", "github.com/prometheus-operator/prometheus-operator@v0.92.1", "example/prometheus-operator-crd-full", "example", 11, 10, 0, "corev1ac.Container corev1ac.ConfigMapKeySelector", true},
 	{"argo", "github.com/argoproj/argo-workflows/v4@v4.0.5", "manifests/base/crds/full", "examples", 8, 150, 0, "corev1ac.Container", true},
-	{"istio", "istio.io/api@v1.32.0", "kubernetes", "", 33, 0, 0, "", true},
+	{"istio", "istio.io/api@v1.32.0", "kubernetes", ".", 33, 1, 0, "", true},
 }
 
 // download fetches a module's files, and none of its dependencies.
