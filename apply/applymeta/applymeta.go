@@ -1,6 +1,7 @@
-// Package applymeta builds the owner references and conditions that most
-// controllers apply. It is apart from package apply because client-go's
-// builders for them import a REST client.
+// Package applymeta reads and sets the metadata of any kind's builder or
+// manifest, and builds the owner references and conditions that most controllers
+// apply. It is apart from package apply because client-go's builders for them
+// import a REST client.
 package applymeta
 
 import (

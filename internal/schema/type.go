@@ -47,6 +47,9 @@ type Type struct {
 	// OptionalKey says that an item keyed by this field may leave it out.
 	OptionalKey bool `json:"optionalKey,omitempty"`
 
+	// OneOfs is set on definitions. Package oneof adds those of built-in types.
+	OneOfs []OneOf `json:"oneOfs,omitempty"`
+
 	// Fields is sorted by name. It comes last for Format's sake.
 	Fields []*Type `json:"fields,omitempty"`
 
@@ -54,6 +57,18 @@ type Type struct {
 	target  atomic.Pointer[Type]
 	lenient atomic.Pointer[typed.ParseableType]
 }
+
+// OneOf names fields of an object of which at most one may be set.
+type OneOf struct {
+	Members []string `json:"members"`
+	// Discriminator is a string field that says which member is set, if there is
+	// one. Values has what it says for each member.
+	Discriminator string            `json:"discriminator,omitempty"`
+	Values        map[string]string `json:"values,omitempty"`
+}
+
+// Has reports whether a field is a member.
+func (o OneOf) Has(field string) bool { return slices.Contains(o.Members, field) }
 
 // ScalarKind is the kind of scalar that a type allows, if any.
 type ScalarKind string
