@@ -45,6 +45,7 @@ func newClaim(g *Goal, live snapshot, doomed *fieldpath.Set, translated translat
 	}
 	c.adopt(translated.adopted)
 	c.releaseLifted()
+	c.takeHeldItems()
 	c.takeHidden(translated.hidden)
 	for _, path := range paths.List(doomed) {
 		for _, id := range c.after.ValueOwners(path) {
@@ -129,13 +130,27 @@ func (c *claim) releaseLifted() {
 	c.after.Remove(holder, c.after.Fields(holder).Difference(c.goal.holds))
 }
 
+// takeHeldItems settles the conflicts with holds on list items that the goal sets,
+// if the manager is moving to another version. The server would prune such an item
+// to null, since the hold does not own its keys, and then fail to convert it.
+func (c *claim) takeHeldItems() {
+	if mine, ok := c.after[c.goal.self]; !ok || mine.APIVersion == c.goal.apiVersion {
+		return
+	}
+	values := c.goal.Tree(c.goal.Value)
+	for id, e := range c.after.Where(owners.ID.IsHolder) {
+		items := paths.Filter(e.Fields, func(path fieldpath.Path) bool { return path[len(path)-1].Key != nil && values.Has(path) })
+		c.noteConflicts(id, paths.List(items)...)
+		c.after.SetAside(c.goal.self, id, items)
+	}
+}
+
 // release gives up fields in such a way that the apply does not prune them.
 func (c *claim) release() {
 	owned := paths.Within(c.after.Fields(c.goal.self), c.goal.released)
 	c.after.Remove(c.goal.self, owned)
-	if !c.after.Fields(c.goal.self).Empty() {
-		c.keepParents(paths.Filter(owned, c.live.tree.Has), fieldpath.NewSet())
-	}
+	c.after.Add(c.goal.self.Keeper(), c.goal.entry(owned))
+	c.keepParents(paths.Filter(owned, c.live.tree.Has), fieldpath.NewSet())
 }
 
 func (c *claim) takeHidden(hidden owners.Table) {

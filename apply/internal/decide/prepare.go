@@ -189,7 +189,7 @@ func checkConflicts(s server, c *claim) error {
 		// conflicts first.
 		_, err := s.dry().applyOver(c.live.Unstructured)
 		reported := conflictsIn(s.goal, err)
-		if err != nil && reported == nil && (!isRejection(err) || isMisfit(err)) {
+		if err != nil && reported == nil && (!isRejection(err) && len(conflicts) == 0 || isMisfit(err)) {
 			return err
 		}
 		conflicts = append(conflicts, reported.withOthers(s.goal)...)

@@ -19,10 +19,12 @@ import (
 // keep nothing alive.
 const (
 	notePrefix = "k8s_io__"
-	// These two are in the claimant's own entry. Its apply replaces that, so they
-	// are there exactly as long as the claim has had no effect.
-	noteTaken = notePrefix + "taken"
-	noteGiven = notePrefix + "given"
+	// These are in the claimant's own entry. Its apply replaces that, so they are
+	// there exactly as long as the claim has had no effect. What is taken goes to the
+	// claimant or its keeper, and what is dropped goes to nobody.
+	noteGiven   = notePrefix + "given"
+	noteTaken   = notePrefix + "taken"
+	noteDropped = notePrefix + "dropped"
 	// This one is in the claimant's keeper, and lists holds that it must restore.
 	noteAside = notePrefix + "aside"
 )
@@ -44,7 +46,7 @@ func (t Table) notes(in ID, topic string) Table {
 	return found
 }
 
-var noteTopics = fieldpath.NewSet(paths.Of(noteTaken), paths.Of(noteGiven), paths.Of(noteAside))
+var noteTopics = fieldpath.NewSet(paths.Of(noteGiven), paths.Of(noteTaken), paths.Of(noteDropped), paths.Of(noteAside))
 
 // WithoutNotes returns the paths in a set that are an object's.
 func WithoutNotes(fields *fieldpath.Set) *fieldpath.Set {
@@ -82,8 +84,12 @@ func (t Table) WithNotes(before Table, self ID, apiVersion string) Table {
 	delete(given, self.Keeper())
 	// A server widens a path inside an atomic value to the whole value.
 	given.Add(self, t[self].With(paths.Ancestors(given.Fields(self)).Difference(before.Fields(self))))
+	dropped, taken := before.Minus(t).Minus(t.notes(self.Keeper(), noteAside)), Table{}
+	for id, e := range dropped.Where(ID.OwnsValues) {
+		taken.Add(id, e.With(e.Fields.Intersection(t.claimedBy(self))))
+	}
 	notes := fieldpath.NewSet()
-	for topic, moved := range map[string]Table{noteGiven: given, noteTaken: before.Minus(t).Minus(t.notes(self.Keeper(), noteAside))} {
+	for topic, moved := range map[string]Table{noteGiven: given, noteTaken: taken, noteDropped: dropped.Minus(taken)} {
 		for id, e := range moved {
 			notes = notes.Union(note(topic, id, e))
 		}
@@ -100,26 +106,28 @@ func (t Table) Undo(self ID, exists func(fieldpath.Path) bool) Table {
 	result := maps.Clone(t)
 	delete(result, self.Keeper())
 	delete(result, self)
-	claimed := WithoutNotes(t.Fields(self))
-	result.Add(self, t[self].With(claimed))
-	given := t.notes(self, noteGiven)
-	for id, e := range given {
+	result.Add(self, t[self].With(WithoutNotes(t.Fields(self))))
+	for id, e := range t.notes(self, noteGiven) {
 		result.Remove(id, e.Fields)
 	}
-	taken, lost := t.notes(self, noteTaken), given.Fields(self).Difference(claimed)
-	for id, e := range taken.Where(ID.OwnsValues) {
+	for id, e := range t.notes(self, noteTaken) {
 		// The server has taken from self whatever somebody has changed since.
-		if e.APIVersion == t[self].APIVersion && id != self {
-			e.Fields = e.Fields.Intersection(claimed)
-		}
-		result.restore(id, e.With(e.Fields.Difference(lost)))
+		result.restore(id, e.With(e.Fields.Intersection(t.claimedBy(self))))
 	}
-	for _, holds := range []Table{taken.Where(ID.IsHolder), t.notes(self.Keeper(), noteAside)} {
+	dropped := t.notes(self, noteDropped)
+	for id, e := range dropped.Where(ID.OwnsValues) {
+		result.restore(id, e)
+	}
+	for _, holds := range []Table{dropped.Where(ID.IsHolder), t.notes(self.Keeper(), noteAside)} {
 		for id, e := range holds {
 			result.restore(id, e.With(result.Uncontested(e.Fields, exists)))
 		}
 	}
 	return result
+}
+
+func (t Table) claimedBy(self ID) *fieldpath.Set {
+	return t.Fields(self).Union(t.Fields(self.Keeper()))
 }
 
 // restore adds fields to an entry, unless that has moved to another version.

@@ -1,0 +1,58 @@
+package apply_test
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/applygen/applygen/internal/testmodule"
+)
+
+// layers lists the runtime's packages, each of which may import only earlier ones.
+var layers = []string{
+	"internal/marker", "internal/jsonfield", "internal/jsontext", "internal/schema",
+	"apply/internal/lazyregexp", "apply/internal/paths", "apply/internal/govalue", "apply/internal/document",
+	"apply/internal/intent", "apply/internal/owners", "apply/internal/builtin", "apply/internal/decide",
+	"apply/internal/builder", "apply", "apply/applier",
+}
+
+// forbidden adds what the order of the layers does not say.
+var forbidden = map[string][]string{
+	"apply/internal/intent":   {"reflect"},
+	"apply/internal/document": {"apply/internal/owners"},
+	"apply/internal/decide":   {"reflect", "apply/internal/document"},
+	"apply/internal/builder":  {"apply/internal/decide"},
+	"apply":                   {"apply/internal/decide"},
+}
+
+// Only the last layer does I/O or reads the clock.
+var impure = []string{"context", "io/fs", "math/rand", "math/rand/v2", "net", "os", "time"}
+
+func TestImportRules(t *testing.T) {
+	prefix := testmodule.Applygen + "/"
+	command := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}} : {{join .Deps " "}}`)
+	for _, name := range layers {
+		command.Args = append(command.Args, prefix+name)
+	}
+	output, err := command.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(output)) {
+		direct, all, _ := strings.Cut(line, " : ")
+		imports := strings.Fields(direct)
+		name := strings.TrimPrefix(imports[0], prefix)
+		isLast := name == layers[len(layers)-1]
+		for _, path := range imports[1:] {
+			short, isOurs := strings.CutPrefix(path, prefix)
+			if isOurs && !slices.Contains(layers[:slices.Index(layers, name)], short) ||
+				slices.Contains(forbidden[name], short) || !isLast && slices.Contains(impure, path) {
+				t.Errorf("%s may not import %s", name, short)
+			}
+		}
+		if !isLast && strings.Contains(all, "k8s.io/client-go/rest") || strings.Contains(all, "controller-runtime") {
+			t.Errorf("%s depends on a client that it does not need", name)
+		}
+	}
+}
