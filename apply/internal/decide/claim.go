@@ -156,9 +156,8 @@ func (c *claim) release() {
 func (c *claim) takeHidden(hidden owners.Table) {
 	for id, e := range hidden {
 		taken := e.Fields.Intersection(c.after.Fields(id))
-		if c.after.Remove(id, taken); id.OwnsValues() {
-			c.noteConflicts(id, paths.List(taken.Leaves())...)
-		}
+		c.after.Remove(id, taken)
+		c.noteConflicts(id, paths.List(taken.Leaves())...)
 	}
 }
 

@@ -37,11 +37,7 @@ func IsNoOp(g *Goal, live *Cached) bool {
 		return false
 	}
 	entries := live.Meta.GetManagedFields()
-	if len(entries) == 0 || owners.IsInterrupted(entries, g.self) || owners.Any(entries, g.adopts) {
-		return false
-	}
-	entries, err := owners.AtRest(entries, g.self)
-	if err != nil {
+	if len(entries) == 0 || owners.IsInterrupted(entries, g.self) || owners.IsSetAside(entries, g.self.Holder()) || owners.Any(entries, g.adopts) {
 		return false
 	}
 	j := &judge{goal: g, entries: entries, trees: make([]*owners.Tree, len(entries)), lossy: live.Typed && !builtin.Is(g.Type)}

@@ -85,7 +85,7 @@ func spareDefaults(s server, c *claim) (_ *claim, settled bool, err error) {
 func foreignOwners(g *Goal, live snapshot, all owners.Table) owners.Table {
 	return all.Where(func(id owners.ID) bool {
 		fields := owners.WithoutNotes(all.Fields(id))
-		return id != g.self && all[id].APIVersion != g.apiVersion && !paths.Filter(fields, live.tree.Has).Equals(fields)
+		return id != g.self && id.OwnsValues() && all[id].APIVersion != g.apiVersion && !paths.Filter(fields, live.tree.Has).Equals(fields)
 	})
 }
 
@@ -133,7 +133,7 @@ func findHiddenOwners(s server, live snapshot, doomed *fieldpath.Set) (owners.Ta
 // version, and sees what an owner of everything in ours loses by that.
 func translateAdopted(s server, live snapshot) (*fieldpath.Set, error) {
 	g := s.goal
-	foreign := foreignOwners(g, live, live.owners).Where(func(id owners.ID) bool { return g.adopts(id) && id.OwnsValues() })
+	foreign := foreignOwners(g, live, live.owners).Where(g.adopts)
 	if len(foreign) == 0 || g.Type == nil {
 		return nil, nil
 	}

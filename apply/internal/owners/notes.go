@@ -78,6 +78,17 @@ func (t Table) ForgetAside(holder ID) {
 	}
 }
 
+// IsSetAside reports whether a claim may have set some of a holder's holds aside.
+func IsSetAside(entries []metav1.ManagedFieldsEntry, holder ID) bool {
+	if !Any(entries, ID.IsKeeper) {
+		return false
+	}
+	table, err := Decode(entries)
+	rest := maps.Clone(table)
+	rest.ForgetAside(holder)
+	return err != nil || !rest.Equal(table)
+}
+
 // WithNotes returns the claim t with the notes by which Undo gets back to before.
 func (t Table) WithNotes(before Table, self ID, apiVersion string) Table {
 	given := t.Minus(before)
