@@ -47,7 +47,7 @@ FUZZTIME ?= 1m
 fuzz: ## Run every fuzz target in the root module for FUZZTIME
 	set -e; for dir in $$(go list -f '{{.Dir}}' ./...); do \
 		for target in $$(grep -ohs '^func Fuzz[A-Za-z0-9_]*' "$$dir"/*_test.go | cut -c6-); do \
-			go test -vet=off -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) "$$dir"; \
+			go test -vet=off -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s "$$dir"; \
 		done; \
 	done
 

@@ -1,6 +1,7 @@
 package apply_test
 
 import (
+	"fmt"
 	"math"
 	"testing"
 
@@ -139,4 +140,24 @@ func TestListItemsHaveTheirOwnTombstones(t *testing.T) {
 	shared.UnsetLimits()
 	wantManifest(t, first, `parts: [{name: a, image: i, env: {x: {UNSET}}, ports: [{port: 1, protocol: TCP, UNSET}]}]`)
 	wantManifest(t, second, `parts: [{name: a, image: {UNSET}, env: {x: "1"}, ports: [{port: 1}]}]`)
+}
+
+// Long collections are searched by a sample of each item, and copied less often.
+func TestLongCollections(t *testing.T) {
+	const length = 200
+	s := spec()
+	for i := range int32(length) {
+		name := fmt.Sprint("n", i)
+		s.WithParts(part(name)).WithPorts(port(i), port(i).WithProtocol("UDP")).WithTags(name).WithSettings(stringMap{name: ""})
+	}
+	*s.Parts[7].Name = "renamed"
+	before, assigned := marshal(t, s), *s
+	assigned.UnsetPartsItem("n7").UnsetPartsItem("renamed").UnsetPortsItem("TCP", 9).UnsetTagsItem("n3").UnsetTagsItem("absent").
+		UnsetSettingsKey("absent").UnsetSettingsKey("n5").EditPartsItem("new", func(*partBuilder) {}).
+		EditPortsItem("UDP", 9, func(p *portBuilder) { p.WithLabel("l") })
+	check(t, apply.Validate(assigned))
+	wantEqual(t, "lengths", []int{length, 2*length - 1, length - 1, length - 1}, []int{len(assigned.Parts), len(assigned.Ports), len(assigned.Tags), len(assigned.Settings)})
+	wantManifest(t, assigned.Ports[18], `{port: 9, protocol: UDP, label: l}`)
+	wantEqual(t, "the builder that was assigned from", before, marshal(t, s))
+	wantError(t, apply.Validate(s.WithParts(part("n199")).WithPorts(port(5).WithProtocol("TCP"))), `.parts[name="n199"]: the item is repeated`, `.ports[port=5,protocol="TCP"]: the item is repeated`)
 }

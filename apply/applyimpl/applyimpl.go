@@ -6,6 +6,8 @@
 package applyimpl
 
 import (
+	"reflect"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/applygen/applygen/apply/internal/builder"
@@ -44,30 +46,34 @@ func Set(b any, path string, pointer any) { builder.Set(b, path, pointer) }
 //go:noinline
 func Add(b any, path string, elements any) { builder.Add(b, path, elements) }
 
-// Append is Add for a list of values that b declares itself.
+// AddStrings is Add for a map of strings, which it lets stay on the caller's stack.
+//
+//go:noinline
+func AddStrings(b any, path string, entries map[string]string) { builder.AddStrings(b, path, entries) }
+
+// Append is Add for a list of values that b declares itself. It uses only the
+// type of b, so that b may stay on the stack.
 //
 //go:noinline
 func Append[T any](b any, path string, state *State, list *[]T, values []T) {
 	if *list = append(*list, values...); state.Marks != nil {
-		builder.Appended(b, path, (*list)[len(*list)-len(values):])
+		builder.Appended(state, reflect.TypeOf(b), path, (*list)[len(*list)-len(values):], false)
 	}
 }
 
-// AppendBuilders is Add for a list of builders that b declares itself.
+// AppendBuilders is Append for a list of builders.
 //
 //go:noinline
 func AppendBuilders[T any](b any, path string, state *State, list *[]T, values []*T) {
 	start := len(*list)
 	*list = append(*list, make([]T, len(values))...)[:start]
 	for _, value := range values {
-		if value == nil {
-			builder.Add(b, path, []*T{nil})
-		} else {
+		if value != nil {
 			*list = append(*list, *value)
 		}
 	}
-	if state.Marks != nil {
-		builder.Appended(b, path, (*list)[start:])
+	if hadNil := len(*list) < start+len(values); hadNil || state.Marks != nil {
+		builder.Appended(state, reflect.TypeOf(b), path, (*list)[start:], hadNil)
 	}
 }
 
@@ -79,17 +85,17 @@ func Replace(b any, path string, elements any) { builder.Replace(b, path, elemen
 // Child returns a pointer to the builder in a field, creating it if absent.
 //
 //go:noinline
-func Child(b any, path string) any { return builder.Child(b, path) }
+func Child(b any, path string) any { return builder.Child(b, path, nil).Interface() }
 
 // Item returns a pointer to a keyed item's builder, creating it if absent.
 //
 //go:noinline
-func Item(b any, path string, keys ...any) any { return builder.Item(b, path, keys) }
+func Item(b any, path string, keys ...any) any { return builder.Child(b, path, keys).Interface() }
 
-// NilEdit keeps the fault that a field was to be edited by a nil function.
+// Edit calls a function with the result of Child, or of Item if there are keys.
 //
 //go:noinline
-func NilEdit(b any, path string) { builder.NilEdit(b, path) }
+func Edit(b any, path string, edit any, keys ...any) { builder.Edit(b, path, edit, keys) }
 
 // Null makes a field null.
 //

@@ -10,6 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/managedfields"
 	theirapps "k8s.io/client-go/applyconfigurations/apps/v1"
 
 	"github.com/applygen/applygen/apply"
@@ -39,13 +40,11 @@ func liveDeployment(t testing.TB) *appsv1.Deployment {
 	return live
 }
 
-func copyThroughJSON(b *theirapps.DeploymentApplyConfiguration) (*theirapps.DeploymentApplyConfiguration, error) {
-	text, err := json.Marshal(b)
-	if err != nil {
-		return nil, err
+func toObject[Object any](b any, obj *Object) *Object {
+	if err := apply.ToObject(b, obj); err != nil {
+		panic(err)
 	}
-	copied := &theirapps.DeploymentApplyConfiguration{}
-	return copied, json.Unmarshal(text, copied)
+	return obj
 }
 
 // must fails by panicking, so that it can wrap a call.
@@ -63,7 +62,6 @@ func TestBenchmarksDoEqualWork(t *testing.T) {
 		"our build":     {applied, ourDeployment()},
 		"their build":   {applied, theirDeployment()},
 		"our copy":      {applied, ourDeployment().DeepCopy()},
-		"their copy":    {applied, must(copyThroughJSON(theirDeployment()))},
 		"Extract":       {must(theirapps.ExtractDeployment(live, benchManager)), must(ourapps.ExtractDeployment(live, benchManager))},
 		"large Extract": {pod, must(ourcore.ExtractPod(appliedPod(pod), benchManager))},
 	} {
@@ -94,6 +92,11 @@ func BenchmarkApplyMarshal(b *testing.B) {
 	measure(b, "theirs", func() ([]byte, error) { return json.Marshal(theirDeployment()) })
 }
 
+func BenchmarkBuild(b *testing.B) {
+	measure(b, "ours", func() (any, error) { return ourDeployment(), nil })
+	measure(b, "theirs", func() (any, error) { return theirDeployment(), nil })
+}
+
 // BenchmarkExtract also measures a process's first Extract, when one side is
 // run alone with -benchtime=1x. So nothing here may touch a builder beforehand.
 func BenchmarkExtract(b *testing.B) {
@@ -103,9 +106,9 @@ func BenchmarkExtract(b *testing.B) {
 }
 
 func BenchmarkDeepCopy(b *testing.B) {
-	ours, theirs := ourDeployment(), theirDeployment()
+	ours, theirs := ourDeployment(), toObject(ourDeployment(), &appsv1.Deployment{})
 	measure(b, "ours", func() (any, error) { return ours.DeepCopy(), nil })
-	measure(b, "theirs", func() (any, error) { return copyThroughJSON(theirs) })
+	measure(b, "theirs", func() (any, error) { return theirs.DeepCopy(), nil })
 }
 
 // podWithVariables returns a Pod with a keyed list of n items.
@@ -119,16 +122,17 @@ func podWithVariables(n int) *ourcore.PodApplyConfiguration {
 
 // appliedPod returns the Pod that a server would keep for a builder.
 func appliedPod(b *ourcore.PodApplyConfiguration) *corev1.Pod {
-	pod := &corev1.Pod{}
-	if err := apply.ToObject(b, pod); err != nil {
-		panic(err)
-	}
-	value := must(theirConverter().ObjectToTyped(must(apply.ToUnstructured(b))))
-	pod.ManagedFields = []metav1.ManagedFieldsEntry{{
-		Manager: benchManager, Operation: metav1.ManagedFieldsOperationApply, APIVersion: "v1",
-		FieldsType: "FieldsV1", FieldsV1: metav1.NewFieldsV1(string(must(must(value.ToFieldSet()).ToJSON()))),
-	}}
+	pod := toObject(b, &corev1.Pod{})
+	pod.ManagedFields = appliedFields(b, theirConverter())
 	return pod
+}
+
+func appliedFields(b any, converter managedfields.TypeConverter) []metav1.ManagedFieldsEntry {
+	object := must(apply.ToUnstructured(b))
+	return []metav1.ManagedFieldsEntry{{
+		Manager: benchManager, Operation: metav1.ManagedFieldsOperationApply, APIVersion: object.GetAPIVersion(), FieldsType: "FieldsV1",
+		FieldsV1: metav1.NewFieldsV1(string(must(must(must(converter.ObjectToTyped(object)).ToFieldSet()).ToJSON()))),
+	}}
 }
 
 // measureGrowth prepares each size inside its own benchmark, so that the small
@@ -171,4 +175,54 @@ func BenchmarkUnmarshalItems(b *testing.B) {
 		text := must(apply.Marshal(pod))
 		return func() error { return apply.Unmarshal(text, &ourcore.PodApplyConfiguration{}) }
 	})
+}
+
+// measureCalls calls a method of a new builder once for each of many names.
+func measureCalls[Builder any](b *testing.B, create func() Builder, call func(Builder, string)) {
+	for _, n := range []int{500, 5000} {
+		names := make([]string, n)
+		for i := range names {
+			names[i] = fmt.Sprintf("VARIABLE_%05d", i*7919%n)
+		}
+		measure(b, fmt.Sprint(n), func() (Builder, error) {
+			builder := create()
+			for _, name := range names {
+				call(builder, name)
+			}
+			return builder, nil
+		})
+	}
+}
+
+type containerBuilder = *ourcore.ContainerApplyConfiguration
+
+func BenchmarkEditItemCalls(b *testing.B) {
+	measureCalls(b, ourcore.Container, func(c containerBuilder, name string) {
+		c.EditEnvItem(name, func(v *ourcore.EnvVarApplyConfiguration) { v.WithValue("value") })
+	})
+}
+
+func BenchmarkUnsetItemCalls(b *testing.B) {
+	measureCalls(b, ourcore.Container, func(c containerBuilder, name string) { c.UnsetEnvItem(name) })
+}
+
+func BenchmarkUnsetKeyCalls(b *testing.B) {
+	measureCalls(b, ourcore.PodTemplateSpec, func(p *ourcore.PodTemplateSpecApplyConfiguration, name string) { p.UnsetLabelsKey(name) })
+}
+
+// BenchmarkWithCalls adds items to a list that has a tombstone for each.
+func BenchmarkWithCalls(b *testing.B) {
+	for _, n := range []int{500, 5000} {
+		items, unset := podWithVariables(n).Spec.Containers[0].Env, ourcore.Container()
+		for _, item := range items {
+			unset.UnsetEnvItem(*item.Name)
+		}
+		measure(b, fmt.Sprint(n), func() (any, error) {
+			container := *unset
+			for i := range items {
+				container.WithEnv(&items[i])
+			}
+			return &container, nil
+		})
+	}
 }

@@ -82,6 +82,7 @@ tool (
 	github.com/applygen/applygen/cmd/applygen
 	k8s.io/code-generator/cmd/applyconfiguration-gen
 	k8s.io/code-generator/cmd/client-gen
+	k8s.io/code-generator/cmd/deepcopy-gen
 )
 
 replace github.com/applygen/applygen/applyconfigurations => ../../applyconfigurations

@@ -263,7 +263,7 @@ func (d *decoder) list(node *document.Node, v reflect.Value, s *shape, t *schema
 		return nil
 	}
 	if s.typ.Kind() == reflect.Slice {
-		v.Set(reflect.MakeSlice(s.typ, len(node.Children), len(node.Children)))
+		allocate(v, len(node.Children))
 	} else if v.Len() != len(node.Children) {
 		d.failf("expected %d items, got %d", v.Len(), len(node.Children))
 		return nil

@@ -20,29 +20,29 @@ func DeepCopy(b any) any {
 }
 
 func copyInto(dst, src reflect.Value, s *shape) {
-	dst.Set(src)
 	var c copier
-	c.unshare(dst, s)
+	c.copy(recordOf(dst), recordOf(addressable(src)), s)
 }
 
-// copyPlan says how to turn an assigned copy of a value into a deep one.
+// copyPlan says how to make a deep copy of a value.
 type copyPlan struct {
 	// flat types share nothing that can change.
 	flat bool
 	// method is the type's own DeepCopyInto.
 	method reflect.Value
-	// hidden structs have unexported fields that refer to memory.
-	hidden bool
+	// hidden locates all that a struct refers to, if some of that is unexported.
+	hidden []word
 	// members lists the exported fields of a struct that are not flat.
-	members []*copyMember
-	// references locates all that a hidden struct refers to, however deep.
-	references []word
+	members []copyMember
+	// sparse structs have nothing else but marks. Most of their fields are nil,
+	// so it is quicker not to assign them first.
+	sparse bool
+	marks  word
 }
 
 type copyMember struct {
-	index int
 	word  word
-	shape lazyShape
+	shape *lazyShape
 }
 
 func (s *shape) copyPlan() *copyPlan {
@@ -66,20 +66,26 @@ func newCopyPlan(s *shape) *copyPlan {
 			plan.method = method.Func
 		}
 	}
+	state, ours := stateField(s.typ)
+	if plan.sparse = true; ours {
+		plan.marks = wordOf(s.typ, append(state.Index, 0, 0))
+	}
 	for i := range s.typ.NumField() {
-		member := s.typ.Field(i)
-		switch {
+		switch member := s.typ.Field(i); {
 		case isFlat(member.Type):
+			plan.sparse = plan.sparse && ours && i == state.Index[0]
 		case member.IsExported(), member.Anonymous && member.Type.Kind() == reflect.Struct && !marshalsItself(s.typ):
-			plan.members = append(plan.members, &copyMember{index: member.Index[0], word: wordOf(s.typ, member.Index), shape: lazyShape{typ: member.Type}})
+			plan.members = append(plan.members, copyMember{wordOf(s.typ, member.Index), &lazyShape{typ: member.Type}})
 		default:
-			plan.hidden = true
+			plan.hidden, plan.sparse = referencesIn(s.typ, nil), false
 		}
 	}
-	if plan.hidden {
-		plan.references = referencesIn(s.typ, nil)
-	}
 	return plan
+}
+
+// isFlat also knows the values that happen to refer to nothing, as most quantities do.
+func (p *copyPlan) isFlat(r record) bool {
+	return p.flat || p.hidden != nil && !slices.ContainsFunc(p.hidden, func(w word) bool { return !w.isNil(r) })
 }
 
 func referencesIn(root reflect.Type, index []int) (references []word) {
@@ -139,50 +145,48 @@ func referenceOf(v reflect.Value) reference {
 	return reference{typ: v.Type(), address: v.Pointer()}
 }
 
-// unshare replaces everything that v refers to with a copy.
-func (c *copier) unshare(v reflect.Value, s *shape) {
-	plan := s.copyPlan()
-	switch {
-	case plan.flat:
-	case v.Kind() == reflect.Struct:
-		c.unshareStruct(v, plan)
-	case v.Kind() == reflect.Array:
-		for i := range v.Len() {
-			c.unshare(v.Index(i), s.elem.get())
-		}
-	case v.IsNil():
-	case v.Kind() == reflect.Interface:
-		dynamic := addressable(v.Elem())
-		c.unshare(dynamic, shapeOf(dynamic.Type()))
-		v.Set(dynamic)
+// copy fills dst, which is zero or an assigned copy of src.
+func (c *copier) copy(dst, src record, s *shape) {
+	switch plan := s.copyPlan(); {
+	case plan.isFlat(src):
+		dst.value(s).Set(src.value(s))
+	case s.form == reflect.Struct:
+		c.copyStruct(dst, src, s, plan)
+	case s.form == reflect.Array:
+		c.copyItems(dst, src, s)
+	case src.pointee().isNil():
+	case s.form == reflect.Interface:
+		dynamic := src.value(s).Elem()
+		copied := reflect.New(dynamic.Type()).Elem()
+		c.copy(recordOf(copied), recordOf(addressable(dynamic)), shapeOf(dynamic.Type()))
+		dst.value(s).Set(copied)
 	default:
 		c.depth++
-		c.unshareReference(v, s)
+		c.copyReference(dst, src, s)
 		c.depth--
 	}
 }
 
-func (c *copier) unshareStruct(v reflect.Value, plan *copyPlan) {
-	r := recordOf(v)
-	if plan.hidden && !slices.ContainsFunc(plan.references, func(w word) bool { return !w.isNil(r) }) {
-		return // so it is with most quantities
-	}
-	if plan.method.IsValid() && v.CanSet() {
-		copied := reflect.New(v.Type())
-		plan.method.Call([]reflect.Value{v.Addr(), copied})
-		v.Set(copied.Elem())
+func (c *copier) copyStruct(dst, src record, s *shape, plan *copyPlan) {
+	switch {
+	case plan.method.IsValid():
+		dst.value(s).SetZero()
+		plan.method.Call([]reflect.Value{src.value(s).Addr(), dst.value(s).Addr()})
 		return
-	}
-	if plan.hidden && v.CanSet() && copyThroughJSON(v) {
-		return
+	case !plan.sparse:
+		if dst.value(s).Set(src.value(s)); plan.hidden != nil && copyThroughJSON(dst.value(s)) {
+			return
+		}
+	case plan.marks.known:
+		plan.marks.at(dst).pointTo(plan.marks.pointee(src))
 	}
 	for _, member := range plan.members {
-		switch {
-		case member.word.isNil(r):
-		case member.word.isScalar():
-			member.word.unshareScalar(r, &c.spare)
+		switch w := member.word; {
+		case w.isNil(src):
+		case w.isScalar():
+			w.at(dst).pointTo(c.spare.copy(w.pointee(src), w.target))
 		default:
-			c.unshare(v.Field(member.index), member.shape.get())
+			c.copy(w.at(dst), w.at(src), member.shape.get())
 		}
 	}
 }
@@ -202,53 +206,55 @@ func copyThroughJSON(v reflect.Value) bool {
 	return true
 }
 
-func (c *copier) unshareReference(v reflect.Value, s *shape) {
+func (c *copier) copyItems(dst, src record, s *shape) {
+	if s.elem.get().copyPlan().flat {
+		reflect.Copy(dst.value(s), src.value(s))
+		return
+	}
+	to, from := dst.items(s), src.items(s)
+	for i := range from.length {
+		c.copy(to.at(i), from.at(i), from.shape)
+	}
+}
+
+func (c *copier) copyReference(dst, src record, s *shape) {
 	if c.depth > cycleDepth && c.copies == nil {
 		c.copies = map[reference]reflect.Value{}
 	}
-	var original reference
 	if c.copies != nil {
-		original = referenceOf(v)
+		// Each case below fills dst before it descends, so a cycle finds the copy there.
+		original := referenceOf(src.value(s))
 		if copied, ok := c.copies[original]; ok {
-			v.Set(copied)
+			dst.value(s).Set(copied)
 			return
 		}
+		c.copies[original] = dst.value(s)
 	}
-	// Each case stores the copy in v before it descends, so that a cycle finds it.
-	remember := func() {
-		if c.copies != nil {
-			c.copies[original] = reflect.ValueOf(v.Interface())
-		}
-	}
-	switch elem := s.elem.get(); v.Kind() {
+	switch elem := s.elem.get(); s.form {
 	case reflect.Pointer:
-		copied := reflect.New(elem.typ)
-		copied.Elem().Set(v.Elem())
-		v.Set(copied)
-		remember()
-		c.unshare(copied.Elem(), elem)
+		dst.pointTo(newRecord(elem))
+		c.copy(dst.pointee(), src.pointee(), elem)
 	case reflect.Slice:
-		copied := reflect.MakeSlice(s.typ, v.Len(), v.Len())
-		reflect.Copy(copied, v)
-		v.Set(copied)
-		remember()
-		for i := 0; i < v.Len() && !elem.copyPlan().flat; i++ {
-			c.unshare(v.Index(i), elem)
-		}
+		allocate(dst.value(s), src.items(s).length)
+		c.copyItems(dst, src, s)
 	default:
-		if texts, ok := stringMap(v); ok {
-			v.Set(reflect.ValueOf(maps.Clone(texts)))
+		to, from := dst.value(s), src.value(s)
+		if texts, ok := stringMap(from); ok {
+			to.Set(reflect.ValueOf(maps.Clone(texts)))
 			return
 		}
-		old := reflect.ValueOf(v.Interface())
-		v.Set(reflect.MakeMapWithSize(s.typ, old.Len()))
-		remember()
+		to.Set(reflect.MakeMapWithSize(s.typ, from.Len()))
 		key, value := reflect.New(s.typ.Key()).Elem(), reflect.New(elem.typ).Elem()
-		for iterator := old.MapRange(); iterator.Next(); {
+		for iterator := from.MapRange(); iterator.Next(); {
 			key.SetIterKey(iterator)
 			value.SetIterValue(iterator)
-			c.unshare(value, elem)
-			v.SetMapIndex(key, value)
+			if elem.copyPlan().isFlat(recordOf(value)) {
+				to.SetMapIndex(key, value)
+				continue
+			}
+			copied := newRecord(elem)
+			c.copy(copied, recordOf(value), elem)
+			to.SetMapIndex(key, copied.value(elem))
 		}
 	}
 }

@@ -69,7 +69,7 @@ type encoder struct {
 	// the values from maps of strings.
 	stacked []entry
 	texts   []string
-	seen    textSet
+	hashes  []uint64
 }
 
 var encoders sync.Pool
@@ -109,7 +109,7 @@ func (e *encoder) value(r record, s *shape, t *schema.Type, marks *mark, keys []
 			e.check(errNilElement)
 			return hasValue
 		}
-		r = recordOf(reflect.New(s.typ).Elem())
+		r = newRecord(s)
 	}
 	switch {
 	case s.kind < kindPointer:
@@ -134,7 +134,11 @@ func (e *encoder) value(r record, s *shape, t *schema.Type, marks *mark, keys []
 func (e *encoder) leaf(r record, s *shape) {
 	start := len(e.out)
 	var err error
-	e.out, err = appendLeaf(e.out, r.value(s), s)
+	if s.plain != reflect.Invalid {
+		e.out, err = appendPlain(e.out, r, s.plain)
+	} else {
+		e.out, err = appendLeaf(e.out, r.value(s), s)
+	}
 	if e.check(err) && s.kind == kindOpaque && bytes.Contains(e.out[start:], []byte(`"`+marker.Key+`":`)) {
 		e.failf("the value holds the key %q, which would be stored as data; a tombstone needs a builder's Unset method", marker.Key)
 	}
@@ -219,7 +223,7 @@ func (e *encoder) scalarField(r record, f *field) bool {
 	if !f.word.isScalar() || f.Tag.Quoted {
 		return false
 	}
-	out, err := f.word.appendScalar(append(e.out, f.label...), r)
+	out, err := appendPlain(append(e.out, f.label...), f.word.pointee(r), f.word.target)
 	if err == nil {
 		e.out = append(out, ',')
 	}

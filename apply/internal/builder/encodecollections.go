@@ -1,9 +1,9 @@
 package builder
 
 import (
-	"bytes"
 	"errors"
 	"hash/maphash"
+	"math/bits"
 	"reflect"
 	"slices"
 	"strings"
@@ -79,16 +79,20 @@ func (e *encoder) entry(current *entry, s *shape, t *schema.Type, marks *mark) c
 
 func (e *encoder) list(r record, s *shape, t *schema.Type, marks *mark) (written content) {
 	items, itemType, keys := r.items(s), t.Item(), t.ListKeys()
+	var seen map[string]bool
+	if t.IsAssociative() && (marks != nil || !e.samplesDiffer(items, t)) {
+		seen = make(map[string]bool, items.length)
+	}
 	e.out = append(e.out, '[')
-	if t.IsAssociative() {
-		e.checkIdentities(items, t, marks)
-	}
+	e.push(step{in: t, isItem: true, items: items})
 	for i := range items.length {
+		if e.path[len(e.path)-1].index = i; seen != nil {
+			e.checkIdentity(items.at(i), items.shape, t, marks, seen)
+		}
 		start := len(e.out)
-		e.push(items.step(i, t))
 		written |= e.endMember(start, e.value(items.at(i), items.shape, itemType, nil, keys))
-		e.pop()
 	}
+	e.pop()
 	for id := range marks.below {
 		start := len(e.out)
 		written |= e.endMember(start, e.itemTombstone(id, t))
@@ -96,48 +100,38 @@ func (e *encoder) list(r record, s *shape, t *schema.Type, marks *mark) (written
 	return e.closeWith(']', written)
 }
 
-// checkIdentities sees that each item has an identity of its own.
-func (e *encoder) checkIdentities(items items, t *schema.Type, marks *mark) {
-	e.seen.reset(items.length)
-	for i := range items.length {
-		e.push(items.step(i, t))
-		text, err := appendIdentity(e.seen.text, items.at(i), items.shape, t, false)
-		switch id := text[len(e.seen.text):]; {
-		case err != nil:
-			// These are reported where the value is written.
-			if !errors.Is(err, errNilElement) && !errors.Is(err, errNotUTF8) {
-				e.check(err)
-			}
-		case !e.seen.add(text):
-			e.failf("the item is repeated; keep one, or edit it in place")
-		case marks != nil && marks.child(string(id)) != nil:
-			e.failf("the item stands beside its tombstone; keep one")
-		}
-		e.pop()
+func (e *encoder) checkIdentity(item record, s *shape, list *schema.Type, marks *mark, seen map[string]bool) {
+	text, err := appendIdentity(e.out[len(e.out):], item, s, list, false)
+	id := string(text)
+	switch {
+	case errors.Is(err, errNilElement), errors.Is(err, errNotUTF8), !e.check(err):
+		return // the first two are reported where the value is written
+	case seen[id]:
+		e.failf("the item is repeated; keep one, or edit it in place")
+	case marks.child(id) != nil:
+		e.failf("the item stands beside its tombstone; keep one")
 	}
+	seen[id] = true
 }
 
-// textSet is a set that allocates nothing once it has grown, unlike a map.
-type textSet struct {
-	// text holds the members one after another, and slots is a hash table of them.
-	text  []byte
-	slots []struct{ start, end int }
-}
+var hashSeed = maphash.MakeSeed()
 
-func (s *textSet) reset(members int) {
-	s.text, s.slots = s.text[:0], slices.Grow(s.slots[:0], 2*members)[:2*members]
-	clear(s.slots)
-}
-
-// add takes the set's text with a member appended, and reports whether that is new.
-func (s *textSet) add(text []byte) bool {
-	start := len(s.text)
-	i := int(uint64(uint32(maphash.Bytes(hashSeed, text[start:]))) * uint64(len(s.slots)) >> 32)
-	for ; s.slots[i].end != 0; i = (i + 1) % len(s.slots) {
-		if bytes.Equal(text[s.slots[i].start:s.slots[i].end], text[start:]) {
-			return false
+// samplesDiffer reports whether each item is sure to have an identity of its
+// own. It uses open addressing, which unlike a map allocates nothing.
+func (e *encoder) samplesDiffer(items items, list *schema.Type) bool {
+	sampler, ok := samplerFor(items.shape, list)
+	size := uint64(2 * items.length)
+	e.hashes = append(e.hashes[:0], make([]uint64, size)...)
+	for i := 0; ok && i < items.length; i++ {
+		var sample scalar
+		sample, ok = sampler.of(items.at(i))
+		const spread = 0x9e3779b97f4a7c15
+		hash := (maphash.String(hashSeed, sample.text) + uint64(sample.number)*spread) | 1 // zero marks a free slot
+		slot, _ := bits.Mul64(hash, size)
+		for ; e.hashes[slot] != 0; slot = (slot + 1) % size {
+			ok = ok && e.hashes[slot] != hash
 		}
+		e.hashes[slot] = hash
 	}
-	s.text, s.slots[i].start, s.slots[i].end = text, start, len(text)
-	return true
+	return ok
 }

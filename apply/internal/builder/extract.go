@@ -136,7 +136,7 @@ func (x *extractor) part(dst reflect.Value, to *shape, src reflect.Value, from *
 func makeEmpty(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Slice:
-		v.Set(reflect.MakeSlice(v.Type(), 0, 0))
+		allocate(v, 0)
 	case reflect.Map:
 		v.Set(reflect.MakeMap(v.Type()))
 	}
@@ -167,7 +167,8 @@ func (x *extractor) fields(dst reflect.Value, to *shape, src reflect.Value, from
 }
 
 func (x *extractor) ownedItems(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *schema.Type, set *owners.Tree) bool {
-	dst.Set(reflect.MakeSlice(to.typ, 0, min(src.Len(), len(set.Below))))
+	allocate(dst, min(src.Len(), len(set.Below)))
+	dst.SetLen(0)
 	live := itemsOf(src)
 	for i := range live.length {
 		item, itemShape := from.elem.get().follow(src.Index(i))
@@ -178,7 +179,7 @@ func (x *extractor) ownedItems(dst reflect.Value, to *shape, src reflect.Value, 
 		dst.Grow(1)
 		dst.SetLen(dst.Len() + 1)
 		into := dst.Index(dst.Len() - 1)
-		x.push(live.step(i, t))
+		x.push(step{in: t, isItem: true, index: i, items: live})
 		x.part(into, to.elem.get(), item, itemShape, t.Item(), child)
 		x.completeKeys(into, to.elem.get(), item, itemShape, t)
 		x.pop()
@@ -225,7 +226,7 @@ func (x *extractor) throughJSON(dst reflect.Value, to *shape, src reflect.Value,
 	var text []byte
 	value, err := toUnstructured(src, from)
 	if err == nil {
-		text, err = json.Marshal(ownedPart(value, t, set))
+		text, err = json.Marshal(owners.OwnedPart(value, t, set))
 	}
 	if err == nil {
 		var node *document.Node

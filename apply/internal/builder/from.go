@@ -91,9 +91,7 @@ func (c *converter) whole(dst reflect.Value, to *shape, src reflect.Value, from 
 		if err == nil {
 			err = kjson.UnmarshalCaseSensitivePreserveInts(text, dst.Addr().Interface())
 		}
-		if err != nil {
-			c.failf("%w", err)
-		}
+		c.check(err)
 	}
 	return false
 }
@@ -179,7 +177,7 @@ func writesNull(v reflect.Value, s *shape) bool {
 
 func (c *converter) items(dst reflect.Value, to *shape, src reflect.Value, from *shape) {
 	if to.typ.Kind() == reflect.Slice {
-		dst.Set(reflect.MakeSlice(to.typ, src.Len(), src.Len()))
+		allocate(dst, src.Len())
 	}
 	for i := range src.Len() {
 		c.pushIndex(i)
@@ -206,9 +204,7 @@ func (c *converter) eachEntry(dst, src reflect.Value, convert func(key string, i
 			key, err = parseMapKey(text, dst.Type().Key())
 		}
 		c.pushField(text)
-		if err != nil {
-			c.failf("%w", err)
-		} else if convert(text, into, iterator.Value()) {
+		if c.check(err) && convert(text, into, iterator.Value()) {
 			dst.SetMapIndex(key, into)
 		}
 		c.pop()

@@ -38,13 +38,49 @@ func appendIdentity(out []byte, item record, s *shape, list *schema.Type, keepZe
 			return out, nil
 		}
 		if f.word.isScalar() && !f.Tag.Quoted {
-			return f.word.appendScalar(out, item)
+			return appendPlain(out, f.word.pointee(item), f.word.target)
 		}
 		if v := fieldAt(item.value(s), f.Index); v.IsValid() && (keepZeros || !omits(f, v)) {
 			return appendName(out, v, f.shape.get(), f.Tag.Quoted)
 		}
 		return out, nil
 	})
+}
+
+// sampler reads one scalar of each item, such that items whose samples differ
+// have different identities. That spares most items the cost of an identity.
+type sampler struct {
+	// key is not known in a set, where the item is its own sample.
+	key   word
+	plain reflect.Kind
+}
+
+// samplerFor picks the one key that no item may lack. It fails if that is no plain scalar.
+func samplerFor(item *shape, list *schema.Type) (s sampler, ok bool) {
+	s.plain = item.plain
+	for _, key := range list.ListKeys() {
+		f := item.byName[key]
+		if f == nil {
+			return s, false
+		}
+		if declared := item.childTopology(list.Item(), f); declared == nil || !declared.OptionalKey {
+			if !f.word.isScalar() || s.key.known || item.kind != kindBuilder {
+				return s, false
+			}
+			s = sampler{f.word, f.word.target}
+		}
+	}
+	return s, s.plain != reflect.Invalid
+}
+
+// of fails if the item lacks the key.
+func (s sampler) of(item record) (scalar, bool) {
+	if s.key.known {
+		if item = s.key.pointee(item); item.isNil() {
+			return scalar{}, false
+		}
+	}
+	return item.scalar(s.plain), true
 }
 
 // appendName appends a key or a set's item in its one spelling, or nothing for nil.

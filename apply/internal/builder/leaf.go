@@ -24,6 +24,17 @@ func appendString(out []byte, text string) ([]byte, error) {
 	return out, nil
 }
 
+func appendPlain(out []byte, r record, plain reflect.Kind) ([]byte, error) {
+	switch value := r.scalar(plain); plain {
+	case reflect.String:
+		return appendString(out, value.text)
+	case reflect.Bool:
+		return strconv.AppendBool(out, value.number != 0), nil
+	default:
+		return strconv.AppendInt(out, value.number, 10), nil
+	}
+}
+
 // appendLeaf appends the JSON of a value that has no builder inside it.
 func appendLeaf(out []byte, v reflect.Value, s *shape) ([]byte, error) {
 	switch s.kind {

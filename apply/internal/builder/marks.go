@@ -1,11 +1,10 @@
 package builder
 
 import (
-	"cmp"
 	"errors"
-	"hash/maphash"
 	"reflect"
-	"strings"
+
+	"github.com/applygen/applygen/apply/internal/treap"
 )
 
 // State holds what a builder says that its fields cannot: tombstones, nulls,
@@ -73,7 +72,8 @@ const (
 type mark struct {
 	Verb  verb
 	Fault string
-	Below *branch
+	// Below is keyed by field name, map key, or the identity of a list item.
+	Below *treap.Map[mark]
 }
 
 func (m *mark) verb() verb {
@@ -86,7 +86,7 @@ func (m *mark) verb() verb {
 // below yields the children, sorted by step.
 func (m *mark) below(yield func(step string, child *mark) bool) {
 	if m != nil {
-		m.Below.each(yield)
+		m.Below.Each(yield)
 	}
 }
 
@@ -94,7 +94,7 @@ func (m *mark) child(step string) *mark {
 	if m == nil {
 		return nil
 	}
-	return m.Below.find(step)
+	return m.Below.Get(step)
 }
 
 // with returns the mark with a child replaced, or removed if the replacement
@@ -107,7 +107,7 @@ func (m *mark) with(step string, child *mark) *mark {
 	if m != nil {
 		result.Fault, result.Below = m.Fault, m.Below
 	}
-	if result.Below = result.Below.with(step, child); *result == (mark{}) {
+	if result.Below = result.Below.With(step, child); *result == (mark{}) {
 		return nil
 	}
 	return result
@@ -129,80 +129,4 @@ func (m *mark) withField(v reflect.Value, f *field, child *mark) *mark {
 	state := stateAt(v, f.state)
 	state.Marks = state.Marks.with(f.Name, child)
 	return m
-}
-
-var hashSeed = maphash.MakeSeed()
-
-// branch is an immutable treap of a mark's children. Its form depends only on
-// the steps in it, so builders that say the same are deeply equal.
-type branch struct {
-	// Step is a field name, a map key, or the identity of a list item.
-	Step string
-	Mark *mark
-	// Rank is a hash of Step, and is greater than any on either side.
-	Rank          uint64
-	Before, After *branch
-}
-
-func (b *branch) each(yield func(string, *mark) bool) bool {
-	return b == nil || b.Before.each(yield) && yield(b.Step, b.Mark) && b.After.each(yield)
-}
-
-func (b *branch) find(step string) *mark {
-	for b != nil {
-		switch strings.Compare(step, b.Step) {
-		case -1:
-			b = b.Before
-		case 1:
-			b = b.After
-		default:
-			return b.Mark
-		}
-	}
-	return nil
-}
-
-// with copies the branches on the way to a step, and no others.
-func (b *branch) with(step string, m *mark) *branch {
-	switch {
-	case b == nil && m == nil:
-		return nil
-	case b == nil:
-		return &branch{Step: step, Mark: m, Rank: maphash.String(hashSeed, step)}
-	case b.Step == step && m == nil:
-		return join(b.Before, b.After)
-	}
-	// Only a branch that was just made can outrank its parent.
-	top := *b
-	switch strings.Compare(step, b.Step) {
-	case -1:
-		if top.Before = b.Before.with(step, m); top.Before != nil && top.Before.Rank > top.Rank {
-			risen := top.Before
-			top.Before, risen.After = risen.After, &top
-			return risen
-		}
-	case 1:
-		if top.After = b.After.with(step, m); top.After != nil && top.After.Rank > top.Rank {
-			risen := top.After
-			top.After, risen.Before = risen.Before, &top
-			return risen
-		}
-	default:
-		top.Mark = m
-	}
-	return &top
-}
-
-func join(before, after *branch) *branch {
-	if before == nil || after == nil {
-		return cmp.Or(before, after)
-	}
-	top := *after
-	if before.Rank > after.Rank {
-		top = *before
-		top.After = join(before.After, after)
-	} else {
-		top.Before = join(before, after.Before)
-	}
-	return &top
 }

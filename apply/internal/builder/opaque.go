@@ -106,7 +106,10 @@ func (in *inspection) visit(v reflect.Value, builders int) {
 			builders++
 		}
 		for i := 0; s.encodesItself && i < v.NumField(); i++ {
-			in.visit(v.Field(i), builders)
+			// What lies behind a private pointer may be changing, as a time zone does.
+			if member := v.Type().Field(i); member.IsExported() || member.Type.Kind() != reflect.Pointer || shapeOf(member.Type).mayHoldBuilder() {
+				in.visit(v.Field(i), builders)
+			}
 		}
 		for i := 0; !s.encodesItself && i < len(s.fields); i++ {
 			in.visit(fieldAt(v, s.fields[i].Index), builders)

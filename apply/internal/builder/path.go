@@ -22,9 +22,8 @@ type step struct {
 	name   string
 	isItem bool
 	index  int
-	// item and shape yield the identity where name does not.
-	item  record
-	shape *shape
+	// items yields the identity where name does not.
+	items items
 }
 
 func (s *step) element() fieldpath.PathElement {
@@ -32,8 +31,8 @@ func (s *step) element() fieldpath.PathElement {
 		return fieldpath.FieldNameElement(s.name)
 	}
 	id := s.name
-	if s.shape != nil && s.in.IsAssociative() {
-		if text, err := appendIdentity(nil, s.item, s.shape, s.in, false); err == nil {
+	if s.items.shape != nil && s.in.IsAssociative() {
+		if text, err := appendIdentity(nil, s.items.at(s.index), s.items.shape, s.in, false); err == nil {
 			id = string(text)
 		}
 	}
@@ -41,10 +40,6 @@ func (s *step) element() fieldpath.PathElement {
 		return element
 	}
 	return fieldpath.IndexElement(s.index)
-}
-
-func (l items) step(i int, list *schema.Type) step {
-	return step{in: list, isItem: true, index: i, item: l.at(i), shape: l.shape}
 }
 
 // stepTo returns the step to a node of a field set.

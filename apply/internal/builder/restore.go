@@ -64,7 +64,7 @@ func (x *extractor) restoreInEntry(s slot, key reflect.Value, name string, set *
 	}
 	x.restoreTombstones(slot{
 		value: value, shape: target.elem.get(), topology: s.topology.Child(name),
-		state: s.state, parents: slices.Clip(s.steps()), name: name,
+		state: s.state, steps: append(slices.Clip(s.steps), name),
 	}, set)
 	entries.SetMapIndex(key, value)
 }
@@ -85,9 +85,7 @@ func (x *extractor) restoreInItem(s slot, id string, set *owners.Tree) {
 		}
 	}
 	item, err := s.item(id)
-	if err != nil {
-		x.failf("%w", err)
-		return
+	if x.check(err) {
+		x.restoreTombstones(item, set)
 	}
-	x.restoreTombstones(item, set)
 }

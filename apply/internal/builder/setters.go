@@ -10,16 +10,18 @@ import (
 // to a builder and the JSON names that lead to a field, joined by commas.
 
 // Lift removes the marks of a field that was just assigned.
-func (s *State) Lift(name string) { s.Marks = s.Marks.with(name, nil) }
+func (s *State) Lift(name string) {
+	if s.Marks != nil {
+		s.Marks = s.Marks.with(name, nil)
+	}
+}
 
 // Set stores a pointer in a field.
 func Set(b any, path string, pointer any) {
-	if s, ok := locateUnmarked(b, path); ok {
-		s.value.Set(reflect.ValueOf(pointer))
+	s := locateForValue(b, path)
+	if s.value.Set(reflect.ValueOf(pointer)); s.marks() == nil {
 		return
 	}
-	s := locate(b, path)
-	s.value.Set(reflect.ValueOf(pointer))
 	if v, target := s.shape.follow(s.value); v.IsValid() && (target.kind == kindList || target.kind == kindMap) {
 		s.open()
 		s.lift(v)
@@ -30,28 +32,40 @@ func Set(b any, path string, pointer any) {
 
 // Add appends a slice to a list, or merges a map into a map.
 func Add(b any, path string, elements any) {
-	v := reflect.ValueOf(elements)
-	if v.Len() == 0 {
+	if v := reflect.ValueOf(elements); v.Len() > 0 {
+		locate(b, path).add(v)
+	}
+}
+
+// AddStrings is Add for a map of strings.
+func AddStrings(b any, path string, entries map[string]string) {
+	if len(entries) == 0 {
 		return
 	}
-	// Only a list can have a fault to record.
-	if v.Kind() == reflect.Map {
-		if s, ok := locateUnmarked(b, path); ok {
-			s.add(v)
-			return
-		}
+	s := locateForValue(b, path)
+	v, _ := s.open()
+	target, _ := stringMap(v.Convert(reflect.TypeOf(entries)))
+	if target == nil {
+		target = make(map[string]string, len(entries))
+		v.Set(reflect.ValueOf(target))
 	}
-	locate(b, path).add(v)
+	marks := s.marks()
+	for key, value := range entries {
+		target[key], marks = value, marks.with(key, nil)
+	}
+	s.setMarks(marks)
 }
 
 // Appended removes the tombstones that a slice contradicts, after its elements
-// were appended to a list.
-func Appended(b any, path string, elements any) {
-	if v := reflect.ValueOf(elements); v.Len() > 0 {
-		s := locate(b, path)
-		s.open()
-		s.lift(v)
+// were appended to a list of the builder whose pointer type and State are given.
+func Appended(state *State, b reflect.Type, name string, elements any, hadNil bool) {
+	// The slot gets a copy of the State, so that the builder may stay on the stack.
+	s := slot{topology: shapeOf(b).target().topology.Child(name), state: &State{state.Marks}, steps: []string{name}}
+	s.lift(reflect.ValueOf(elements))
+	if hadNil {
+		s.fail(errNilElement)
 	}
+	*state = *s.state
 }
 
 // Replace makes a list or map hold the given elements and no tombstones.
@@ -62,33 +76,35 @@ func Replace(b any, path string, elements any) {
 	s.add(reflect.ValueOf(elements))
 }
 
-// Child returns the builder in a field, which it creates if need be.
-func Child(b any, path string) any {
-	v, _ := locate(b, path).open()
-	return v.Addr().Interface()
-}
-
-// Item returns the builder of a keyed item, which it creates if need be.
-func Item(b any, path string, keys []any) any {
+// Child returns a pointer to the builder in a field, or with keys to that of an
+// item. It creates the builder if need be.
+func Child(b any, path string, keys []any) reflect.Value {
 	s := locate(b, path)
-	item := s.itemShape()
-	id, err := identityOf(keys, item, s.topology)
+	if len(keys) == 0 {
+		v, _ := s.open()
+		return v.Addr()
+	}
+	id, err := identityOf(keys, s.itemShape(), s.topology)
 	if err == nil {
 		var found slot
 		if found, err = s.item(id); err == nil {
-			return found.value.Addr().Interface()
+			return found.value.Addr()
 		}
 	}
 	s.fail(err)
-	return reflect.New(item.typ).Interface()
+	return reflect.New(s.itemShape().typ)
+}
+
+// Edit calls a function with the result of Child.
+func Edit(b any, path string, edit any, keys []any) {
+	if function := reflect.ValueOf(edit); function.IsNil() {
+		locate(b, path).fail(errors.New("the function given to an Edit method is nil; pass one, or leave out the call"))
+	} else {
+		function.Call([]reflect.Value{Child(b, path, keys)})
+	}
 }
 
 func (s slot) itemShape() *shape { return s.shape.target().elem.get().target() }
-
-// NilEdit keeps the fault that a field was to be edited by a nil function.
-func NilEdit(b any, path string) {
-	locate(b, path).fail(errors.New("the function given to an Edit method is nil; pass one, or leave out the call"))
-}
 
 // Null makes a field null.
 func Null(b any, path string) { locate(b, path).say(verbNull) }

@@ -43,9 +43,12 @@ func (k kind) isScalar() bool { return k <= kindString }
 // shape is the plan for one Go type.
 type shape struct {
 	typ  reflect.Type
+	form reflect.Kind
 	size int
 	kind kind
-	elem lazyShape // of pointers, lists and maps
+	// plain is the kind of a scalar that word.go can read, if it is one.
+	plain reflect.Kind
+	elem  lazyShape // of pointers, lists and maps
 
 	// encodesItself is set for opaque types that have a method for it.
 	encodesItself bool
@@ -81,6 +84,8 @@ type field struct {
 	// state is the index of the State that holds the field's marks. If it is
 	// nil, the nearest ancestor with a State holds them.
 	state []int
+	// steps leads from that State to the field's marks.
+	steps []string
 }
 
 // lazyShape puts off planning a type until a value of it is met, which also
@@ -110,7 +115,7 @@ func shapeOf(t reflect.Type) *shape {
 }
 
 func newShape(t reflect.Type) *shape {
-	s := &shape{typ: t, size: int(t.Size()), kind: kindOf(t)}
+	s := &shape{typ: t, form: t.Kind(), size: int(t.Size()), kind: kindOf(t), plain: plainKind(t)}
 	s.encodesItself = s.kind == kindOpaque && marshalsItself(t)
 	s.mayHoldBuilder = sync.OnceValue(func() bool { return mayHoldBuilder(t, map[reflect.Type]bool{}) })
 	switch t.Kind() {
@@ -233,7 +238,7 @@ func (s *shape) planFields() {
 	}
 	s.byName = make(map[string]*field, len(resolved.Written))
 	for _, written := range resolved.Written {
-		f := &field{Field: written, label: string(jsontext.AppendString(nil, written.Name)) + ":", state: nearestState(s.typ, written.Index)}
+		f := &field{Field: written, label: string(jsontext.AppendString(nil, written.Name)) + ":", state: nearestState(s.typ, written.Index), steps: []string{written.Name}}
 		f.shape.typ, f.word, f.topology = s.typ.FieldByIndex(f.Index).Type, wordOf(s.typ, f.Index), s.topology.Child(f.Name)
 		if len(f.Index) == 1 && f.topology == nil && f.Name != marker.Undeclared {
 			s.topology.ReportMissing(f.Name)
@@ -312,6 +317,16 @@ func ensureElem(pointer reflect.Value) reflect.Value {
 		pointer.Set(reflect.New(pointer.Type().Elem()))
 	}
 	return pointer.Elem()
+}
+
+// allocate gives v a new slice. Unlike reflect.MakeSlice it allocates only the items.
+func allocate(v reflect.Value, length int) {
+	if v.SetZero(); length == 0 {
+		v.Set(reflect.MakeSlice(v.Type(), 0, 0))
+	}
+	v.Grow(length)
+	v.SetLen(length)
+	v.SetCap(length)
 }
 
 // ensure follows pointers to a value, allocating where they are nil.

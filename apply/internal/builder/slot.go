@@ -16,11 +16,10 @@ type slot struct {
 	value    reflect.Value
 	shape    *shape
 	topology *schema.Type
-	// The slot's marks are in state, below parents and then name. The state
-	// is nil inside a list item that has no State.
-	state   *State
-	parents []string
-	name    string
+	// The slot's marks are in state, at the end of steps. The state is nil
+	// inside a list item that has no State.
+	state *State
+	steps []string
 }
 
 // pathSeparator joins JSON names in the paths that generated code passes. A
@@ -42,36 +41,34 @@ func locate(b any, path string) slot {
 	return s
 }
 
-// locateUnmarked is a shortcut for locate that fails if it meets any marks. The
-// slot that it returns cannot take marks either.
-func locateUnmarked(b any, path string) (slot, bool) {
+// locateForValue is locate for a caller that makes no marks, and so needs no
+// place for them unless there are some on the way.
+func locateForValue(b any, path string) slot {
 	v := reflect.ValueOf(b).Elem()
-	for s := shapeOf(v.Type()); !s.hasMarks(recordOf(v)); v, s = s.ensure(v) {
-		name, rest, more := strings.Cut(path, pathSeparator)
+	for s, rest := shapeOf(v.Type()), path; !s.hasMarks(recordOf(v)); v, s = s.ensure(v) {
+		name, below, more := strings.Cut(rest, pathSeparator)
 		f := s.byName[name]
-		if v, s, path = ensureFieldAt(v, f.Index), f.shape.get(), rest; !more {
-			return slot{value: v, shape: s}, true
+		if v, s, rest = ensureFieldAt(v, f.Index), f.shape.get(), below; !more {
+			return slot{value: v, shape: s}
 		}
 	}
-	return slot{}, false
+	return locate(b, path)
 }
-
-func (s slot) steps() []string { return append(slices.Clip(s.parents), s.name) }
 
 func (s slot) marks() *mark {
 	if s.state == nil {
 		return nil
 	}
 	m := s.state.Marks
-	for _, parent := range s.parents {
-		m = m.child(parent)
+	for _, step := range s.steps {
+		m = m.child(step)
 	}
-	return m.child(s.name)
+	return m
 }
 
 func (s slot) setMarks(m *mark) {
 	if m != s.marks() {
-		s.state.Marks = s.state.Marks.withAt(s.steps(), m)
+		s.state.Marks = s.state.Marks.withAt(s.steps, m)
 	}
 }
 
@@ -86,11 +83,11 @@ func (s slot) open() (reflect.Value, *shape) {
 func (s slot) field(name string) slot {
 	v, parent := s.open()
 	f := parent.byName[name]
-	child := slot{value: ensureFieldAt(v, f.Index), shape: f.shape.get(), topology: parent.childTopology(s.topology, f), name: name}
+	child := slot{value: ensureFieldAt(v, f.Index), shape: f.shape.get(), topology: parent.childTopology(s.topology, f)}
 	if f.state != nil {
-		child.state = stateAt(v, f.state)
+		child.state, child.steps = stateAt(v, f.state), f.steps
 	} else {
-		child.state, child.parents = s.state, s.steps()
+		child.state, child.steps = s.state, append(slices.Clip(s.steps), f.Name)
 	}
 	return child
 }
@@ -109,7 +106,11 @@ func (s slot) fail(err error) {
 // lift removes the tombstones that the elements of a list or map contradict.
 func (s slot) lift(elements reflect.Value) {
 	marks := s.marks()
-	if marks == nil {
+	if marks == nil || elements.Len() == 0 {
+		return
+	}
+	if marks.Verb != verbNone {
+		s.setMarks(nil)
 		return
 	}
 	// An element that cannot be named is reported when the builder is used.
@@ -165,11 +166,9 @@ func (s slot) add(elements reflect.Value) {
 }
 
 func mergeEntries(into, from reflect.Value) {
-	if target, ok := stringMap(into); ok {
-		if source, ok := stringMap(from); ok {
-			maps.Copy(target, source)
-			return
-		}
+	if source, ok := stringMap(from); ok && into.Type() == from.Type() {
+		maps.Copy(into.Interface().(map[string]string), source)
+		return
 	}
 	key, value := reflect.New(from.Type().Key()).Elem(), reflect.New(from.Type().Elem()).Elem()
 	for iterator := from.MapRange(); iterator.Next(); {
@@ -189,42 +188,69 @@ func (s slot) shrink(rest reflect.Value) {
 	}
 }
 
+// fewElements is the size up to which a tombstone always gives a builder a
+// collection of its own. A larger one is copied only if it loses an element.
+const fewElements = 64
+
 func (s slot) unsetKeys(keys ...reflect.Value) {
 	old, collection := s.shape.follow(s.value)
-	rest := reflect.MakeMap(collection.typ)
-	if old.IsValid() {
+	if old.IsValid() && (old.Len() <= fewElements || slices.ContainsFunc(keys, func(key reflect.Value) bool { return old.MapIndex(key).IsValid() })) {
+		rest := reflect.MakeMapWithSize(collection.typ, old.Len())
 		mergeEntries(rest, old)
+		for _, key := range keys {
+			rest.SetMapIndex(key, reflect.Value{})
+		}
+		s.shrink(rest)
 	}
 	for _, key := range keys {
 		if text, err := mapKeyText(key); err != nil {
 			s.fail(err)
 		} else {
-			rest.SetMapIndex(key, reflect.Value{})
 			s.setMarks(s.marks().with(text, &mark{Verb: verbUnset}))
 		}
 	}
-	s.shrink(rest)
 }
 
-// find returns the index of the first item from start on that has an identity, or -1.
-func (s slot) find(list items, start int, id string) int {
-	var text []byte
-	for i := start; i < list.length; i++ {
+// find returns the indexes of the items that have an identity. It must look at
+// every item, since anybody may have assigned to the list or to a key.
+func (s slot) find(v reflect.Value, id string) (found []int) {
+	list, text := itemsOf(v), []byte(nil)
+	sampler, sampled := samplerFor(list.shape, s.topology)
+	var wanted scalar
+	if sampled = sampled && list.length > fewElements; sampled {
+		item, err := newItem(list.shape, id)
+		wanted, sampled = sampler.of(recordOf(item))
+		sampled = sampled && err == nil
+	}
+	for i := range list.length {
+		if sampled {
+			if sample, ok := sampler.of(list.at(i)); ok && sample != wanted {
+				continue
+			}
+		}
 		var err error
 		if text, err = appendIdentity(text[:0], list.at(i), list.shape, s.topology, false); err == nil && string(text) == id {
-			return i
+			found = append(found, i)
 		}
 	}
-	return -1
+	return found
+}
+
+// newItem returns an item that has only its keys.
+func newItem(s *shape, id string) (reflect.Value, error) {
+	item := reflect.New(s.typ)
+	return item.Elem(), json.Unmarshal([]byte(id), item.Interface())
 }
 
 func (s slot) unsetItem(id string) {
 	if old, list := s.shape.follow(s.value); old.IsValid() {
-		rest, start := reflect.MakeSlice(list.typ, 0, old.Len()), 0
-		for i := s.find(itemsOf(old), 0, id); i >= 0; i = s.find(itemsOf(old), start, id) {
-			rest, start = reflect.AppendSlice(rest, old.Slice(start, i)), i+1
+		if found := s.find(old, id); len(found) > 0 || old.Len() <= fewElements {
+			rest, start := reflect.MakeSlice(list.typ, 0, old.Len()), 0
+			for _, i := range append(found, old.Len()) {
+				rest, start = reflect.AppendSlice(rest, old.Slice(start, i)), i+1
+			}
+			s.shrink(rest)
 		}
-		s.shrink(reflect.AppendSlice(rest, old.Slice(start, old.Len())))
 	}
 	s.setMarks(s.marks().with(id, &mark{Verb: verbUnset}))
 }
@@ -233,17 +259,17 @@ func (s slot) unsetItem(id string) {
 func (s slot) item(id string) (slot, error) {
 	v, list := s.open()
 	found := slot{shape: list.elem.get(), topology: s.topology.Item()}
-	if i := s.find(itemsOf(v), 0, id); i >= 0 {
-		found.value = v.Index(i)
+	if indexes := s.find(v, id); len(indexes) > 0 {
+		found.value = v.Index(indexes[0])
 		return found, nil
 	}
-	created := reflect.New(found.shape.typ)
-	if err := json.Unmarshal([]byte(id), created.Interface()); err != nil {
+	created, err := newItem(found.shape, id)
+	if err != nil {
 		return found, err
 	}
 	s.setMarks(s.marks().with(id, nil))
 	// A copy of the builder may be using the spare capacity.
-	v.Set(reflect.Append(v.Slice3(0, v.Len(), v.Len()), created.Elem()))
+	v.Set(reflect.Append(v.Slice3(0, v.Len(), v.Len()), created))
 	found.value = v.Index(v.Len() - 1)
 	return found, nil
 }

@@ -41,7 +41,7 @@ func (x *extractor) decodeOwned(b any, object map[string]any, kind *schema.Type,
 	if x.findMissing(kind, set); len(x.faults) > 0 || set.IsLeaf() {
 		return
 	}
-	text, err := json.Marshal(ownedPart(object, kind, set))
+	text, err := json.Marshal(owners.OwnedPart(object, kind, set))
 	if err == nil {
 		err = DecodeManifest(text, b)
 	}

@@ -1,8 +1,8 @@
 package builder
 
 import (
+	"encoding/json"
 	"reflect"
-	"strconv"
 	"unsafe"
 )
 
@@ -17,6 +17,8 @@ type record struct{ address unsafe.Pointer }
 // recordOf needs an addressable value.
 func recordOf(v reflect.Value) record { return record{unsafe.Pointer(v.UnsafeAddr())} }
 
+func newRecord(s *shape) record { return record{reflect.New(s.typ).UnsafePointer()} }
+
 func recordAt[T any](pointer *T) record { return record{unsafe.Pointer(pointer)} }
 
 func (r record) isNil() bool { return r.address == nil }
@@ -24,11 +26,16 @@ func (r record) isNil() bool { return r.address == nil }
 // value is the inverse of recordOf.
 func (r record) value(s *shape) reflect.Value { return reflect.NewAt(s.typ, r.address).Elem() }
 
+// pointee follows the first word of a pointer, slice, map or interface.
+func (r record) pointee() record { return record{*(*unsafe.Pointer)(r.address)} }
+
+func (r record) pointTo(target record) { *(*unsafe.Pointer)(r.address) = target.address }
+
 // follow follows pointers to a value, which is nil if one of them is.
 func (r record) follow(s *shape) (record, *shape) {
 	for ; s.kind == kindPointer; s = s.elem.get() {
 		if !r.isNil() {
-			r.address = *(*unsafe.Pointer)(r.address)
+			r = r.pointee()
 		}
 	}
 	return r, s
@@ -42,7 +49,7 @@ type items struct {
 }
 
 func (r record) items(list *shape) items {
-	if list.typ.Kind() == reflect.Array {
+	if list.form == reflect.Array {
 		return items{r, list.typ.Len(), list.elem.get()}
 	}
 	slice := *(*[]struct{})(r.address)
@@ -71,38 +78,46 @@ func wordOf(t reflect.Type, index []int) (w word) {
 	}
 	w.known = t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice || t.Kind() == reflect.Map
 	if t.Kind() == reflect.Pointer {
-		switch kind := t.Elem().Kind(); kind {
-		case reflect.String, reflect.Bool, reflect.Int32, reflect.Int64:
-			if kindOf(t.Elem()).isScalar() {
-				w.target = kind
-			}
-		}
+		w.target = plainKind(t.Elem())
 	}
 	return w
 }
 
+func plainKind(t reflect.Type) reflect.Kind {
+	if k := t.Kind(); (k == reflect.String || k == reflect.Bool || k == reflect.Int32 || k == reflect.Int64) && !marshalsItself(t) && t != reflect.TypeFor[json.Number]() {
+		return k
+	}
+	return reflect.Invalid
+}
+
 func (w word) at(r record) record { return record{unsafe.Add(r.address, w.offset)} }
 
-func (w word) in(r record) *unsafe.Pointer { return (*unsafe.Pointer)(w.at(r).address) }
-
 // isNil is false if the word is not known.
-func (w word) isNil(r record) bool { return w.known && *w.in(r) == nil }
+func (w word) isNil(r record) bool { return w.known && w.pointee(r).isNil() }
 
 func (w word) isScalar() bool { return w.target != reflect.Invalid }
 
-// appendScalar appends the JSON of a scalar that is not nil.
-func (w word) appendScalar(out []byte, r record) ([]byte, error) {
-	switch p := *w.in(r); w.target {
+// scalar is a comparable copy of a value of a plain kind.
+type scalar struct {
+	text   string
+	number int64
+}
+
+func (r record) scalar(plain reflect.Kind) scalar {
+	switch plain {
 	case reflect.String:
-		return appendString(out, *(*string)(p))
+		return scalar{text: *(*string)(r.address)}
 	case reflect.Bool:
-		return strconv.AppendBool(out, *(*bool)(p)), nil
+		return scalar{number: int64(*(*uint8)(r.address))}
 	case reflect.Int32:
-		return strconv.AppendInt(out, int64(*(*int32)(p)), 10), nil
+		return scalar{number: int64(*(*int32)(r.address))}
 	default:
-		return strconv.AppendInt(out, *(*int64)(p), 10), nil
+		return scalar{number: *(*int64)(r.address)}
 	}
 }
+
+// pointee follows a word that is known.
+func (w word) pointee(r record) record { return w.at(r).pointee() }
 
 // spareScalars is what is left of the batches in which copies are allocated.
 type spareScalars struct {
@@ -112,25 +127,24 @@ type spareScalars struct {
 	int64s  []int64
 }
 
-func copyToSpare[T any](from unsafe.Pointer, spare *[]T, batch int) unsafe.Pointer {
+func copyToSpare[T any](from record, spare *[]T, batch int) record {
 	if len(*spare) == 0 {
 		*spare = make([]T, batch)
 	}
 	to := &(*spare)[0]
-	*to, *spare = *(*T)(from), (*spare)[1:]
-	return unsafe.Pointer(to)
+	*to, *spare = *(*T)(from.address), (*spare)[1:]
+	return recordAt(to)
 }
 
-// unshareScalar makes a scalar that is not nil point to a copy.
-func (w word) unshareScalar(r record, spare *spareScalars) {
-	switch p := w.in(r); w.target {
+func (s *spareScalars) copy(from record, plain reflect.Kind) record {
+	switch plain {
 	case reflect.String:
-		*p = copyToSpare(*p, &spare.strings, 16)
+		return copyToSpare(from, &s.strings, 16)
 	case reflect.Bool:
-		*p = copyToSpare(*p, &spare.bools, 8)
+		return copyToSpare(from, &s.bools, 8)
 	case reflect.Int32:
-		*p = copyToSpare(*p, &spare.int32s, 8)
+		return copyToSpare(from, &s.int32s, 8)
 	default:
-		*p = copyToSpare(*p, &spare.int64s, 2)
+		return copyToSpare(from, &s.int64s, 2)
 	}
 }

@@ -13,17 +13,13 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// aliasNodeCost is what a node reached through an alias or a merge counts for,
-// besides its text. It caps such nodes at about a million.
-const aliasNodeCost = 32
-
 var errSeveralDocuments = errors.New("the manifest holds several documents; split it and read one at a time")
 
 type yamlParser struct {
 	at position
-	// budget is how many more bytes aliases may expand to.
-	budget  int
-	aliased bool
+	// bytes and values are how much more aliases and merges may expand to.
+	bytes, values int
+	aliased       bool
 }
 
 // countYAML counts what may start a value. The library builds its whole tree
@@ -45,7 +41,8 @@ func countYAML(data []byte) int {
 }
 
 func parseYAML(data []byte) (*Node, error) {
-	if countYAML(data) > MaxValues {
+	p := yamlParser{bytes: MaxBytes - len(data), values: MaxValues - countYAML(data)}
+	if p.values < 0 {
 		return nil, errTooMany
 	}
 	var root *yaml.Node
@@ -68,7 +65,6 @@ func parseYAML(data []byte) (*Node, error) {
 	if root == nil {
 		return nil, errors.New("the manifest is empty")
 	}
-	p := yamlParser{budget: MaxBytes - len(data)}
 	return p.value("", root)
 }
 
@@ -92,8 +88,8 @@ func explain(data []byte, err error) error {
 
 // spend accounts for a node that the manifest's text does not pay for.
 func (p *yamlParser) spend(size int) error {
-	if p.budget -= aliasNodeCost + size; p.budget < 0 {
-		return fmt.Errorf("the manifest's aliases and merges expand past the limit of %d MiB", MaxBytes>>20)
+	if p.bytes, p.values = p.bytes-size, p.values-1; p.bytes < 0 || p.values < 0 {
+		return errors.New("the manifest's aliases and merges expand past the limit of 32 MiB or 800,000 values")
 	}
 	return nil
 }

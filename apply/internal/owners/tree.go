@@ -90,12 +90,18 @@ type treeParser struct {
 	pending []Tree
 }
 
-// ParseTree reads the fieldsV1 of an entry.
+// ParseTree reads the fieldsV1 of an entry. Other callers may get the same tree.
 func ParseTree(text string) (*Tree, error) {
+	if tree := parsed.get(text); tree != nil {
+		return tree, nil
+	}
 	p := treeParser{rest: text}
 	root, err := p.object(0)
 	if p.skipSpace(); err == nil && p.rest != "" {
 		err = errFieldSet
+	}
+	if err == nil {
+		parsed.put(text, &root)
 	}
 	return &root, err
 }

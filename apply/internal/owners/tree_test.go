@@ -2,6 +2,7 @@ package owners
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -90,6 +91,17 @@ func TestParseTreeJoinsKeysThatRoundAlike(t *testing.T) {
 	item := root.Child(KeyStep, `{"id":9007199254740993}`)
 	if item.Child(FieldStep, "a") == nil || item.Child(FieldStep, "b") == nil || root.Child(ValueStep, "1000000") == nil {
 		t.Errorf("got %+v", root.Below)
+	}
+}
+
+func TestTheCacheIsBounded(t *testing.T) {
+	for i := range 3000 {
+		if _, err := ParseTree(fmt.Sprintf(`{"f:%01000d":{}}`, i)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if n := len(parsed.trees); n == 0 || n > cachedBytes/1000 {
+		t.Errorf("the cache has %d trees", n)
 	}
 }
 

@@ -246,11 +246,7 @@ func (b *AdmissionRequestApplyConfiguration) WithUserInfo(value *authenticationv
 
 // EditUserInfo edits userInfo in place, creating it if absent.
 func (b *AdmissionRequestApplyConfiguration) EditUserInfo(edit func(*authenticationv1ac.UserInfoApplyConfiguration)) *AdmissionRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "userInfo")
-		return b
-	}
-	edit(applyimpl.Child(b, "userInfo").(*authenticationv1ac.UserInfoApplyConfiguration))
+	applyimpl.Edit(b, "userInfo", edit)
 	return b
 }
 

@@ -58,11 +58,7 @@ func (b *AdmissionReviewApplyConfiguration) WithRequest(value *AdmissionRequestA
 
 // EditRequest edits request in place, creating it if absent.
 func (b *AdmissionReviewApplyConfiguration) EditRequest(edit func(*AdmissionRequestApplyConfiguration)) *AdmissionReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "request")
-		return b
-	}
-	edit(applyimpl.Child(b, "request").(*AdmissionRequestApplyConfiguration))
+	applyimpl.Edit(b, "request", edit)
 	return b
 }
 
@@ -81,11 +77,7 @@ func (b *AdmissionReviewApplyConfiguration) WithResponse(value *AdmissionRespons
 
 // EditResponse edits response in place, creating it if absent.
 func (b *AdmissionReviewApplyConfiguration) EditResponse(edit func(*AdmissionResponseApplyConfiguration)) *AdmissionReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "response")
-		return b
-	}
-	edit(applyimpl.Child(b, "response").(*AdmissionResponseApplyConfiguration))
+	applyimpl.Edit(b, "response", edit)
 	return b
 }
 

@@ -99,6 +99,8 @@ func (b *AdmissionResponseApplyConfiguration) UnsetResult() *AdmissionResponseAp
 }
 
 // WithPatch appends to patch.
+//
+//go:noinline
 func (b *AdmissionResponseApplyConfiguration) WithPatch(values ...byte) *AdmissionResponseApplyConfiguration {
 	applyimpl.Append(b, "patch", &b.Tombstones.State, &b.Patch, values)
 	return b
@@ -131,7 +133,7 @@ func (b *AdmissionResponseApplyConfiguration) UnsetPatchType() *AdmissionRespons
 
 // WithAuditAnnotations merges entries into auditAnnotations.
 func (b *AdmissionResponseApplyConfiguration) WithAuditAnnotations(entries map[string]string) *AdmissionResponseApplyConfiguration {
-	applyimpl.Add(b, "auditAnnotations", entries)
+	applyimpl.AddStrings(b, "auditAnnotations", entries)
 	return b
 }
 
@@ -154,6 +156,8 @@ func (b *AdmissionResponseApplyConfiguration) UnsetAuditAnnotationsKey(keys ...s
 }
 
 // WithWarnings appends to warnings.
+//
+//go:noinline
 func (b *AdmissionResponseApplyConfiguration) WithWarnings(values ...string) *AdmissionResponseApplyConfiguration {
 	applyimpl.Append(b, "warnings", &b.Tombstones.State, &b.Warnings, values)
 	return b

@@ -122,11 +122,7 @@ func (b *MatchResourcesApplyConfiguration) WithNamespaceSelector(value *metav1ac
 
 // EditNamespaceSelector edits namespaceSelector in place, creating it if absent.
 func (b *MatchResourcesApplyConfiguration) EditNamespaceSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *MatchResourcesApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "namespaceSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "namespaceSelector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "namespaceSelector", edit)
 	return b
 }
 
@@ -139,15 +135,13 @@ func (b *MatchResourcesApplyConfiguration) WithObjectSelector(value *metav1ac.La
 
 // EditObjectSelector edits objectSelector in place, creating it if absent.
 func (b *MatchResourcesApplyConfiguration) EditObjectSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *MatchResourcesApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "objectSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "objectSelector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "objectSelector", edit)
 	return b
 }
 
 // WithResourceRules appends to resourceRules.
+//
+//go:noinline
 func (b *MatchResourcesApplyConfiguration) WithResourceRules(values ...*NamedRuleWithOperationsApplyConfiguration) *MatchResourcesApplyConfiguration {
 	applyimpl.AppendBuilders(b, "resourceRules", &b.Tombstones.State, &b.ResourceRules, values)
 	return b
@@ -160,6 +154,8 @@ func (b *MatchResourcesApplyConfiguration) ReplaceResourceRules(values ...*Named
 }
 
 // WithExcludeResourceRules appends to excludeResourceRules.
+//
+//go:noinline
 func (b *MatchResourcesApplyConfiguration) WithExcludeResourceRules(values ...*NamedRuleWithOperationsApplyConfiguration) *MatchResourcesApplyConfiguration {
 	applyimpl.AppendBuilders(b, "excludeResourceRules", &b.Tombstones.State, &b.ExcludeResourceRules, values)
 	return b

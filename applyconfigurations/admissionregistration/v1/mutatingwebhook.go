@@ -202,11 +202,7 @@ func (b *MutatingWebhookApplyConfiguration) WithClientConfig(value *WebhookClien
 
 // EditClientConfig edits clientConfig in place, creating it if absent.
 func (b *MutatingWebhookApplyConfiguration) EditClientConfig(edit func(*WebhookClientConfigApplyConfiguration)) *MutatingWebhookApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "clientConfig")
-		return b
-	}
-	edit(applyimpl.Child(b, "clientConfig").(*WebhookClientConfigApplyConfiguration))
+	applyimpl.Edit(b, "clientConfig", edit)
 	return b
 }
 
@@ -217,6 +213,8 @@ func (b *MutatingWebhookApplyConfiguration) UnsetClientConfig() *MutatingWebhook
 }
 
 // WithRules appends to rules.
+//
+//go:noinline
 func (b *MutatingWebhookApplyConfiguration) WithRules(values ...*RuleWithOperationsApplyConfiguration) *MutatingWebhookApplyConfiguration {
 	applyimpl.AppendBuilders(b, "rules", &b.Tombstones.State, &b.Rules, values)
 	return b
@@ -269,11 +267,7 @@ func (b *MutatingWebhookApplyConfiguration) WithNamespaceSelector(value *metav1a
 
 // EditNamespaceSelector edits namespaceSelector in place, creating it if absent.
 func (b *MutatingWebhookApplyConfiguration) EditNamespaceSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *MutatingWebhookApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "namespaceSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "namespaceSelector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "namespaceSelector", edit)
 	return b
 }
 
@@ -292,11 +286,7 @@ func (b *MutatingWebhookApplyConfiguration) WithObjectSelector(value *metav1ac.L
 
 // EditObjectSelector edits objectSelector in place, creating it if absent.
 func (b *MutatingWebhookApplyConfiguration) EditObjectSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *MutatingWebhookApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "objectSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "objectSelector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "objectSelector", edit)
 	return b
 }
 
@@ -333,6 +323,8 @@ func (b *MutatingWebhookApplyConfiguration) UnsetTimeoutSeconds() *MutatingWebho
 }
 
 // WithAdmissionReviewVersions appends to admissionReviewVersions.
+//
+//go:noinline
 func (b *MutatingWebhookApplyConfiguration) WithAdmissionReviewVersions(values ...string) *MutatingWebhookApplyConfiguration {
 	applyimpl.Append(b, "admissionReviewVersions", &b.Tombstones.State, &b.AdmissionReviewVersions, values)
 	return b
@@ -364,6 +356,8 @@ func (b *MutatingWebhookApplyConfiguration) UnsetReinvocationPolicy() *MutatingW
 }
 
 // WithMatchConditions appends to matchConditions.
+//
+//go:noinline
 func (b *MutatingWebhookApplyConfiguration) WithMatchConditions(values ...*MatchConditionApplyConfiguration) *MutatingWebhookApplyConfiguration {
 	applyimpl.AppendBuilders(b, "matchConditions", &b.Tombstones.State, &b.MatchConditions, values)
 	return b
@@ -383,11 +377,7 @@ func (b *MutatingWebhookApplyConfiguration) UnsetMatchConditions() *MutatingWebh
 
 // EditMatchConditionsItem edits one item of matchConditions in place, creating it if absent.
 func (b *MutatingWebhookApplyConfiguration) EditMatchConditionsItem(name string, edit func(*MatchConditionApplyConfiguration)) *MutatingWebhookApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "matchConditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "matchConditions", name).(*MatchConditionApplyConfiguration))
+	applyimpl.Edit(b, "matchConditions", edit, name)
 	return b
 }
 

@@ -67,6 +67,8 @@ func RuleFrom(obj *admissionregistrationv1.Rule) *RuleApplyConfiguration {
 }
 
 // WithAPIGroups appends to apiGroups.
+//
+//go:noinline
 func (b *RuleApplyConfiguration) WithAPIGroups(values ...string) *RuleApplyConfiguration {
 	applyimpl.Append(b, "apiGroups", &b.Tombstones.State, &b.APIGroups, values)
 	return b
@@ -85,6 +87,8 @@ func (b *RuleApplyConfiguration) UnsetAPIGroups() *RuleApplyConfiguration {
 }
 
 // WithAPIVersions appends to apiVersions.
+//
+//go:noinline
 func (b *RuleApplyConfiguration) WithAPIVersions(values ...string) *RuleApplyConfiguration {
 	applyimpl.Append(b, "apiVersions", &b.Tombstones.State, &b.APIVersions, values)
 	return b
@@ -103,6 +107,8 @@ func (b *RuleApplyConfiguration) UnsetAPIVersions() *RuleApplyConfiguration {
 }
 
 // WithResources appends to resources.
+//
+//go:noinline
 func (b *RuleApplyConfiguration) WithResources(values ...string) *RuleApplyConfiguration {
 	applyimpl.Append(b, "resources", &b.Tombstones.State, &b.Resources, values)
 	return b

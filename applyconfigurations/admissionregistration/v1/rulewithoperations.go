@@ -40,6 +40,8 @@ func RuleWithOperationsFrom(obj *admissionregistrationv1.RuleWithOperations) *Ru
 }
 
 // WithOperations appends to operations.
+//
+//go:noinline
 func (b *RuleWithOperationsApplyConfiguration) WithOperations(values ...admissionregistrationv1.OperationType) *RuleWithOperationsApplyConfiguration {
 	applyimpl.Append(b, "operations", &b.Tombstones.State, &b.Operations, values)
 	return b

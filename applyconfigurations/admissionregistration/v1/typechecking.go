@@ -33,6 +33,8 @@ func TypeCheckingFrom(obj *admissionregistrationv1.TypeChecking) *TypeCheckingAp
 }
 
 // WithExpressionWarnings appends to expressionWarnings.
+//
+//go:noinline
 func (b *TypeCheckingApplyConfiguration) WithExpressionWarnings(values ...*ExpressionWarningApplyConfiguration) *TypeCheckingApplyConfiguration {
 	applyimpl.AppendBuilders(b, "expressionWarnings", &b.Tombstones.State, &b.ExpressionWarnings, values)
 	return b

@@ -75,11 +75,7 @@ func (b *ValidatingWebhookConfigurationApplyConfiguration) WithObjectMeta(value 
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ValidatingWebhookConfigurationApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ValidatingWebhookConfigurationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -193,7 +189,7 @@ func (b *ValidatingWebhookConfigurationApplyConfiguration) UnsetDeletionGracePer
 
 // WithLabels merges entries into metadata.labels.
 func (b *ValidatingWebhookConfigurationApplyConfiguration) WithLabels(entries map[string]string) *ValidatingWebhookConfigurationApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -217,7 +213,7 @@ func (b *ValidatingWebhookConfigurationApplyConfiguration) UnsetLabelsKey(keys .
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *ValidatingWebhookConfigurationApplyConfiguration) WithAnnotations(entries map[string]string) *ValidatingWebhookConfigurationApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -259,11 +255,7 @@ func (b *ValidatingWebhookConfigurationApplyConfiguration) UnsetOwnerReferences(
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ValidatingWebhookConfigurationApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ValidatingWebhookConfigurationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -298,6 +290,8 @@ func (b *ValidatingWebhookConfigurationApplyConfiguration) UnsetFinalizersItem(v
 }
 
 // WithWebhooks appends to webhooks.
+//
+//go:noinline
 func (b *ValidatingWebhookConfigurationApplyConfiguration) WithWebhooks(values ...*ValidatingWebhookApplyConfiguration) *ValidatingWebhookConfigurationApplyConfiguration {
 	applyimpl.AppendBuilders(b, "webhooks", &b.Tombstones.State, &b.Webhooks, values)
 	return b
@@ -317,11 +311,7 @@ func (b *ValidatingWebhookConfigurationApplyConfiguration) UnsetWebhooks() *Vali
 
 // EditWebhooksItem edits one item of webhooks in place, creating it if absent.
 func (b *ValidatingWebhookConfigurationApplyConfiguration) EditWebhooksItem(name string, edit func(*ValidatingWebhookApplyConfiguration)) *ValidatingWebhookConfigurationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "webhooks")
-		return b
-	}
-	edit(applyimpl.Item(b, "webhooks", name).(*ValidatingWebhookApplyConfiguration))
+	applyimpl.Edit(b, "webhooks", edit, name)
 	return b
 }
 

@@ -88,11 +88,7 @@ func (b *WebhookClientConfigApplyConfiguration) WithService(value *ServiceRefere
 
 // EditService edits service in place, creating it if absent.
 func (b *WebhookClientConfigApplyConfiguration) EditService(edit func(*ServiceReferenceApplyConfiguration)) *WebhookClientConfigApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "service")
-		return b
-	}
-	edit(applyimpl.Child(b, "service").(*ServiceReferenceApplyConfiguration))
+	applyimpl.Edit(b, "service", edit)
 	return b
 }
 
@@ -103,6 +99,8 @@ func (b *WebhookClientConfigApplyConfiguration) UnsetService() *WebhookClientCon
 }
 
 // WithCABundle appends to caBundle.
+//
+//go:noinline
 func (b *WebhookClientConfigApplyConfiguration) WithCABundle(values ...byte) *WebhookClientConfigApplyConfiguration {
 	applyimpl.Append(b, "caBundle", &b.Tombstones.State, &b.CABundle, values)
 	return b

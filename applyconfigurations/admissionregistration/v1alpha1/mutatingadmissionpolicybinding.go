@@ -85,11 +85,7 @@ func (b *MutatingAdmissionPolicyBindingApplyConfiguration) WithObjectMeta(value 
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *MutatingAdmissionPolicyBindingApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *MutatingAdmissionPolicyBindingApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -203,7 +199,7 @@ func (b *MutatingAdmissionPolicyBindingApplyConfiguration) UnsetDeletionGracePer
 
 // WithLabels merges entries into metadata.labels.
 func (b *MutatingAdmissionPolicyBindingApplyConfiguration) WithLabels(entries map[string]string) *MutatingAdmissionPolicyBindingApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -227,7 +223,7 @@ func (b *MutatingAdmissionPolicyBindingApplyConfiguration) UnsetLabelsKey(keys .
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *MutatingAdmissionPolicyBindingApplyConfiguration) WithAnnotations(entries map[string]string) *MutatingAdmissionPolicyBindingApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -269,11 +265,7 @@ func (b *MutatingAdmissionPolicyBindingApplyConfiguration) UnsetOwnerReferences(
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *MutatingAdmissionPolicyBindingApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *MutatingAdmissionPolicyBindingApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -316,11 +308,7 @@ func (b *MutatingAdmissionPolicyBindingApplyConfiguration) WithSpec(value *Mutat
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *MutatingAdmissionPolicyBindingApplyConfiguration) EditSpec(edit func(*MutatingAdmissionPolicyBindingSpecApplyConfiguration)) *MutatingAdmissionPolicyBindingApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*MutatingAdmissionPolicyBindingSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 

@@ -110,11 +110,7 @@ func (b *MutatingAdmissionPolicySpecApplyConfiguration) WithParamKind(value *Par
 
 // EditParamKind edits paramKind in place, creating it if absent.
 func (b *MutatingAdmissionPolicySpecApplyConfiguration) EditParamKind(edit func(*ParamKindApplyConfiguration)) *MutatingAdmissionPolicySpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "paramKind")
-		return b
-	}
-	edit(applyimpl.Child(b, "paramKind").(*ParamKindApplyConfiguration))
+	applyimpl.Edit(b, "paramKind", edit)
 	return b
 }
 
@@ -133,11 +129,7 @@ func (b *MutatingAdmissionPolicySpecApplyConfiguration) WithMatchConstraints(val
 
 // EditMatchConstraints edits matchConstraints in place, creating it if absent.
 func (b *MutatingAdmissionPolicySpecApplyConfiguration) EditMatchConstraints(edit func(*MatchResourcesApplyConfiguration)) *MutatingAdmissionPolicySpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "matchConstraints")
-		return b
-	}
-	edit(applyimpl.Child(b, "matchConstraints").(*MatchResourcesApplyConfiguration))
+	applyimpl.Edit(b, "matchConstraints", edit)
 	return b
 }
 
@@ -148,6 +140,8 @@ func (b *MutatingAdmissionPolicySpecApplyConfiguration) UnsetMatchConstraints() 
 }
 
 // WithVariables appends to variables.
+//
+//go:noinline
 func (b *MutatingAdmissionPolicySpecApplyConfiguration) WithVariables(values ...*VariableApplyConfiguration) *MutatingAdmissionPolicySpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "variables", &b.Tombstones.State, &b.Variables, values)
 	return b
@@ -166,6 +160,8 @@ func (b *MutatingAdmissionPolicySpecApplyConfiguration) UnsetVariables() *Mutati
 }
 
 // WithMutations appends to mutations.
+//
+//go:noinline
 func (b *MutatingAdmissionPolicySpecApplyConfiguration) WithMutations(values ...*MutationApplyConfiguration) *MutatingAdmissionPolicySpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "mutations", &b.Tombstones.State, &b.Mutations, values)
 	return b
@@ -197,6 +193,8 @@ func (b *MutatingAdmissionPolicySpecApplyConfiguration) UnsetFailurePolicy() *Mu
 }
 
 // WithMatchConditions appends to matchConditions.
+//
+//go:noinline
 func (b *MutatingAdmissionPolicySpecApplyConfiguration) WithMatchConditions(values ...*MatchConditionApplyConfiguration) *MutatingAdmissionPolicySpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "matchConditions", &b.Tombstones.State, &b.MatchConditions, values)
 	return b
@@ -216,11 +214,7 @@ func (b *MutatingAdmissionPolicySpecApplyConfiguration) UnsetMatchConditions() *
 
 // EditMatchConditionsItem edits one item of matchConditions in place, creating it if absent.
 func (b *MutatingAdmissionPolicySpecApplyConfiguration) EditMatchConditionsItem(name string, edit func(*MatchConditionApplyConfiguration)) *MutatingAdmissionPolicySpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "matchConditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "matchConditions", name).(*MatchConditionApplyConfiguration))
+	applyimpl.Edit(b, "matchConditions", edit, name)
 	return b
 }
 

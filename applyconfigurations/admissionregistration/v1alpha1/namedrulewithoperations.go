@@ -37,6 +37,8 @@ func NamedRuleWithOperationsFrom(obj *admissionregistrationv1alpha1.NamedRuleWit
 }
 
 // WithResourceNames appends to resourceNames.
+//
+//go:noinline
 func (b *NamedRuleWithOperationsApplyConfiguration) WithResourceNames(values ...string) *NamedRuleWithOperationsApplyConfiguration {
 	applyimpl.Append(b, "resourceNames", &b.Tombstones.State, &b.ResourceNames, values)
 	return b

@@ -75,11 +75,7 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) WithObjectMeta(value *metav1
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *MutatingAdmissionPolicyApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *MutatingAdmissionPolicyApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -193,7 +189,7 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) UnsetDeletionGracePeriodSeco
 
 // WithLabels merges entries into metadata.labels.
 func (b *MutatingAdmissionPolicyApplyConfiguration) WithLabels(entries map[string]string) *MutatingAdmissionPolicyApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -217,7 +213,7 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) UnsetLabelsKey(keys ...strin
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *MutatingAdmissionPolicyApplyConfiguration) WithAnnotations(entries map[string]string) *MutatingAdmissionPolicyApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -259,11 +255,7 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) UnsetOwnerReferences() *Muta
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *MutatingAdmissionPolicyApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *MutatingAdmissionPolicyApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -306,11 +298,7 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) WithSpec(value *MutatingAdmi
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *MutatingAdmissionPolicyApplyConfiguration) EditSpec(edit func(*MutatingAdmissionPolicySpecApplyConfiguration)) *MutatingAdmissionPolicyApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*MutatingAdmissionPolicySpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 

@@ -72,11 +72,7 @@ func (b *MutatingAdmissionPolicyBindingSpecApplyConfiguration) WithParamRef(valu
 
 // EditParamRef edits paramRef in place, creating it if absent.
 func (b *MutatingAdmissionPolicyBindingSpecApplyConfiguration) EditParamRef(edit func(*ParamRefApplyConfiguration)) *MutatingAdmissionPolicyBindingSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "paramRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "paramRef").(*ParamRefApplyConfiguration))
+	applyimpl.Edit(b, "paramRef", edit)
 	return b
 }
 
@@ -95,11 +91,7 @@ func (b *MutatingAdmissionPolicyBindingSpecApplyConfiguration) WithMatchResource
 
 // EditMatchResources edits matchResources in place, creating it if absent.
 func (b *MutatingAdmissionPolicyBindingSpecApplyConfiguration) EditMatchResources(edit func(*MatchResourcesApplyConfiguration)) *MutatingAdmissionPolicyBindingSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "matchResources")
-		return b
-	}
-	edit(applyimpl.Child(b, "matchResources").(*MatchResourcesApplyConfiguration))
+	applyimpl.Edit(b, "matchResources", edit)
 	return b
 }
 

@@ -76,11 +76,7 @@ func (b *MutatingWebhookConfigurationApplyConfiguration) WithObjectMeta(value *m
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *MutatingWebhookConfigurationApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *MutatingWebhookConfigurationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -194,7 +190,7 @@ func (b *MutatingWebhookConfigurationApplyConfiguration) UnsetDeletionGracePerio
 
 // WithLabels merges entries into metadata.labels.
 func (b *MutatingWebhookConfigurationApplyConfiguration) WithLabels(entries map[string]string) *MutatingWebhookConfigurationApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -218,7 +214,7 @@ func (b *MutatingWebhookConfigurationApplyConfiguration) UnsetLabelsKey(keys ...
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *MutatingWebhookConfigurationApplyConfiguration) WithAnnotations(entries map[string]string) *MutatingWebhookConfigurationApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -260,11 +256,7 @@ func (b *MutatingWebhookConfigurationApplyConfiguration) UnsetOwnerReferences() 
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *MutatingWebhookConfigurationApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *MutatingWebhookConfigurationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -299,6 +291,8 @@ func (b *MutatingWebhookConfigurationApplyConfiguration) UnsetFinalizersItem(val
 }
 
 // WithWebhooks appends to webhooks.
+//
+//go:noinline
 func (b *MutatingWebhookConfigurationApplyConfiguration) WithWebhooks(values ...*MutatingWebhookApplyConfiguration) *MutatingWebhookConfigurationApplyConfiguration {
 	applyimpl.AppendBuilders(b, "webhooks", &b.Tombstones.State, &b.Webhooks, values)
 	return b
@@ -318,11 +312,7 @@ func (b *MutatingWebhookConfigurationApplyConfiguration) UnsetWebhooks() *Mutati
 
 // EditWebhooksItem edits one item of webhooks in place, creating it if absent.
 func (b *MutatingWebhookConfigurationApplyConfiguration) EditWebhooksItem(name string, edit func(*MutatingWebhookApplyConfiguration)) *MutatingWebhookConfigurationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "webhooks")
-		return b
-	}
-	edit(applyimpl.Item(b, "webhooks", name).(*MutatingWebhookApplyConfiguration))
+	applyimpl.Edit(b, "webhooks", edit, name)
 	return b
 }
 

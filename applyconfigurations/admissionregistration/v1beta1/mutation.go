@@ -65,11 +65,7 @@ func (b *MutationApplyConfiguration) WithApplyConfiguration(value *ApplyConfigur
 
 // EditApplyConfiguration edits applyConfiguration in place, creating it if absent.
 func (b *MutationApplyConfiguration) EditApplyConfiguration(edit func(*ApplyConfigurationApplyConfiguration)) *MutationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "applyConfiguration")
-		return b
-	}
-	edit(applyimpl.Child(b, "applyConfiguration").(*ApplyConfigurationApplyConfiguration))
+	applyimpl.Edit(b, "applyConfiguration", edit)
 	return b
 }
 
@@ -88,11 +84,7 @@ func (b *MutationApplyConfiguration) WithJSONPatch(value *JSONPatchApplyConfigur
 
 // EditJSONPatch edits jsonPatch in place, creating it if absent.
 func (b *MutationApplyConfiguration) EditJSONPatch(edit func(*JSONPatchApplyConfiguration)) *MutationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "jsonPatch")
-		return b
-	}
-	edit(applyimpl.Child(b, "jsonPatch").(*JSONPatchApplyConfiguration))
+	applyimpl.Edit(b, "jsonPatch", edit)
 	return b
 }
 

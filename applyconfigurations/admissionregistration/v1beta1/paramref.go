@@ -101,11 +101,7 @@ func (b *ParamRefApplyConfiguration) WithSelector(value *metav1ac.LabelSelectorA
 
 // EditSelector edits selector in place, creating it if absent.
 func (b *ParamRefApplyConfiguration) EditSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *ParamRefApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "selector")
-		return b
-	}
-	edit(applyimpl.Child(b, "selector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "selector", edit)
 	return b
 }
 

@@ -86,11 +86,7 @@ func (b *ValidatingAdmissionPolicyApplyConfiguration) WithObjectMeta(value *meta
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ValidatingAdmissionPolicyApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ValidatingAdmissionPolicyApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -204,7 +200,7 @@ func (b *ValidatingAdmissionPolicyApplyConfiguration) UnsetDeletionGracePeriodSe
 
 // WithLabels merges entries into metadata.labels.
 func (b *ValidatingAdmissionPolicyApplyConfiguration) WithLabels(entries map[string]string) *ValidatingAdmissionPolicyApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -228,7 +224,7 @@ func (b *ValidatingAdmissionPolicyApplyConfiguration) UnsetLabelsKey(keys ...str
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *ValidatingAdmissionPolicyApplyConfiguration) WithAnnotations(entries map[string]string) *ValidatingAdmissionPolicyApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -270,11 +266,7 @@ func (b *ValidatingAdmissionPolicyApplyConfiguration) UnsetOwnerReferences() *Va
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ValidatingAdmissionPolicyApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ValidatingAdmissionPolicyApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -317,11 +309,7 @@ func (b *ValidatingAdmissionPolicyApplyConfiguration) WithSpec(value *Validating
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ValidatingAdmissionPolicyApplyConfiguration) EditSpec(edit func(*ValidatingAdmissionPolicySpecApplyConfiguration)) *ValidatingAdmissionPolicyApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*ValidatingAdmissionPolicySpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -340,11 +328,7 @@ func (b *ValidatingAdmissionPolicyApplyConfiguration) WithStatus(value *Validati
 
 // EditStatus edits status in place, creating it if absent.
 func (b *ValidatingAdmissionPolicyApplyConfiguration) EditStatus(edit func(*ValidatingAdmissionPolicyStatusApplyConfiguration)) *ValidatingAdmissionPolicyApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*ValidatingAdmissionPolicyStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

@@ -109,11 +109,7 @@ func (b *ValidatingAdmissionPolicyBindingSpecApplyConfiguration) WithParamRef(va
 
 // EditParamRef edits paramRef in place, creating it if absent.
 func (b *ValidatingAdmissionPolicyBindingSpecApplyConfiguration) EditParamRef(edit func(*ParamRefApplyConfiguration)) *ValidatingAdmissionPolicyBindingSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "paramRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "paramRef").(*ParamRefApplyConfiguration))
+	applyimpl.Edit(b, "paramRef", edit)
 	return b
 }
 
@@ -132,11 +128,7 @@ func (b *ValidatingAdmissionPolicyBindingSpecApplyConfiguration) WithMatchResour
 
 // EditMatchResources edits matchResources in place, creating it if absent.
 func (b *ValidatingAdmissionPolicyBindingSpecApplyConfiguration) EditMatchResources(edit func(*MatchResourcesApplyConfiguration)) *ValidatingAdmissionPolicyBindingSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "matchResources")
-		return b
-	}
-	edit(applyimpl.Child(b, "matchResources").(*MatchResourcesApplyConfiguration))
+	applyimpl.Edit(b, "matchResources", edit)
 	return b
 }
 
@@ -147,6 +139,8 @@ func (b *ValidatingAdmissionPolicyBindingSpecApplyConfiguration) UnsetMatchResou
 }
 
 // WithValidationActions appends to validationActions.
+//
+//go:noinline
 func (b *ValidatingAdmissionPolicyBindingSpecApplyConfiguration) WithValidationActions(values ...admissionregistrationv1beta1.ValidationAction) *ValidatingAdmissionPolicyBindingSpecApplyConfiguration {
 	applyimpl.Append(b, "validationActions", &b.Tombstones.State, &b.ValidationActions, values)
 	return b

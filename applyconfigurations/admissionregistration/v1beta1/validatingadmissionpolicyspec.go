@@ -101,11 +101,7 @@ func (b *ValidatingAdmissionPolicySpecApplyConfiguration) WithParamKind(value *P
 
 // EditParamKind edits paramKind in place, creating it if absent.
 func (b *ValidatingAdmissionPolicySpecApplyConfiguration) EditParamKind(edit func(*ParamKindApplyConfiguration)) *ValidatingAdmissionPolicySpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "paramKind")
-		return b
-	}
-	edit(applyimpl.Child(b, "paramKind").(*ParamKindApplyConfiguration))
+	applyimpl.Edit(b, "paramKind", edit)
 	return b
 }
 
@@ -124,11 +120,7 @@ func (b *ValidatingAdmissionPolicySpecApplyConfiguration) WithMatchConstraints(v
 
 // EditMatchConstraints edits matchConstraints in place, creating it if absent.
 func (b *ValidatingAdmissionPolicySpecApplyConfiguration) EditMatchConstraints(edit func(*MatchResourcesApplyConfiguration)) *ValidatingAdmissionPolicySpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "matchConstraints")
-		return b
-	}
-	edit(applyimpl.Child(b, "matchConstraints").(*MatchResourcesApplyConfiguration))
+	applyimpl.Edit(b, "matchConstraints", edit)
 	return b
 }
 
@@ -139,6 +131,8 @@ func (b *ValidatingAdmissionPolicySpecApplyConfiguration) UnsetMatchConstraints(
 }
 
 // WithValidations appends to validations.
+//
+//go:noinline
 func (b *ValidatingAdmissionPolicySpecApplyConfiguration) WithValidations(values ...*ValidationApplyConfiguration) *ValidatingAdmissionPolicySpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "validations", &b.Tombstones.State, &b.Validations, values)
 	return b
@@ -170,6 +164,8 @@ func (b *ValidatingAdmissionPolicySpecApplyConfiguration) UnsetFailurePolicy() *
 }
 
 // WithAuditAnnotations appends to auditAnnotations.
+//
+//go:noinline
 func (b *ValidatingAdmissionPolicySpecApplyConfiguration) WithAuditAnnotations(values ...*AuditAnnotationApplyConfiguration) *ValidatingAdmissionPolicySpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "auditAnnotations", &b.Tombstones.State, &b.AuditAnnotations, values)
 	return b
@@ -188,6 +184,8 @@ func (b *ValidatingAdmissionPolicySpecApplyConfiguration) UnsetAuditAnnotations(
 }
 
 // WithMatchConditions appends to matchConditions.
+//
+//go:noinline
 func (b *ValidatingAdmissionPolicySpecApplyConfiguration) WithMatchConditions(values ...*MatchConditionApplyConfiguration) *ValidatingAdmissionPolicySpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "matchConditions", &b.Tombstones.State, &b.MatchConditions, values)
 	return b
@@ -207,11 +205,7 @@ func (b *ValidatingAdmissionPolicySpecApplyConfiguration) UnsetMatchConditions()
 
 // EditMatchConditionsItem edits one item of matchConditions in place, creating it if absent.
 func (b *ValidatingAdmissionPolicySpecApplyConfiguration) EditMatchConditionsItem(name string, edit func(*MatchConditionApplyConfiguration)) *ValidatingAdmissionPolicySpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "matchConditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "matchConditions", name).(*MatchConditionApplyConfiguration))
+	applyimpl.Edit(b, "matchConditions", edit, name)
 	return b
 }
 
@@ -222,6 +216,8 @@ func (b *ValidatingAdmissionPolicySpecApplyConfiguration) UnsetMatchConditionsIt
 }
 
 // WithVariables appends to variables.
+//
+//go:noinline
 func (b *ValidatingAdmissionPolicySpecApplyConfiguration) WithVariables(values ...*VariableApplyConfiguration) *ValidatingAdmissionPolicySpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "variables", &b.Tombstones.State, &b.Variables, values)
 	return b
@@ -241,11 +237,7 @@ func (b *ValidatingAdmissionPolicySpecApplyConfiguration) UnsetVariables() *Vali
 
 // EditVariablesItem edits one item of variables in place, creating it if absent.
 func (b *ValidatingAdmissionPolicySpecApplyConfiguration) EditVariablesItem(name string, edit func(*VariableApplyConfiguration)) *ValidatingAdmissionPolicySpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "variables")
-		return b
-	}
-	edit(applyimpl.Item(b, "variables", name).(*VariableApplyConfiguration))
+	applyimpl.Edit(b, "variables", edit, name)
 	return b
 }
 

@@ -61,11 +61,7 @@ func (b *ValidatingAdmissionPolicyStatusApplyConfiguration) WithTypeChecking(val
 
 // EditTypeChecking edits typeChecking in place, creating it if absent.
 func (b *ValidatingAdmissionPolicyStatusApplyConfiguration) EditTypeChecking(edit func(*TypeCheckingApplyConfiguration)) *ValidatingAdmissionPolicyStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "typeChecking")
-		return b
-	}
-	edit(applyimpl.Child(b, "typeChecking").(*TypeCheckingApplyConfiguration))
+	applyimpl.Edit(b, "typeChecking", edit)
 	return b
 }
 
@@ -76,6 +72,8 @@ func (b *ValidatingAdmissionPolicyStatusApplyConfiguration) UnsetTypeChecking() 
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *ValidatingAdmissionPolicyStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *ValidatingAdmissionPolicyStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -95,11 +93,7 @@ func (b *ValidatingAdmissionPolicyStatusApplyConfiguration) UnsetConditions() *V
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *ValidatingAdmissionPolicyStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *ValidatingAdmissionPolicyStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

@@ -82,11 +82,7 @@ func (b *APIGroupDiscoveryApplyConfiguration) WithObjectMeta(value *metav1ac.Obj
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *APIGroupDiscoveryApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *APIGroupDiscoveryApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -200,7 +196,7 @@ func (b *APIGroupDiscoveryApplyConfiguration) UnsetDeletionGracePeriodSeconds() 
 
 // WithLabels merges entries into metadata.labels.
 func (b *APIGroupDiscoveryApplyConfiguration) WithLabels(entries map[string]string) *APIGroupDiscoveryApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -224,7 +220,7 @@ func (b *APIGroupDiscoveryApplyConfiguration) UnsetLabelsKey(keys ...string) *AP
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *APIGroupDiscoveryApplyConfiguration) WithAnnotations(entries map[string]string) *APIGroupDiscoveryApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -266,11 +262,7 @@ func (b *APIGroupDiscoveryApplyConfiguration) UnsetOwnerReferences() *APIGroupDi
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *APIGroupDiscoveryApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *APIGroupDiscoveryApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -305,6 +297,8 @@ func (b *APIGroupDiscoveryApplyConfiguration) UnsetFinalizersItem(value string) 
 }
 
 // WithVersions appends to versions.
+//
+//go:noinline
 func (b *APIGroupDiscoveryApplyConfiguration) WithVersions(values ...*APIVersionDiscoveryApplyConfiguration) *APIGroupDiscoveryApplyConfiguration {
 	applyimpl.AppendBuilders(b, "versions", &b.Tombstones.State, &b.Versions, values)
 	return b
@@ -324,11 +318,7 @@ func (b *APIGroupDiscoveryApplyConfiguration) UnsetVersions() *APIGroupDiscovery
 
 // EditVersionsItem edits one item of versions in place, creating it if absent.
 func (b *APIGroupDiscoveryApplyConfiguration) EditVersionsItem(version string, edit func(*APIVersionDiscoveryApplyConfiguration)) *APIGroupDiscoveryApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "versions")
-		return b
-	}
-	edit(applyimpl.Item(b, "versions", version).(*APIVersionDiscoveryApplyConfiguration))
+	applyimpl.Edit(b, "versions", edit, version)
 	return b
 }
 

@@ -57,6 +57,8 @@ func (b *APIVersionDiscoveryApplyConfiguration) UnsetVersion() *APIVersionDiscov
 }
 
 // WithResources appends to resources.
+//
+//go:noinline
 func (b *APIVersionDiscoveryApplyConfiguration) WithResources(values ...*APIResourceDiscoveryApplyConfiguration) *APIVersionDiscoveryApplyConfiguration {
 	applyimpl.AppendBuilders(b, "resources", &b.Tombstones.State, &b.Resources, values)
 	return b
@@ -76,11 +78,7 @@ func (b *APIVersionDiscoveryApplyConfiguration) UnsetResources() *APIVersionDisc
 
 // EditResourcesItem edits one item of resources in place, creating it if absent.
 func (b *APIVersionDiscoveryApplyConfiguration) EditResourcesItem(resource string, edit func(*APIResourceDiscoveryApplyConfiguration)) *APIVersionDiscoveryApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resources")
-		return b
-	}
-	edit(applyimpl.Item(b, "resources", resource).(*APIResourceDiscoveryApplyConfiguration))
+	applyimpl.Edit(b, "resources", edit, resource)
 	return b
 }
 

@@ -117,6 +117,8 @@ func (b *APIResourceDiscoveryApplyConfiguration) UnsetSingularResource() *APIRes
 }
 
 // WithVerbs appends to verbs.
+//
+//go:noinline
 func (b *APIResourceDiscoveryApplyConfiguration) WithVerbs(values ...string) *APIResourceDiscoveryApplyConfiguration {
 	applyimpl.Append(b, "verbs", &b.Tombstones.State, &b.Verbs, values)
 	return b
@@ -141,6 +143,8 @@ func (b *APIResourceDiscoveryApplyConfiguration) UnsetVerbsItem(value string) *A
 }
 
 // WithShortNames appends to shortNames.
+//
+//go:noinline
 func (b *APIResourceDiscoveryApplyConfiguration) WithShortNames(values ...string) *APIResourceDiscoveryApplyConfiguration {
 	applyimpl.Append(b, "shortNames", &b.Tombstones.State, &b.ShortNames, values)
 	return b
@@ -165,6 +169,8 @@ func (b *APIResourceDiscoveryApplyConfiguration) UnsetShortNamesItem(value strin
 }
 
 // WithCategories appends to categories.
+//
+//go:noinline
 func (b *APIResourceDiscoveryApplyConfiguration) WithCategories(values ...string) *APIResourceDiscoveryApplyConfiguration {
 	applyimpl.Append(b, "categories", &b.Tombstones.State, &b.Categories, values)
 	return b
@@ -189,6 +195,8 @@ func (b *APIResourceDiscoveryApplyConfiguration) UnsetCategoriesItem(value strin
 }
 
 // WithSubresources appends to subresources.
+//
+//go:noinline
 func (b *APIResourceDiscoveryApplyConfiguration) WithSubresources(values ...*APISubresourceDiscoveryApplyConfiguration) *APIResourceDiscoveryApplyConfiguration {
 	applyimpl.AppendBuilders(b, "subresources", &b.Tombstones.State, &b.Subresources, values)
 	return b
@@ -208,11 +216,7 @@ func (b *APIResourceDiscoveryApplyConfiguration) UnsetSubresources() *APIResourc
 
 // EditSubresourcesItem edits one item of subresources in place, creating it if absent.
 func (b *APIResourceDiscoveryApplyConfiguration) EditSubresourcesItem(subresource string, edit func(*APISubresourceDiscoveryApplyConfiguration)) *APIResourceDiscoveryApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "subresources")
-		return b
-	}
-	edit(applyimpl.Item(b, "subresources", subresource).(*APISubresourceDiscoveryApplyConfiguration))
+	applyimpl.Edit(b, "subresources", edit, subresource)
 	return b
 }
 

@@ -78,6 +78,8 @@ func (b *APISubresourceDiscoveryApplyConfiguration) UnsetResponseKind() *APISubr
 }
 
 // WithAcceptedTypes appends to acceptedTypes.
+//
+//go:noinline
 func (b *APISubresourceDiscoveryApplyConfiguration) WithAcceptedTypes(values ...metav1.GroupVersionKind) *APISubresourceDiscoveryApplyConfiguration {
 	applyimpl.Append(b, "acceptedTypes", &b.Tombstones.State, &b.AcceptedTypes, values)
 	return b
@@ -102,6 +104,8 @@ func (b *APISubresourceDiscoveryApplyConfiguration) UnsetAcceptedTypesItem(group
 }
 
 // WithVerbs appends to verbs.
+//
+//go:noinline
 func (b *APISubresourceDiscoveryApplyConfiguration) WithVerbs(values ...string) *APISubresourceDiscoveryApplyConfiguration {
 	applyimpl.Append(b, "verbs", &b.Tombstones.State, &b.Verbs, values)
 	return b

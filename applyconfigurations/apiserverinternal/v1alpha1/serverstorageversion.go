@@ -72,6 +72,8 @@ func (b *ServerStorageVersionApplyConfiguration) UnsetEncodingVersion() *ServerS
 }
 
 // WithDecodableVersions appends to decodableVersions.
+//
+//go:noinline
 func (b *ServerStorageVersionApplyConfiguration) WithDecodableVersions(values ...string) *ServerStorageVersionApplyConfiguration {
 	applyimpl.Append(b, "decodableVersions", &b.Tombstones.State, &b.DecodableVersions, values)
 	return b
@@ -96,6 +98,8 @@ func (b *ServerStorageVersionApplyConfiguration) UnsetDecodableVersionsItem(valu
 }
 
 // WithServedVersions appends to servedVersions.
+//
+//go:noinline
 func (b *ServerStorageVersionApplyConfiguration) WithServedVersions(values ...string) *ServerStorageVersionApplyConfiguration {
 	applyimpl.Append(b, "servedVersions", &b.Tombstones.State, &b.ServedVersions, values)
 	return b

@@ -85,11 +85,7 @@ func (b *StorageVersionApplyConfiguration) WithObjectMeta(value *metav1ac.Object
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *StorageVersionApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *StorageVersionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -203,7 +199,7 @@ func (b *StorageVersionApplyConfiguration) UnsetDeletionGracePeriodSeconds() *St
 
 // WithLabels merges entries into metadata.labels.
 func (b *StorageVersionApplyConfiguration) WithLabels(entries map[string]string) *StorageVersionApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -227,7 +223,7 @@ func (b *StorageVersionApplyConfiguration) UnsetLabelsKey(keys ...string) *Stora
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *StorageVersionApplyConfiguration) WithAnnotations(entries map[string]string) *StorageVersionApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -269,11 +265,7 @@ func (b *StorageVersionApplyConfiguration) UnsetOwnerReferences() *StorageVersio
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *StorageVersionApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *StorageVersionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -329,11 +321,7 @@ func (b *StorageVersionApplyConfiguration) WithStatus(value *StorageVersionStatu
 
 // EditStatus edits status in place, creating it if absent.
 func (b *StorageVersionApplyConfiguration) EditStatus(edit func(*StorageVersionStatusApplyConfiguration)) *StorageVersionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*StorageVersionStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

@@ -43,6 +43,8 @@ func StorageVersionStatusFrom(obj *apiserverinternalv1alpha1.StorageVersionStatu
 }
 
 // WithStorageVersions appends to storageVersions.
+//
+//go:noinline
 func (b *StorageVersionStatusApplyConfiguration) WithStorageVersions(values ...*ServerStorageVersionApplyConfiguration) *StorageVersionStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "storageVersions", &b.Tombstones.State, &b.StorageVersions, values)
 	return b
@@ -62,11 +64,7 @@ func (b *StorageVersionStatusApplyConfiguration) UnsetStorageVersions() *Storage
 
 // EditStorageVersionsItem edits one item of storageVersions in place, creating it if absent.
 func (b *StorageVersionStatusApplyConfiguration) EditStorageVersionsItem(apiServerID string, edit func(*ServerStorageVersionApplyConfiguration)) *StorageVersionStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "storageVersions")
-		return b
-	}
-	edit(applyimpl.Item(b, "storageVersions", apiServerID).(*ServerStorageVersionApplyConfiguration))
+	applyimpl.Edit(b, "storageVersions", edit, apiServerID)
 	return b
 }
 
@@ -90,6 +88,8 @@ func (b *StorageVersionStatusApplyConfiguration) UnsetCommonEncodingVersion() *S
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *StorageVersionStatusApplyConfiguration) WithConditions(values ...*StorageVersionConditionApplyConfiguration) *StorageVersionStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -109,11 +109,7 @@ func (b *StorageVersionStatusApplyConfiguration) UnsetConditions() *StorageVersi
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *StorageVersionStatusApplyConfiguration) EditConditionsItem(keyType apiserverinternalv1alpha1.StorageVersionConditionType, edit func(*StorageVersionConditionApplyConfiguration)) *StorageVersionStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*StorageVersionConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

@@ -89,11 +89,7 @@ func (b *DaemonSetApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaA
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *DaemonSetApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *DaemonSetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -207,7 +203,7 @@ func (b *DaemonSetApplyConfiguration) UnsetDeletionGracePeriodSeconds() *DaemonS
 
 // WithLabels merges entries into metadata.labels.
 func (b *DaemonSetApplyConfiguration) WithLabels(entries map[string]string) *DaemonSetApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -231,7 +227,7 @@ func (b *DaemonSetApplyConfiguration) UnsetLabelsKey(keys ...string) *DaemonSetA
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *DaemonSetApplyConfiguration) WithAnnotations(entries map[string]string) *DaemonSetApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -273,11 +269,7 @@ func (b *DaemonSetApplyConfiguration) UnsetOwnerReferences() *DaemonSetApplyConf
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *DaemonSetApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *DaemonSetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -320,11 +312,7 @@ func (b *DaemonSetApplyConfiguration) WithSpec(value *DaemonSetSpecApplyConfigur
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *DaemonSetApplyConfiguration) EditSpec(edit func(*DaemonSetSpecApplyConfiguration)) *DaemonSetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*DaemonSetSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -343,11 +331,7 @@ func (b *DaemonSetApplyConfiguration) WithStatus(value *DaemonSetStatusApplyConf
 
 // EditStatus edits status in place, creating it if absent.
 func (b *DaemonSetApplyConfiguration) EditStatus(edit func(*DaemonSetStatusApplyConfiguration)) *DaemonSetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*DaemonSetStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

@@ -60,11 +60,7 @@ func (b *DeploymentStrategyApplyConfiguration) WithRollingUpdate(value *RollingU
 
 // EditRollingUpdate edits rollingUpdate in place, creating it if absent.
 func (b *DeploymentStrategyApplyConfiguration) EditRollingUpdate(edit func(*RollingUpdateDeploymentApplyConfiguration)) *DeploymentStrategyApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "rollingUpdate")
-		return b
-	}
-	edit(applyimpl.Child(b, "rollingUpdate").(*RollingUpdateDeploymentApplyConfiguration))
+	applyimpl.Edit(b, "rollingUpdate", edit)
 	return b
 }
 

@@ -96,11 +96,7 @@ func (b *ReplicaSetApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMeta
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ReplicaSetApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ReplicaSetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -214,7 +210,7 @@ func (b *ReplicaSetApplyConfiguration) UnsetDeletionGracePeriodSeconds() *Replic
 
 // WithLabels merges entries into metadata.labels.
 func (b *ReplicaSetApplyConfiguration) WithLabels(entries map[string]string) *ReplicaSetApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -238,7 +234,7 @@ func (b *ReplicaSetApplyConfiguration) UnsetLabelsKey(keys ...string) *ReplicaSe
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *ReplicaSetApplyConfiguration) WithAnnotations(entries map[string]string) *ReplicaSetApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -280,11 +276,7 @@ func (b *ReplicaSetApplyConfiguration) UnsetOwnerReferences() *ReplicaSetApplyCo
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ReplicaSetApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ReplicaSetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -327,11 +319,7 @@ func (b *ReplicaSetApplyConfiguration) WithSpec(value *ReplicaSetSpecApplyConfig
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ReplicaSetApplyConfiguration) EditSpec(edit func(*ReplicaSetSpecApplyConfiguration)) *ReplicaSetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*ReplicaSetSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -350,11 +338,7 @@ func (b *ReplicaSetApplyConfiguration) WithStatus(value *ReplicaSetStatusApplyCo
 
 // EditStatus edits status in place, creating it if absent.
 func (b *ReplicaSetApplyConfiguration) EditStatus(edit func(*ReplicaSetStatusApplyConfiguration)) *ReplicaSetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*ReplicaSetStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

@@ -87,11 +87,7 @@ func (b *ReplicaSetSpecApplyConfiguration) WithSelector(value *metav1ac.LabelSel
 
 // EditSelector edits selector in place, creating it if absent.
 func (b *ReplicaSetSpecApplyConfiguration) EditSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *ReplicaSetSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "selector")
-		return b
-	}
-	edit(applyimpl.Child(b, "selector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "selector", edit)
 	return b
 }
 
@@ -110,11 +106,7 @@ func (b *ReplicaSetSpecApplyConfiguration) WithTemplate(value *corev1ac.PodTempl
 
 // EditTemplate edits template in place, creating it if absent.
 func (b *ReplicaSetSpecApplyConfiguration) EditTemplate(edit func(*corev1ac.PodTemplateSpecApplyConfiguration)) *ReplicaSetSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "template")
-		return b
-	}
-	edit(applyimpl.Child(b, "template").(*corev1ac.PodTemplateSpecApplyConfiguration))
+	applyimpl.Edit(b, "template", edit)
 	return b
 }
 

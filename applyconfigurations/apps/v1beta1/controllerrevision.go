@@ -90,11 +90,7 @@ func (b *ControllerRevisionApplyConfiguration) WithObjectMeta(value *metav1ac.Ob
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ControllerRevisionApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ControllerRevisionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -208,7 +204,7 @@ func (b *ControllerRevisionApplyConfiguration) UnsetDeletionGracePeriodSeconds()
 
 // WithLabels merges entries into metadata.labels.
 func (b *ControllerRevisionApplyConfiguration) WithLabels(entries map[string]string) *ControllerRevisionApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -232,7 +228,7 @@ func (b *ControllerRevisionApplyConfiguration) UnsetLabelsKey(keys ...string) *C
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *ControllerRevisionApplyConfiguration) WithAnnotations(entries map[string]string) *ControllerRevisionApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -274,11 +270,7 @@ func (b *ControllerRevisionApplyConfiguration) UnsetOwnerReferences() *Controlle
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ControllerRevisionApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ControllerRevisionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 

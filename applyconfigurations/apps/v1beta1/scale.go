@@ -83,11 +83,7 @@ func (b *ScaleApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApply
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ScaleApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ScaleApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -201,7 +197,7 @@ func (b *ScaleApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ScaleApplyC
 
 // WithLabels merges entries into metadata.labels.
 func (b *ScaleApplyConfiguration) WithLabels(entries map[string]string) *ScaleApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -225,7 +221,7 @@ func (b *ScaleApplyConfiguration) UnsetLabelsKey(keys ...string) *ScaleApplyConf
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *ScaleApplyConfiguration) WithAnnotations(entries map[string]string) *ScaleApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -267,11 +263,7 @@ func (b *ScaleApplyConfiguration) UnsetOwnerReferences() *ScaleApplyConfiguratio
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ScaleApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ScaleApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -314,11 +306,7 @@ func (b *ScaleApplyConfiguration) WithSpec(value *ScaleSpecApplyConfiguration) *
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ScaleApplyConfiguration) EditSpec(edit func(*ScaleSpecApplyConfiguration)) *ScaleApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*ScaleSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -337,11 +325,7 @@ func (b *ScaleApplyConfiguration) WithStatus(value *ScaleStatusApplyConfiguratio
 
 // EditStatus edits status in place, creating it if absent.
 func (b *ScaleApplyConfiguration) EditStatus(edit func(*ScaleStatusApplyConfiguration)) *ScaleApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*ScaleStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

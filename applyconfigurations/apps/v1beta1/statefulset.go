@@ -91,11 +91,7 @@ func (b *StatefulSetApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMet
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *StatefulSetApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *StatefulSetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -209,7 +205,7 @@ func (b *StatefulSetApplyConfiguration) UnsetDeletionGracePeriodSeconds() *State
 
 // WithLabels merges entries into metadata.labels.
 func (b *StatefulSetApplyConfiguration) WithLabels(entries map[string]string) *StatefulSetApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -233,7 +229,7 @@ func (b *StatefulSetApplyConfiguration) UnsetLabelsKey(keys ...string) *Stateful
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *StatefulSetApplyConfiguration) WithAnnotations(entries map[string]string) *StatefulSetApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -275,11 +271,7 @@ func (b *StatefulSetApplyConfiguration) UnsetOwnerReferences() *StatefulSetApply
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *StatefulSetApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *StatefulSetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -322,11 +314,7 @@ func (b *StatefulSetApplyConfiguration) WithSpec(value *StatefulSetSpecApplyConf
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *StatefulSetApplyConfiguration) EditSpec(edit func(*StatefulSetSpecApplyConfiguration)) *StatefulSetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*StatefulSetSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -345,11 +333,7 @@ func (b *StatefulSetApplyConfiguration) WithStatus(value *StatefulSetStatusApply
 
 // EditStatus edits status in place, creating it if absent.
 func (b *StatefulSetApplyConfiguration) EditStatus(edit func(*StatefulSetStatusApplyConfiguration)) *StatefulSetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*StatefulSetStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

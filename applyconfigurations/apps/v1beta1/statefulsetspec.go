@@ -127,11 +127,7 @@ func (b *StatefulSetSpecApplyConfiguration) WithSelector(value *metav1ac.LabelSe
 
 // EditSelector edits selector in place, creating it if absent.
 func (b *StatefulSetSpecApplyConfiguration) EditSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *StatefulSetSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "selector")
-		return b
-	}
-	edit(applyimpl.Child(b, "selector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "selector", edit)
 	return b
 }
 
@@ -150,11 +146,7 @@ func (b *StatefulSetSpecApplyConfiguration) WithTemplate(value *corev1ac.PodTemp
 
 // EditTemplate edits template in place, creating it if absent.
 func (b *StatefulSetSpecApplyConfiguration) EditTemplate(edit func(*corev1ac.PodTemplateSpecApplyConfiguration)) *StatefulSetSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "template")
-		return b
-	}
-	edit(applyimpl.Child(b, "template").(*corev1ac.PodTemplateSpecApplyConfiguration))
+	applyimpl.Edit(b, "template", edit)
 	return b
 }
 
@@ -165,6 +157,8 @@ func (b *StatefulSetSpecApplyConfiguration) UnsetTemplate() *StatefulSetSpecAppl
 }
 
 // WithVolumeClaimTemplates appends to volumeClaimTemplates.
+//
+//go:noinline
 func (b *StatefulSetSpecApplyConfiguration) WithVolumeClaimTemplates(values ...*corev1ac.PersistentVolumeClaimApplyConfiguration) *StatefulSetSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "volumeClaimTemplates", &b.Tombstones.State, &b.VolumeClaimTemplates, values)
 	return b
@@ -217,11 +211,7 @@ func (b *StatefulSetSpecApplyConfiguration) WithUpdateStrategy(value *StatefulSe
 
 // EditUpdateStrategy edits updateStrategy in place, creating it if absent.
 func (b *StatefulSetSpecApplyConfiguration) EditUpdateStrategy(edit func(*StatefulSetUpdateStrategyApplyConfiguration)) *StatefulSetSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "updateStrategy")
-		return b
-	}
-	edit(applyimpl.Child(b, "updateStrategy").(*StatefulSetUpdateStrategyApplyConfiguration))
+	applyimpl.Edit(b, "updateStrategy", edit)
 	return b
 }
 
@@ -266,11 +256,7 @@ func (b *StatefulSetSpecApplyConfiguration) WithPersistentVolumeClaimRetentionPo
 
 // EditPersistentVolumeClaimRetentionPolicy edits persistentVolumeClaimRetentionPolicy in place, creating it if absent.
 func (b *StatefulSetSpecApplyConfiguration) EditPersistentVolumeClaimRetentionPolicy(edit func(*StatefulSetPersistentVolumeClaimRetentionPolicyApplyConfiguration)) *StatefulSetSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "persistentVolumeClaimRetentionPolicy")
-		return b
-	}
-	edit(applyimpl.Child(b, "persistentVolumeClaimRetentionPolicy").(*StatefulSetPersistentVolumeClaimRetentionPolicyApplyConfiguration))
+	applyimpl.Edit(b, "persistentVolumeClaimRetentionPolicy", edit)
 	return b
 }
 
@@ -289,11 +275,7 @@ func (b *StatefulSetSpecApplyConfiguration) WithOrdinals(value *StatefulSetOrdin
 
 // EditOrdinals edits ordinals in place, creating it if absent.
 func (b *StatefulSetSpecApplyConfiguration) EditOrdinals(edit func(*StatefulSetOrdinalsApplyConfiguration)) *StatefulSetSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "ordinals")
-		return b
-	}
-	edit(applyimpl.Child(b, "ordinals").(*StatefulSetOrdinalsApplyConfiguration))
+	applyimpl.Edit(b, "ordinals", edit)
 	return b
 }
 

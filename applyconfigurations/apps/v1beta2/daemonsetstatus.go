@@ -189,6 +189,8 @@ func (b *DaemonSetStatusApplyConfiguration) UnsetCollisionCount() *DaemonSetStat
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *DaemonSetStatusApplyConfiguration) WithConditions(values ...*DaemonSetConditionApplyConfiguration) *DaemonSetStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -208,11 +210,7 @@ func (b *DaemonSetStatusApplyConfiguration) UnsetConditions() *DaemonSetStatusAp
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *DaemonSetStatusApplyConfiguration) EditConditionsItem(keyType appsv1beta2.DaemonSetConditionType, edit func(*DaemonSetConditionApplyConfiguration)) *DaemonSetStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*DaemonSetConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

@@ -60,11 +60,7 @@ func (b *DaemonSetUpdateStrategyApplyConfiguration) WithRollingUpdate(value *Rol
 
 // EditRollingUpdate edits rollingUpdate in place, creating it if absent.
 func (b *DaemonSetUpdateStrategyApplyConfiguration) EditRollingUpdate(edit func(*RollingUpdateDaemonSetApplyConfiguration)) *DaemonSetUpdateStrategyApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "rollingUpdate")
-		return b
-	}
-	edit(applyimpl.Child(b, "rollingUpdate").(*RollingUpdateDaemonSetApplyConfiguration))
+	applyimpl.Edit(b, "rollingUpdate", edit)
 	return b
 }
 

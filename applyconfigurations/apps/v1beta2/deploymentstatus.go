@@ -154,6 +154,8 @@ func (b *DeploymentStatusApplyConfiguration) UnsetTerminatingReplicas() *Deploym
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *DeploymentStatusApplyConfiguration) WithConditions(values ...*DeploymentConditionApplyConfiguration) *DeploymentStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -173,11 +175,7 @@ func (b *DeploymentStatusApplyConfiguration) UnsetConditions() *DeploymentStatus
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *DeploymentStatusApplyConfiguration) EditConditionsItem(keyType appsv1beta2.DeploymentConditionType, edit func(*DeploymentConditionApplyConfiguration)) *DeploymentStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*DeploymentConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

@@ -132,6 +132,8 @@ func (b *ReplicaSetStatusApplyConfiguration) UnsetObservedGeneration() *ReplicaS
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *ReplicaSetStatusApplyConfiguration) WithConditions(values ...*ReplicaSetConditionApplyConfiguration) *ReplicaSetStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -151,11 +153,7 @@ func (b *ReplicaSetStatusApplyConfiguration) UnsetConditions() *ReplicaSetStatus
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *ReplicaSetStatusApplyConfiguration) EditConditionsItem(keyType appsv1beta2.ReplicaSetConditionType, edit func(*ReplicaSetConditionApplyConfiguration)) *ReplicaSetStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*ReplicaSetConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

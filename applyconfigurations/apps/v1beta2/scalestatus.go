@@ -57,7 +57,7 @@ func (b *ScaleStatusApplyConfiguration) UnsetReplicas() *ScaleStatusApplyConfigu
 
 // WithSelector merges entries into selector.
 func (b *ScaleStatusApplyConfiguration) WithSelector(entries map[string]string) *ScaleStatusApplyConfiguration {
-	applyimpl.Add(b, "selector", entries)
+	applyimpl.AddStrings(b, "selector", entries)
 	return b
 }
 

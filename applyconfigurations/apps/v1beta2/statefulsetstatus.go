@@ -170,6 +170,8 @@ func (b *StatefulSetStatusApplyConfiguration) UnsetCollisionCount() *StatefulSet
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *StatefulSetStatusApplyConfiguration) WithConditions(values ...*StatefulSetConditionApplyConfiguration) *StatefulSetStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -189,11 +191,7 @@ func (b *StatefulSetStatusApplyConfiguration) UnsetConditions() *StatefulSetStat
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *StatefulSetStatusApplyConfiguration) EditConditionsItem(keyType appsv1beta2.StatefulSetConditionType, edit func(*StatefulSetConditionApplyConfiguration)) *StatefulSetStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*StatefulSetConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

@@ -59,11 +59,7 @@ func (b *StatefulSetUpdateStrategyApplyConfiguration) WithRollingUpdate(value *R
 
 // EditRollingUpdate edits rollingUpdate in place, creating it if absent.
 func (b *StatefulSetUpdateStrategyApplyConfiguration) EditRollingUpdate(edit func(*RollingUpdateStatefulSetStrategyApplyConfiguration)) *StatefulSetUpdateStrategyApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "rollingUpdate")
-		return b
-	}
-	edit(applyimpl.Child(b, "rollingUpdate").(*RollingUpdateStatefulSetStrategyApplyConfiguration))
+	applyimpl.Edit(b, "rollingUpdate", edit)
 	return b
 }
 

@@ -40,11 +40,7 @@ func (b *SelfSubjectReviewStatusApplyConfiguration) WithUserInfo(value *UserInfo
 
 // EditUserInfo edits userInfo in place, creating it if absent.
 func (b *SelfSubjectReviewStatusApplyConfiguration) EditUserInfo(edit func(*UserInfoApplyConfiguration)) *SelfSubjectReviewStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "userInfo")
-		return b
-	}
-	edit(applyimpl.Child(b, "userInfo").(*UserInfoApplyConfiguration))
+	applyimpl.Edit(b, "userInfo", edit)
 	return b
 }
 

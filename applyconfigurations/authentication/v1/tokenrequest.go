@@ -84,11 +84,7 @@ func (b *TokenRequestApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMe
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *TokenRequestApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *TokenRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -202,7 +198,7 @@ func (b *TokenRequestApplyConfiguration) UnsetDeletionGracePeriodSeconds() *Toke
 
 // WithLabels merges entries into metadata.labels.
 func (b *TokenRequestApplyConfiguration) WithLabels(entries map[string]string) *TokenRequestApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -226,7 +222,7 @@ func (b *TokenRequestApplyConfiguration) UnsetLabelsKey(keys ...string) *TokenRe
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *TokenRequestApplyConfiguration) WithAnnotations(entries map[string]string) *TokenRequestApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -268,11 +264,7 @@ func (b *TokenRequestApplyConfiguration) UnsetOwnerReferences() *TokenRequestApp
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *TokenRequestApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *TokenRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -315,11 +307,7 @@ func (b *TokenRequestApplyConfiguration) WithSpec(value *TokenRequestSpecApplyCo
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *TokenRequestApplyConfiguration) EditSpec(edit func(*TokenRequestSpecApplyConfiguration)) *TokenRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*TokenRequestSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -338,11 +326,7 @@ func (b *TokenRequestApplyConfiguration) WithStatus(value *TokenRequestStatusApp
 
 // EditStatus edits status in place, creating it if absent.
 func (b *TokenRequestApplyConfiguration) EditStatus(edit func(*TokenRequestStatusApplyConfiguration)) *TokenRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*TokenRequestStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

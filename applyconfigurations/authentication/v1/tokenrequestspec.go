@@ -56,6 +56,8 @@ func TokenRequestSpecFrom(obj *authenticationv1.TokenRequestSpec) *TokenRequestS
 }
 
 // WithAudiences appends to audiences.
+//
+//go:noinline
 func (b *TokenRequestSpecApplyConfiguration) WithAudiences(values ...string) *TokenRequestSpecApplyConfiguration {
 	applyimpl.Append(b, "audiences", &b.Tombstones.State, &b.Audiences, values)
 	return b
@@ -95,11 +97,7 @@ func (b *TokenRequestSpecApplyConfiguration) WithBoundObjectRef(value *BoundObje
 
 // EditBoundObjectRef edits boundObjectRef in place, creating it if absent.
 func (b *TokenRequestSpecApplyConfiguration) EditBoundObjectRef(edit func(*BoundObjectReferenceApplyConfiguration)) *TokenRequestSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "boundObjectRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "boundObjectRef").(*BoundObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "boundObjectRef", edit)
 	return b
 }
 

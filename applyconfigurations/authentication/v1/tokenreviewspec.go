@@ -52,6 +52,8 @@ func (b *TokenReviewSpecApplyConfiguration) UnsetToken() *TokenReviewSpecApplyCo
 }
 
 // WithAudiences appends to audiences.
+//
+//go:noinline
 func (b *TokenReviewSpecApplyConfiguration) WithAudiences(values ...string) *TokenReviewSpecApplyConfiguration {
 	applyimpl.Append(b, "audiences", &b.Tombstones.State, &b.Audiences, values)
 	return b

@@ -70,11 +70,7 @@ func (b *TokenReviewStatusApplyConfiguration) WithUser(value *UserInfoApplyConfi
 
 // EditUser edits user in place, creating it if absent.
 func (b *TokenReviewStatusApplyConfiguration) EditUser(edit func(*UserInfoApplyConfiguration)) *TokenReviewStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "user")
-		return b
-	}
-	edit(applyimpl.Child(b, "user").(*UserInfoApplyConfiguration))
+	applyimpl.Edit(b, "user", edit)
 	return b
 }
 
@@ -85,6 +81,8 @@ func (b *TokenReviewStatusApplyConfiguration) UnsetUser() *TokenReviewStatusAppl
 }
 
 // WithAudiences appends to audiences.
+//
+//go:noinline
 func (b *TokenReviewStatusApplyConfiguration) WithAudiences(values ...string) *TokenReviewStatusApplyConfiguration {
 	applyimpl.Append(b, "audiences", &b.Tombstones.State, &b.Audiences, values)
 	return b

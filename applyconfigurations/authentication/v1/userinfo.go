@@ -70,6 +70,8 @@ func (b *UserInfoApplyConfiguration) UnsetUID() *UserInfoApplyConfiguration {
 }
 
 // WithGroups appends to groups.
+//
+//go:noinline
 func (b *UserInfoApplyConfiguration) WithGroups(values ...string) *UserInfoApplyConfiguration {
 	applyimpl.Append(b, "groups", &b.Tombstones.State, &b.Groups, values)
 	return b

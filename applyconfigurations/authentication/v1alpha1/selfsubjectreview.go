@@ -83,11 +83,7 @@ func (b *SelfSubjectReviewApplyConfiguration) WithObjectMeta(value *metav1ac.Obj
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *SelfSubjectReviewApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *SelfSubjectReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -201,7 +197,7 @@ func (b *SelfSubjectReviewApplyConfiguration) UnsetDeletionGracePeriodSeconds() 
 
 // WithLabels merges entries into metadata.labels.
 func (b *SelfSubjectReviewApplyConfiguration) WithLabels(entries map[string]string) *SelfSubjectReviewApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -225,7 +221,7 @@ func (b *SelfSubjectReviewApplyConfiguration) UnsetLabelsKey(keys ...string) *Se
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *SelfSubjectReviewApplyConfiguration) WithAnnotations(entries map[string]string) *SelfSubjectReviewApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -267,11 +263,7 @@ func (b *SelfSubjectReviewApplyConfiguration) UnsetOwnerReferences() *SelfSubjec
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *SelfSubjectReviewApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *SelfSubjectReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -314,11 +306,7 @@ func (b *SelfSubjectReviewApplyConfiguration) WithStatus(value *SelfSubjectRevie
 
 // EditStatus edits status in place, creating it if absent.
 func (b *SelfSubjectReviewApplyConfiguration) EditStatus(edit func(*SelfSubjectReviewStatusApplyConfiguration)) *SelfSubjectReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*SelfSubjectReviewStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

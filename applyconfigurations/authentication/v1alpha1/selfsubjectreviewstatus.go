@@ -41,11 +41,7 @@ func (b *SelfSubjectReviewStatusApplyConfiguration) WithUserInfo(value *authenti
 
 // EditUserInfo edits userInfo in place, creating it if absent.
 func (b *SelfSubjectReviewStatusApplyConfiguration) EditUserInfo(edit func(*authenticationv1ac.UserInfoApplyConfiguration)) *SelfSubjectReviewStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "userInfo")
-		return b
-	}
-	edit(applyimpl.Child(b, "userInfo").(*authenticationv1ac.UserInfoApplyConfiguration))
+	applyimpl.Edit(b, "userInfo", edit)
 	return b
 }
 

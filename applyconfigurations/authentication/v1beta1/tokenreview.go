@@ -86,11 +86,7 @@ func (b *TokenReviewApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMet
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *TokenReviewApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *TokenReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -204,7 +200,7 @@ func (b *TokenReviewApplyConfiguration) UnsetDeletionGracePeriodSeconds() *Token
 
 // WithLabels merges entries into metadata.labels.
 func (b *TokenReviewApplyConfiguration) WithLabels(entries map[string]string) *TokenReviewApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -228,7 +224,7 @@ func (b *TokenReviewApplyConfiguration) UnsetLabelsKey(keys ...string) *TokenRev
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *TokenReviewApplyConfiguration) WithAnnotations(entries map[string]string) *TokenReviewApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -270,11 +266,7 @@ func (b *TokenReviewApplyConfiguration) UnsetOwnerReferences() *TokenReviewApply
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *TokenReviewApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *TokenReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -317,11 +309,7 @@ func (b *TokenReviewApplyConfiguration) WithSpec(value *TokenReviewSpecApplyConf
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *TokenReviewApplyConfiguration) EditSpec(edit func(*TokenReviewSpecApplyConfiguration)) *TokenReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*TokenReviewSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -340,11 +328,7 @@ func (b *TokenReviewApplyConfiguration) WithStatus(value *TokenReviewStatusApply
 
 // EditStatus edits status in place, creating it if absent.
 func (b *TokenReviewApplyConfiguration) EditStatus(edit func(*TokenReviewStatusApplyConfiguration)) *TokenReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*TokenReviewStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

@@ -64,6 +64,8 @@ func (b *FieldSelectorAttributesApplyConfiguration) UnsetRawSelector() *FieldSel
 }
 
 // WithRequirements appends to requirements.
+//
+//go:noinline
 func (b *FieldSelectorAttributesApplyConfiguration) WithRequirements(values ...metav1.FieldSelectorRequirement) *FieldSelectorAttributesApplyConfiguration {
 	applyimpl.Append(b, "requirements", &b.Tombstones.State, &b.Requirements, values)
 	return b

@@ -64,6 +64,8 @@ func (b *LabelSelectorAttributesApplyConfiguration) UnsetRawSelector() *LabelSel
 }
 
 // WithRequirements appends to requirements.
+//
+//go:noinline
 func (b *LabelSelectorAttributesApplyConfiguration) WithRequirements(values ...*metav1ac.LabelSelectorRequirementApplyConfiguration) *LabelSelectorAttributesApplyConfiguration {
 	applyimpl.AppendBuilders(b, "requirements", &b.Tombstones.State, &b.Requirements, values)
 	return b

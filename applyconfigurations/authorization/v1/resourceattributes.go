@@ -158,11 +158,7 @@ func (b *ResourceAttributesApplyConfiguration) WithFieldSelector(value *FieldSel
 
 // EditFieldSelector edits fieldSelector in place, creating it if absent.
 func (b *ResourceAttributesApplyConfiguration) EditFieldSelector(edit func(*FieldSelectorAttributesApplyConfiguration)) *ResourceAttributesApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "fieldSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "fieldSelector").(*FieldSelectorAttributesApplyConfiguration))
+	applyimpl.Edit(b, "fieldSelector", edit)
 	return b
 }
 
@@ -181,11 +177,7 @@ func (b *ResourceAttributesApplyConfiguration) WithLabelSelector(value *LabelSel
 
 // EditLabelSelector edits labelSelector in place, creating it if absent.
 func (b *ResourceAttributesApplyConfiguration) EditLabelSelector(edit func(*LabelSelectorAttributesApplyConfiguration)) *ResourceAttributesApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "labelSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "labelSelector").(*LabelSelectorAttributesApplyConfiguration))
+	applyimpl.Edit(b, "labelSelector", edit)
 	return b
 }
 

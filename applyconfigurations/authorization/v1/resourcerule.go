@@ -44,6 +44,8 @@ func ResourceRuleFrom(obj *authorizationv1.ResourceRule) *ResourceRuleApplyConfi
 }
 
 // WithVerbs appends to verbs.
+//
+//go:noinline
 func (b *ResourceRuleApplyConfiguration) WithVerbs(values ...string) *ResourceRuleApplyConfiguration {
 	applyimpl.Append(b, "verbs", &b.Tombstones.State, &b.Verbs, values)
 	return b
@@ -62,6 +64,8 @@ func (b *ResourceRuleApplyConfiguration) UnsetVerbs() *ResourceRuleApplyConfigur
 }
 
 // WithAPIGroups appends to apiGroups.
+//
+//go:noinline
 func (b *ResourceRuleApplyConfiguration) WithAPIGroups(values ...string) *ResourceRuleApplyConfiguration {
 	applyimpl.Append(b, "apiGroups", &b.Tombstones.State, &b.APIGroups, values)
 	return b
@@ -80,6 +84,8 @@ func (b *ResourceRuleApplyConfiguration) UnsetAPIGroups() *ResourceRuleApplyConf
 }
 
 // WithResources appends to resources.
+//
+//go:noinline
 func (b *ResourceRuleApplyConfiguration) WithResources(values ...string) *ResourceRuleApplyConfiguration {
 	applyimpl.Append(b, "resources", &b.Tombstones.State, &b.Resources, values)
 	return b
@@ -98,6 +104,8 @@ func (b *ResourceRuleApplyConfiguration) UnsetResources() *ResourceRuleApplyConf
 }
 
 // WithResourceNames appends to resourceNames.
+//
+//go:noinline
 func (b *ResourceRuleApplyConfiguration) WithResourceNames(values ...string) *ResourceRuleApplyConfiguration {
 	applyimpl.Append(b, "resourceNames", &b.Tombstones.State, &b.ResourceNames, values)
 	return b

@@ -44,11 +44,7 @@ func (b *SelfSubjectAccessReviewSpecApplyConfiguration) WithResourceAttributes(v
 
 // EditResourceAttributes edits resourceAttributes in place, creating it if absent.
 func (b *SelfSubjectAccessReviewSpecApplyConfiguration) EditResourceAttributes(edit func(*ResourceAttributesApplyConfiguration)) *SelfSubjectAccessReviewSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resourceAttributes")
-		return b
-	}
-	edit(applyimpl.Child(b, "resourceAttributes").(*ResourceAttributesApplyConfiguration))
+	applyimpl.Edit(b, "resourceAttributes", edit)
 	return b
 }
 
@@ -67,11 +63,7 @@ func (b *SelfSubjectAccessReviewSpecApplyConfiguration) WithNonResourceAttribute
 
 // EditNonResourceAttributes edits nonResourceAttributes in place, creating it if absent.
 func (b *SelfSubjectAccessReviewSpecApplyConfiguration) EditNonResourceAttributes(edit func(*NonResourceAttributesApplyConfiguration)) *SelfSubjectAccessReviewSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "nonResourceAttributes")
-		return b
-	}
-	edit(applyimpl.Child(b, "nonResourceAttributes").(*NonResourceAttributesApplyConfiguration))
+	applyimpl.Edit(b, "nonResourceAttributes", edit)
 	return b
 }
 

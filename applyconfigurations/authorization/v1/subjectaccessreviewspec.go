@@ -58,11 +58,7 @@ func (b *SubjectAccessReviewSpecApplyConfiguration) WithResourceAttributes(value
 
 // EditResourceAttributes edits resourceAttributes in place, creating it if absent.
 func (b *SubjectAccessReviewSpecApplyConfiguration) EditResourceAttributes(edit func(*ResourceAttributesApplyConfiguration)) *SubjectAccessReviewSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resourceAttributes")
-		return b
-	}
-	edit(applyimpl.Child(b, "resourceAttributes").(*ResourceAttributesApplyConfiguration))
+	applyimpl.Edit(b, "resourceAttributes", edit)
 	return b
 }
 
@@ -81,11 +77,7 @@ func (b *SubjectAccessReviewSpecApplyConfiguration) WithNonResourceAttributes(va
 
 // EditNonResourceAttributes edits nonResourceAttributes in place, creating it if absent.
 func (b *SubjectAccessReviewSpecApplyConfiguration) EditNonResourceAttributes(edit func(*NonResourceAttributesApplyConfiguration)) *SubjectAccessReviewSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "nonResourceAttributes")
-		return b
-	}
-	edit(applyimpl.Child(b, "nonResourceAttributes").(*NonResourceAttributesApplyConfiguration))
+	applyimpl.Edit(b, "nonResourceAttributes", edit)
 	return b
 }
 
@@ -109,6 +101,8 @@ func (b *SubjectAccessReviewSpecApplyConfiguration) UnsetUser() *SubjectAccessRe
 }
 
 // WithGroups appends to groups.
+//
+//go:noinline
 func (b *SubjectAccessReviewSpecApplyConfiguration) WithGroups(values ...string) *SubjectAccessReviewSpecApplyConfiguration {
 	applyimpl.Append(b, "groups", &b.Tombstones.State, &b.Groups, values)
 	return b

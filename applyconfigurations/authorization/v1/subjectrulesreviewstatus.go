@@ -49,6 +49,8 @@ func SubjectRulesReviewStatusFrom(obj *authorizationv1.SubjectRulesReviewStatus)
 }
 
 // WithResourceRules appends to resourceRules.
+//
+//go:noinline
 func (b *SubjectRulesReviewStatusApplyConfiguration) WithResourceRules(values ...*ResourceRuleApplyConfiguration) *SubjectRulesReviewStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "resourceRules", &b.Tombstones.State, &b.ResourceRules, values)
 	return b
@@ -67,6 +69,8 @@ func (b *SubjectRulesReviewStatusApplyConfiguration) UnsetResourceRules() *Subje
 }
 
 // WithNonResourceRules appends to nonResourceRules.
+//
+//go:noinline
 func (b *SubjectRulesReviewStatusApplyConfiguration) WithNonResourceRules(values ...*NonResourceRuleApplyConfiguration) *SubjectRulesReviewStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "nonResourceRules", &b.Tombstones.State, &b.NonResourceRules, values)
 	return b

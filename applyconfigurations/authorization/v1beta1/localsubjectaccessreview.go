@@ -87,11 +87,7 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) WithObjectMeta(value *metav
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *LocalSubjectAccessReviewApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *LocalSubjectAccessReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -205,7 +201,7 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) UnsetDeletionGracePeriodSec
 
 // WithLabels merges entries into metadata.labels.
 func (b *LocalSubjectAccessReviewApplyConfiguration) WithLabels(entries map[string]string) *LocalSubjectAccessReviewApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -229,7 +225,7 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) UnsetLabelsKey(keys ...stri
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *LocalSubjectAccessReviewApplyConfiguration) WithAnnotations(entries map[string]string) *LocalSubjectAccessReviewApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -271,11 +267,7 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) UnsetOwnerReferences() *Loc
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *LocalSubjectAccessReviewApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *LocalSubjectAccessReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -318,11 +310,7 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) WithSpec(value *SubjectAcce
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *LocalSubjectAccessReviewApplyConfiguration) EditSpec(edit func(*SubjectAccessReviewSpecApplyConfiguration)) *LocalSubjectAccessReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*SubjectAccessReviewSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -341,11 +329,7 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) WithStatus(value *SubjectAc
 
 // EditStatus edits status in place, creating it if absent.
 func (b *LocalSubjectAccessReviewApplyConfiguration) EditStatus(edit func(*SubjectAccessReviewStatusApplyConfiguration)) *LocalSubjectAccessReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*SubjectAccessReviewStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

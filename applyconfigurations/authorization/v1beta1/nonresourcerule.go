@@ -36,6 +36,8 @@ func NonResourceRuleFrom(obj *authorizationv1beta1.NonResourceRule) *NonResource
 }
 
 // WithVerbs appends to verbs.
+//
+//go:noinline
 func (b *NonResourceRuleApplyConfiguration) WithVerbs(values ...string) *NonResourceRuleApplyConfiguration {
 	applyimpl.Append(b, "verbs", &b.Tombstones.State, &b.Verbs, values)
 	return b
@@ -54,6 +56,8 @@ func (b *NonResourceRuleApplyConfiguration) UnsetVerbs() *NonResourceRuleApplyCo
 }
 
 // WithNonResourceURLs appends to nonResourceURLs.
+//
+//go:noinline
 func (b *NonResourceRuleApplyConfiguration) WithNonResourceURLs(values ...string) *NonResourceRuleApplyConfiguration {
 	applyimpl.Append(b, "nonResourceURLs", &b.Tombstones.State, &b.NonResourceURLs, values)
 	return b

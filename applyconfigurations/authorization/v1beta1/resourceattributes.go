@@ -159,11 +159,7 @@ func (b *ResourceAttributesApplyConfiguration) WithFieldSelector(value *authoriz
 
 // EditFieldSelector edits fieldSelector in place, creating it if absent.
 func (b *ResourceAttributesApplyConfiguration) EditFieldSelector(edit func(*authorizationv1ac.FieldSelectorAttributesApplyConfiguration)) *ResourceAttributesApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "fieldSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "fieldSelector").(*authorizationv1ac.FieldSelectorAttributesApplyConfiguration))
+	applyimpl.Edit(b, "fieldSelector", edit)
 	return b
 }
 
@@ -182,11 +178,7 @@ func (b *ResourceAttributesApplyConfiguration) WithLabelSelector(value *authoriz
 
 // EditLabelSelector edits labelSelector in place, creating it if absent.
 func (b *ResourceAttributesApplyConfiguration) EditLabelSelector(edit func(*authorizationv1ac.LabelSelectorAttributesApplyConfiguration)) *ResourceAttributesApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "labelSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "labelSelector").(*authorizationv1ac.LabelSelectorAttributesApplyConfiguration))
+	applyimpl.Edit(b, "labelSelector", edit)
 	return b
 }
 

@@ -86,11 +86,7 @@ func (b *SelfSubjectAccessReviewApplyConfiguration) WithObjectMeta(value *metav1
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *SelfSubjectAccessReviewApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *SelfSubjectAccessReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -204,7 +200,7 @@ func (b *SelfSubjectAccessReviewApplyConfiguration) UnsetDeletionGracePeriodSeco
 
 // WithLabels merges entries into metadata.labels.
 func (b *SelfSubjectAccessReviewApplyConfiguration) WithLabels(entries map[string]string) *SelfSubjectAccessReviewApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -228,7 +224,7 @@ func (b *SelfSubjectAccessReviewApplyConfiguration) UnsetLabelsKey(keys ...strin
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *SelfSubjectAccessReviewApplyConfiguration) WithAnnotations(entries map[string]string) *SelfSubjectAccessReviewApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -270,11 +266,7 @@ func (b *SelfSubjectAccessReviewApplyConfiguration) UnsetOwnerReferences() *Self
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *SelfSubjectAccessReviewApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *SelfSubjectAccessReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -317,11 +309,7 @@ func (b *SelfSubjectAccessReviewApplyConfiguration) WithSpec(value *SelfSubjectA
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *SelfSubjectAccessReviewApplyConfiguration) EditSpec(edit func(*SelfSubjectAccessReviewSpecApplyConfiguration)) *SelfSubjectAccessReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*SelfSubjectAccessReviewSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -340,11 +328,7 @@ func (b *SelfSubjectAccessReviewApplyConfiguration) WithStatus(value *SubjectAcc
 
 // EditStatus edits status in place, creating it if absent.
 func (b *SelfSubjectAccessReviewApplyConfiguration) EditStatus(edit func(*SubjectAccessReviewStatusApplyConfiguration)) *SelfSubjectAccessReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*SubjectAccessReviewStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

@@ -89,11 +89,7 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) WithObjectMeta(value *metav1a
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *SelfSubjectRulesReviewApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *SelfSubjectRulesReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -207,7 +203,7 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) UnsetDeletionGracePeriodSecon
 
 // WithLabels merges entries into metadata.labels.
 func (b *SelfSubjectRulesReviewApplyConfiguration) WithLabels(entries map[string]string) *SelfSubjectRulesReviewApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -231,7 +227,7 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) UnsetLabelsKey(keys ...string
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *SelfSubjectRulesReviewApplyConfiguration) WithAnnotations(entries map[string]string) *SelfSubjectRulesReviewApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -273,11 +269,7 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) UnsetOwnerReferences() *SelfS
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *SelfSubjectRulesReviewApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *SelfSubjectRulesReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -320,11 +312,7 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) WithSpec(value *SelfSubjectRu
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *SelfSubjectRulesReviewApplyConfiguration) EditSpec(edit func(*SelfSubjectRulesReviewSpecApplyConfiguration)) *SelfSubjectRulesReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*SelfSubjectRulesReviewSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -343,11 +331,7 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) WithStatus(value *SubjectRule
 
 // EditStatus edits status in place, creating it if absent.
 func (b *SelfSubjectRulesReviewApplyConfiguration) EditStatus(edit func(*SubjectRulesReviewStatusApplyConfiguration)) *SelfSubjectRulesReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*SubjectRulesReviewStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

@@ -84,11 +84,7 @@ func (b *SubjectAccessReviewApplyConfiguration) WithObjectMeta(value *metav1ac.O
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *SubjectAccessReviewApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *SubjectAccessReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -202,7 +198,7 @@ func (b *SubjectAccessReviewApplyConfiguration) UnsetDeletionGracePeriodSeconds(
 
 // WithLabels merges entries into metadata.labels.
 func (b *SubjectAccessReviewApplyConfiguration) WithLabels(entries map[string]string) *SubjectAccessReviewApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -226,7 +222,7 @@ func (b *SubjectAccessReviewApplyConfiguration) UnsetLabelsKey(keys ...string) *
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *SubjectAccessReviewApplyConfiguration) WithAnnotations(entries map[string]string) *SubjectAccessReviewApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -268,11 +264,7 @@ func (b *SubjectAccessReviewApplyConfiguration) UnsetOwnerReferences() *SubjectA
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *SubjectAccessReviewApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *SubjectAccessReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -315,11 +307,7 @@ func (b *SubjectAccessReviewApplyConfiguration) WithSpec(value *SubjectAccessRev
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *SubjectAccessReviewApplyConfiguration) EditSpec(edit func(*SubjectAccessReviewSpecApplyConfiguration)) *SubjectAccessReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*SubjectAccessReviewSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -338,11 +326,7 @@ func (b *SubjectAccessReviewApplyConfiguration) WithStatus(value *SubjectAccessR
 
 // EditStatus edits status in place, creating it if absent.
 func (b *SubjectAccessReviewApplyConfiguration) EditStatus(edit func(*SubjectAccessReviewStatusApplyConfiguration)) *SubjectAccessReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*SubjectAccessReviewStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

@@ -55,11 +55,7 @@ func (b *HorizontalPodAutoscalerSpecApplyConfiguration) WithScaleTargetRef(value
 
 // EditScaleTargetRef edits scaleTargetRef in place, creating it if absent.
 func (b *HorizontalPodAutoscalerSpecApplyConfiguration) EditScaleTargetRef(edit func(*CrossVersionObjectReferenceApplyConfiguration)) *HorizontalPodAutoscalerSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "scaleTargetRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "scaleTargetRef").(*CrossVersionObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "scaleTargetRef", edit)
 	return b
 }
 

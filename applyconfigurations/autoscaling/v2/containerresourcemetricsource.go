@@ -66,11 +66,7 @@ func (b *ContainerResourceMetricSourceApplyConfiguration) WithTarget(value *Metr
 
 // EditTarget edits target in place, creating it if absent.
 func (b *ContainerResourceMetricSourceApplyConfiguration) EditTarget(edit func(*MetricTargetApplyConfiguration)) *ContainerResourceMetricSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "target")
-		return b
-	}
-	edit(applyimpl.Child(b, "target").(*MetricTargetApplyConfiguration))
+	applyimpl.Edit(b, "target", edit)
 	return b
 }
 

@@ -44,11 +44,7 @@ func (b *ExternalMetricStatusApplyConfiguration) WithMetric(value *MetricIdentif
 
 // EditMetric edits metric in place, creating it if absent.
 func (b *ExternalMetricStatusApplyConfiguration) EditMetric(edit func(*MetricIdentifierApplyConfiguration)) *ExternalMetricStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metric")
-		return b
-	}
-	edit(applyimpl.Child(b, "metric").(*MetricIdentifierApplyConfiguration))
+	applyimpl.Edit(b, "metric", edit)
 	return b
 }
 
@@ -67,11 +63,7 @@ func (b *ExternalMetricStatusApplyConfiguration) WithCurrent(value *MetricValueS
 
 // EditCurrent edits current in place, creating it if absent.
 func (b *ExternalMetricStatusApplyConfiguration) EditCurrent(edit func(*MetricValueStatusApplyConfiguration)) *ExternalMetricStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "current")
-		return b
-	}
-	edit(applyimpl.Child(b, "current").(*MetricValueStatusApplyConfiguration))
+	applyimpl.Edit(b, "current", edit)
 	return b
 }
 

@@ -87,11 +87,7 @@ func (b *HorizontalPodAutoscalerApplyConfiguration) WithObjectMeta(value *metav1
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *HorizontalPodAutoscalerApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *HorizontalPodAutoscalerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -205,7 +201,7 @@ func (b *HorizontalPodAutoscalerApplyConfiguration) UnsetDeletionGracePeriodSeco
 
 // WithLabels merges entries into metadata.labels.
 func (b *HorizontalPodAutoscalerApplyConfiguration) WithLabels(entries map[string]string) *HorizontalPodAutoscalerApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -229,7 +225,7 @@ func (b *HorizontalPodAutoscalerApplyConfiguration) UnsetLabelsKey(keys ...strin
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *HorizontalPodAutoscalerApplyConfiguration) WithAnnotations(entries map[string]string) *HorizontalPodAutoscalerApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -271,11 +267,7 @@ func (b *HorizontalPodAutoscalerApplyConfiguration) UnsetOwnerReferences() *Hori
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *HorizontalPodAutoscalerApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *HorizontalPodAutoscalerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -318,11 +310,7 @@ func (b *HorizontalPodAutoscalerApplyConfiguration) WithSpec(value *HorizontalPo
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *HorizontalPodAutoscalerApplyConfiguration) EditSpec(edit func(*HorizontalPodAutoscalerSpecApplyConfiguration)) *HorizontalPodAutoscalerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*HorizontalPodAutoscalerSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -341,11 +329,7 @@ func (b *HorizontalPodAutoscalerApplyConfiguration) WithStatus(value *Horizontal
 
 // EditStatus edits status in place, creating it if absent.
 func (b *HorizontalPodAutoscalerApplyConfiguration) EditStatus(edit func(*HorizontalPodAutoscalerStatusApplyConfiguration)) *HorizontalPodAutoscalerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*HorizontalPodAutoscalerStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

@@ -67,11 +67,7 @@ func (b *HorizontalPodAutoscalerSpecApplyConfiguration) WithScaleTargetRef(value
 
 // EditScaleTargetRef edits scaleTargetRef in place, creating it if absent.
 func (b *HorizontalPodAutoscalerSpecApplyConfiguration) EditScaleTargetRef(edit func(*CrossVersionObjectReferenceApplyConfiguration)) *HorizontalPodAutoscalerSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "scaleTargetRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "scaleTargetRef").(*CrossVersionObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "scaleTargetRef", edit)
 	return b
 }
 
@@ -108,6 +104,8 @@ func (b *HorizontalPodAutoscalerSpecApplyConfiguration) UnsetMaxReplicas() *Hori
 }
 
 // WithMetrics appends to metrics.
+//
+//go:noinline
 func (b *HorizontalPodAutoscalerSpecApplyConfiguration) WithMetrics(values ...*MetricSpecApplyConfiguration) *HorizontalPodAutoscalerSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "metrics", &b.Tombstones.State, &b.Metrics, values)
 	return b
@@ -134,11 +132,7 @@ func (b *HorizontalPodAutoscalerSpecApplyConfiguration) WithBehavior(value *Hori
 
 // EditBehavior edits behavior in place, creating it if absent.
 func (b *HorizontalPodAutoscalerSpecApplyConfiguration) EditBehavior(edit func(*HorizontalPodAutoscalerBehaviorApplyConfiguration)) *HorizontalPodAutoscalerSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "behavior")
-		return b
-	}
-	edit(applyimpl.Child(b, "behavior").(*HorizontalPodAutoscalerBehaviorApplyConfiguration))
+	applyimpl.Edit(b, "behavior", edit)
 	return b
 }
 

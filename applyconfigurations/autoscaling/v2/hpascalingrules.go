@@ -94,6 +94,8 @@ func (b *HPAScalingRulesApplyConfiguration) UnsetSelectPolicy() *HPAScalingRules
 }
 
 // WithPolicies appends to policies.
+//
+//go:noinline
 func (b *HPAScalingRulesApplyConfiguration) WithPolicies(values ...*HPAScalingPolicyApplyConfiguration) *HPAScalingRulesApplyConfiguration {
 	applyimpl.AppendBuilders(b, "policies", &b.Tombstones.State, &b.Policies, values)
 	return b

@@ -59,11 +59,7 @@ func (b *MetricIdentifierApplyConfiguration) WithSelector(value *metav1ac.LabelS
 
 // EditSelector edits selector in place, creating it if absent.
 func (b *MetricIdentifierApplyConfiguration) EditSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *MetricIdentifierApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "selector")
-		return b
-	}
-	edit(applyimpl.Child(b, "selector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "selector", edit)
 	return b
 }
 

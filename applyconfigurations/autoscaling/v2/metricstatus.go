@@ -84,11 +84,7 @@ func (b *MetricStatusApplyConfiguration) WithObject(value *ObjectMetricStatusApp
 
 // EditObject edits object in place, creating it if absent.
 func (b *MetricStatusApplyConfiguration) EditObject(edit func(*ObjectMetricStatusApplyConfiguration)) *MetricStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "object")
-		return b
-	}
-	edit(applyimpl.Child(b, "object").(*ObjectMetricStatusApplyConfiguration))
+	applyimpl.Edit(b, "object", edit)
 	return b
 }
 
@@ -107,11 +103,7 @@ func (b *MetricStatusApplyConfiguration) WithPods(value *PodsMetricStatusApplyCo
 
 // EditPods edits pods in place, creating it if absent.
 func (b *MetricStatusApplyConfiguration) EditPods(edit func(*PodsMetricStatusApplyConfiguration)) *MetricStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "pods")
-		return b
-	}
-	edit(applyimpl.Child(b, "pods").(*PodsMetricStatusApplyConfiguration))
+	applyimpl.Edit(b, "pods", edit)
 	return b
 }
 
@@ -130,11 +122,7 @@ func (b *MetricStatusApplyConfiguration) WithResource(value *ResourceMetricStatu
 
 // EditResource edits resource in place, creating it if absent.
 func (b *MetricStatusApplyConfiguration) EditResource(edit func(*ResourceMetricStatusApplyConfiguration)) *MetricStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resource")
-		return b
-	}
-	edit(applyimpl.Child(b, "resource").(*ResourceMetricStatusApplyConfiguration))
+	applyimpl.Edit(b, "resource", edit)
 	return b
 }
 
@@ -153,11 +141,7 @@ func (b *MetricStatusApplyConfiguration) WithContainerResource(value *ContainerR
 
 // EditContainerResource edits containerResource in place, creating it if absent.
 func (b *MetricStatusApplyConfiguration) EditContainerResource(edit func(*ContainerResourceMetricStatusApplyConfiguration)) *MetricStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "containerResource")
-		return b
-	}
-	edit(applyimpl.Child(b, "containerResource").(*ContainerResourceMetricStatusApplyConfiguration))
+	applyimpl.Edit(b, "containerResource", edit)
 	return b
 }
 
@@ -176,11 +160,7 @@ func (b *MetricStatusApplyConfiguration) WithExternal(value *ExternalMetricStatu
 
 // EditExternal edits external in place, creating it if absent.
 func (b *MetricStatusApplyConfiguration) EditExternal(edit func(*ExternalMetricStatusApplyConfiguration)) *MetricStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "external")
-		return b
-	}
-	edit(applyimpl.Child(b, "external").(*ExternalMetricStatusApplyConfiguration))
+	applyimpl.Edit(b, "external", edit)
 	return b
 }
 

@@ -47,11 +47,7 @@ func (b *ObjectMetricSourceApplyConfiguration) WithDescribedObject(value *CrossV
 
 // EditDescribedObject edits describedObject in place, creating it if absent.
 func (b *ObjectMetricSourceApplyConfiguration) EditDescribedObject(edit func(*CrossVersionObjectReferenceApplyConfiguration)) *ObjectMetricSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "describedObject")
-		return b
-	}
-	edit(applyimpl.Child(b, "describedObject").(*CrossVersionObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "describedObject", edit)
 	return b
 }
 
@@ -70,11 +66,7 @@ func (b *ObjectMetricSourceApplyConfiguration) WithTarget(value *MetricTargetApp
 
 // EditTarget edits target in place, creating it if absent.
 func (b *ObjectMetricSourceApplyConfiguration) EditTarget(edit func(*MetricTargetApplyConfiguration)) *ObjectMetricSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "target")
-		return b
-	}
-	edit(applyimpl.Child(b, "target").(*MetricTargetApplyConfiguration))
+	applyimpl.Edit(b, "target", edit)
 	return b
 }
 
@@ -93,11 +85,7 @@ func (b *ObjectMetricSourceApplyConfiguration) WithMetric(value *MetricIdentifie
 
 // EditMetric edits metric in place, creating it if absent.
 func (b *ObjectMetricSourceApplyConfiguration) EditMetric(edit func(*MetricIdentifierApplyConfiguration)) *ObjectMetricSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metric")
-		return b
-	}
-	edit(applyimpl.Child(b, "metric").(*MetricIdentifierApplyConfiguration))
+	applyimpl.Edit(b, "metric", edit)
 	return b
 }
 

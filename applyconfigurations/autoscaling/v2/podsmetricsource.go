@@ -46,11 +46,7 @@ func (b *PodsMetricSourceApplyConfiguration) WithMetric(value *MetricIdentifierA
 
 // EditMetric edits metric in place, creating it if absent.
 func (b *PodsMetricSourceApplyConfiguration) EditMetric(edit func(*MetricIdentifierApplyConfiguration)) *PodsMetricSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metric")
-		return b
-	}
-	edit(applyimpl.Child(b, "metric").(*MetricIdentifierApplyConfiguration))
+	applyimpl.Edit(b, "metric", edit)
 	return b
 }
 
@@ -69,11 +65,7 @@ func (b *PodsMetricSourceApplyConfiguration) WithTarget(value *MetricTargetApply
 
 // EditTarget edits target in place, creating it if absent.
 func (b *PodsMetricSourceApplyConfiguration) EditTarget(edit func(*MetricTargetApplyConfiguration)) *PodsMetricSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "target")
-		return b
-	}
-	edit(applyimpl.Child(b, "target").(*MetricTargetApplyConfiguration))
+	applyimpl.Edit(b, "target", edit)
 	return b
 }
 

@@ -44,11 +44,7 @@ func (b *PodsMetricStatusApplyConfiguration) WithMetric(value *MetricIdentifierA
 
 // EditMetric edits metric in place, creating it if absent.
 func (b *PodsMetricStatusApplyConfiguration) EditMetric(edit func(*MetricIdentifierApplyConfiguration)) *PodsMetricStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metric")
-		return b
-	}
-	edit(applyimpl.Child(b, "metric").(*MetricIdentifierApplyConfiguration))
+	applyimpl.Edit(b, "metric", edit)
 	return b
 }
 
@@ -67,11 +63,7 @@ func (b *PodsMetricStatusApplyConfiguration) WithCurrent(value *MetricValueStatu
 
 // EditCurrent edits current in place, creating it if absent.
 func (b *PodsMetricStatusApplyConfiguration) EditCurrent(edit func(*MetricValueStatusApplyConfiguration)) *PodsMetricStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "current")
-		return b
-	}
-	edit(applyimpl.Child(b, "current").(*MetricValueStatusApplyConfiguration))
+	applyimpl.Edit(b, "current", edit)
 	return b
 }
 

@@ -67,11 +67,7 @@ func (b *JobSchedulingConfigurationApplyConfiguration) WithSchedulingPolicy(valu
 
 // EditSchedulingPolicy edits schedulingPolicy in place, creating it if absent.
 func (b *JobSchedulingConfigurationApplyConfiguration) EditSchedulingPolicy(edit func(*schedulingv1alpha3ac.WorkloadPodGroupSchedulingPolicyApplyConfiguration)) *JobSchedulingConfigurationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "schedulingPolicy")
-		return b
-	}
-	edit(applyimpl.Child(b, "schedulingPolicy").(*schedulingv1alpha3ac.WorkloadPodGroupSchedulingPolicyApplyConfiguration))
+	applyimpl.Edit(b, "schedulingPolicy", edit)
 	return b
 }
 
@@ -90,11 +86,7 @@ func (b *JobSchedulingConfigurationApplyConfiguration) WithSchedulingConstraints
 
 // EditSchedulingConstraints edits schedulingConstraints in place, creating it if absent.
 func (b *JobSchedulingConfigurationApplyConfiguration) EditSchedulingConstraints(edit func(*schedulingv1alpha3ac.WorkloadPodGroupSchedulingConstraintsApplyConfiguration)) *JobSchedulingConfigurationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "schedulingConstraints")
-		return b
-	}
-	edit(applyimpl.Child(b, "schedulingConstraints").(*schedulingv1alpha3ac.WorkloadPodGroupSchedulingConstraintsApplyConfiguration))
+	applyimpl.Edit(b, "schedulingConstraints", edit)
 	return b
 }
 
@@ -113,11 +105,7 @@ func (b *JobSchedulingConfigurationApplyConfiguration) WithDisruptionMode(value 
 
 // EditDisruptionMode edits disruptionMode in place, creating it if absent.
 func (b *JobSchedulingConfigurationApplyConfiguration) EditDisruptionMode(edit func(*schedulingv1alpha3ac.WorkloadPodGroupDisruptionModeApplyConfiguration)) *JobSchedulingConfigurationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "disruptionMode")
-		return b
-	}
-	edit(applyimpl.Child(b, "disruptionMode").(*schedulingv1alpha3ac.WorkloadPodGroupDisruptionModeApplyConfiguration))
+	applyimpl.Edit(b, "disruptionMode", edit)
 	return b
 }
 
@@ -128,6 +116,8 @@ func (b *JobSchedulingConfigurationApplyConfiguration) UnsetDisruptionMode() *Jo
 }
 
 // WithResourceClaims appends to resourceClaims.
+//
+//go:noinline
 func (b *JobSchedulingConfigurationApplyConfiguration) WithResourceClaims(values ...*schedulingv1alpha3ac.WorkloadPodGroupResourceClaimApplyConfiguration) *JobSchedulingConfigurationApplyConfiguration {
 	applyimpl.AppendBuilders(b, "resourceClaims", &b.Tombstones.State, &b.ResourceClaims, values)
 	return b
@@ -147,11 +137,7 @@ func (b *JobSchedulingConfigurationApplyConfiguration) UnsetResourceClaims() *Jo
 
 // EditResourceClaimsItem edits one item of resourceClaims in place, creating it if absent.
 func (b *JobSchedulingConfigurationApplyConfiguration) EditResourceClaimsItem(name string, edit func(*schedulingv1alpha3ac.WorkloadPodGroupResourceClaimApplyConfiguration)) *JobSchedulingConfigurationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resourceClaims")
-		return b
-	}
-	edit(applyimpl.Item(b, "resourceClaims", name).(*schedulingv1alpha3ac.WorkloadPodGroupResourceClaimApplyConfiguration))
+	applyimpl.Edit(b, "resourceClaims", edit, name)
 	return b
 }
 

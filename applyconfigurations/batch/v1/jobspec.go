@@ -235,11 +235,7 @@ func (b *JobSpecApplyConfiguration) WithPodFailurePolicy(value *PodFailurePolicy
 
 // EditPodFailurePolicy edits podFailurePolicy in place, creating it if absent.
 func (b *JobSpecApplyConfiguration) EditPodFailurePolicy(edit func(*PodFailurePolicyApplyConfiguration)) *JobSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "podFailurePolicy")
-		return b
-	}
-	edit(applyimpl.Child(b, "podFailurePolicy").(*PodFailurePolicyApplyConfiguration))
+	applyimpl.Edit(b, "podFailurePolicy", edit)
 	return b
 }
 
@@ -258,11 +254,7 @@ func (b *JobSpecApplyConfiguration) WithSuccessPolicy(value *SuccessPolicyApplyC
 
 // EditSuccessPolicy edits successPolicy in place, creating it if absent.
 func (b *JobSpecApplyConfiguration) EditSuccessPolicy(edit func(*SuccessPolicyApplyConfiguration)) *JobSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "successPolicy")
-		return b
-	}
-	edit(applyimpl.Child(b, "successPolicy").(*SuccessPolicyApplyConfiguration))
+	applyimpl.Edit(b, "successPolicy", edit)
 	return b
 }
 
@@ -320,11 +312,7 @@ func (b *JobSpecApplyConfiguration) WithSelector(value *metav1ac.LabelSelectorAp
 
 // EditSelector edits selector in place, creating it if absent.
 func (b *JobSpecApplyConfiguration) EditSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *JobSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "selector")
-		return b
-	}
-	edit(applyimpl.Child(b, "selector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "selector", edit)
 	return b
 }
 
@@ -356,11 +344,7 @@ func (b *JobSpecApplyConfiguration) WithTemplate(value *corev1ac.PodTemplateSpec
 
 // EditTemplate edits template in place, creating it if absent.
 func (b *JobSpecApplyConfiguration) EditTemplate(edit func(*corev1ac.PodTemplateSpecApplyConfiguration)) *JobSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "template")
-		return b
-	}
-	edit(applyimpl.Child(b, "template").(*corev1ac.PodTemplateSpecApplyConfiguration))
+	applyimpl.Edit(b, "template", edit)
 	return b
 }
 
@@ -444,11 +428,7 @@ func (b *JobSpecApplyConfiguration) WithScheduling(value *JobSchedulingConfigura
 
 // EditScheduling edits scheduling in place, creating it if absent.
 func (b *JobSpecApplyConfiguration) EditScheduling(edit func(*JobSchedulingConfigurationApplyConfiguration)) *JobSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "scheduling")
-		return b
-	}
-	edit(applyimpl.Child(b, "scheduling").(*JobSchedulingConfigurationApplyConfiguration))
+	applyimpl.Edit(b, "scheduling", edit)
 	return b
 }
 

@@ -121,6 +121,8 @@ func JobStatusFrom(obj *batchv1.JobStatus) *JobStatusApplyConfiguration {
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *JobStatusApplyConfiguration) WithConditions(values ...*JobConditionApplyConfiguration) *JobStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -251,11 +253,7 @@ func (b *JobStatusApplyConfiguration) WithUncountedTerminatedPods(value *Uncount
 
 // EditUncountedTerminatedPods edits uncountedTerminatedPods in place, creating it if absent.
 func (b *JobStatusApplyConfiguration) EditUncountedTerminatedPods(edit func(*UncountedTerminatedPodsApplyConfiguration)) *JobStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "uncountedTerminatedPods")
-		return b
-	}
-	edit(applyimpl.Child(b, "uncountedTerminatedPods").(*UncountedTerminatedPodsApplyConfiguration))
+	applyimpl.Edit(b, "uncountedTerminatedPods", edit)
 	return b
 }
 

@@ -36,6 +36,8 @@ func PodFailurePolicyFrom(obj *batchv1.PodFailurePolicy) *PodFailurePolicyApplyC
 }
 
 // WithRules appends to rules.
+//
+//go:noinline
 func (b *PodFailurePolicyApplyConfiguration) WithRules(values ...*PodFailurePolicyRuleApplyConfiguration) *PodFailurePolicyApplyConfiguration {
 	applyimpl.AppendBuilders(b, "rules", &b.Tombstones.State, &b.Rules, values)
 	return b

@@ -87,6 +87,8 @@ func (b *PodFailurePolicyOnExitCodesRequirementApplyConfiguration) UnsetOperator
 }
 
 // WithValues appends to values.
+//
+//go:noinline
 func (b *PodFailurePolicyOnExitCodesRequirementApplyConfiguration) WithValues(values ...int32) *PodFailurePolicyOnExitCodesRequirementApplyConfiguration {
 	applyimpl.Append(b, "values", &b.Tombstones.State, &b.Values, values)
 	return b

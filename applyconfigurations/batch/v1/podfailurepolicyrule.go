@@ -74,11 +74,7 @@ func (b *PodFailurePolicyRuleApplyConfiguration) WithOnExitCodes(value *PodFailu
 
 // EditOnExitCodes edits onExitCodes in place, creating it if absent.
 func (b *PodFailurePolicyRuleApplyConfiguration) EditOnExitCodes(edit func(*PodFailurePolicyOnExitCodesRequirementApplyConfiguration)) *PodFailurePolicyRuleApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "onExitCodes")
-		return b
-	}
-	edit(applyimpl.Child(b, "onExitCodes").(*PodFailurePolicyOnExitCodesRequirementApplyConfiguration))
+	applyimpl.Edit(b, "onExitCodes", edit)
 	return b
 }
 
@@ -89,6 +85,8 @@ func (b *PodFailurePolicyRuleApplyConfiguration) UnsetOnExitCodes() *PodFailureP
 }
 
 // WithOnPodConditions appends to onPodConditions.
+//
+//go:noinline
 func (b *PodFailurePolicyRuleApplyConfiguration) WithOnPodConditions(values ...*PodFailurePolicyOnPodConditionsPatternApplyConfiguration) *PodFailurePolicyRuleApplyConfiguration {
 	applyimpl.AppendBuilders(b, "onPodConditions", &b.Tombstones.State, &b.OnPodConditions, values)
 	return b

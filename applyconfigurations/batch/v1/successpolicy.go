@@ -37,6 +37,8 @@ func SuccessPolicyFrom(obj *batchv1.SuccessPolicy) *SuccessPolicyApplyConfigurat
 }
 
 // WithRules appends to rules.
+//
+//go:noinline
 func (b *SuccessPolicyApplyConfiguration) WithRules(values ...*SuccessPolicyRuleApplyConfiguration) *SuccessPolicyApplyConfiguration {
 	applyimpl.AppendBuilders(b, "rules", &b.Tombstones.State, &b.Rules, values)
 	return b

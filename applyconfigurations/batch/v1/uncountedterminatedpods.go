@@ -37,6 +37,8 @@ func UncountedTerminatedPodsFrom(obj *batchv1.UncountedTerminatedPods) *Uncounte
 }
 
 // WithSucceeded appends to succeeded.
+//
+//go:noinline
 func (b *UncountedTerminatedPodsApplyConfiguration) WithSucceeded(values ...types.UID) *UncountedTerminatedPodsApplyConfiguration {
 	applyimpl.Append(b, "succeeded", &b.Tombstones.State, &b.Succeeded, values)
 	return b
@@ -61,6 +63,8 @@ func (b *UncountedTerminatedPodsApplyConfiguration) UnsetSucceededItem(value typ
 }
 
 // WithFailed appends to failed.
+//
+//go:noinline
 func (b *UncountedTerminatedPodsApplyConfiguration) WithFailed(values ...types.UID) *UncountedTerminatedPodsApplyConfiguration {
 	applyimpl.Append(b, "failed", &b.Tombstones.State, &b.Failed, values)
 	return b

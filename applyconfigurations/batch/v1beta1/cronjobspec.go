@@ -145,11 +145,7 @@ func (b *CronJobSpecApplyConfiguration) WithJobTemplate(value *JobTemplateSpecAp
 
 // EditJobTemplate edits jobTemplate in place, creating it if absent.
 func (b *CronJobSpecApplyConfiguration) EditJobTemplate(edit func(*JobTemplateSpecApplyConfiguration)) *CronJobSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "jobTemplate")
-		return b
-	}
-	edit(applyimpl.Child(b, "jobTemplate").(*JobTemplateSpecApplyConfiguration))
+	applyimpl.Edit(b, "jobTemplate", edit)
 	return b
 }
 

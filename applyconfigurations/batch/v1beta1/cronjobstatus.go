@@ -40,6 +40,8 @@ func CronJobStatusFrom(obj *batchv1beta1.CronJobStatus) *CronJobStatusApplyConfi
 }
 
 // WithActive appends to active.
+//
+//go:noinline
 func (b *CronJobStatusApplyConfiguration) WithActive(values ...*corev1ac.ObjectReferenceApplyConfiguration) *CronJobStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "active", &b.Tombstones.State, &b.Active, values)
 	return b

@@ -49,11 +49,7 @@ func (b *JobTemplateSpecApplyConfiguration) WithObjectMeta(value *metav1ac.Objec
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *JobTemplateSpecApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *JobTemplateSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -173,7 +169,7 @@ func (b *JobTemplateSpecApplyConfiguration) UnsetDeletionGracePeriodSeconds() *J
 
 // WithLabels merges entries into metadata.labels.
 func (b *JobTemplateSpecApplyConfiguration) WithLabels(entries map[string]string) *JobTemplateSpecApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -197,7 +193,7 @@ func (b *JobTemplateSpecApplyConfiguration) UnsetLabelsKey(keys ...string) *JobT
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *JobTemplateSpecApplyConfiguration) WithAnnotations(entries map[string]string) *JobTemplateSpecApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -239,11 +235,7 @@ func (b *JobTemplateSpecApplyConfiguration) UnsetOwnerReferences() *JobTemplateS
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *JobTemplateSpecApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *JobTemplateSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -286,11 +278,7 @@ func (b *JobTemplateSpecApplyConfiguration) WithSpec(value *batchv1ac.JobSpecApp
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *JobTemplateSpecApplyConfiguration) EditSpec(edit func(*batchv1ac.JobSpecApplyConfiguration)) *JobTemplateSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*batchv1ac.JobSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 

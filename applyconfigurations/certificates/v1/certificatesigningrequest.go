@@ -99,11 +99,7 @@ func (b *CertificateSigningRequestApplyConfiguration) WithObjectMeta(value *meta
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *CertificateSigningRequestApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *CertificateSigningRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -217,7 +213,7 @@ func (b *CertificateSigningRequestApplyConfiguration) UnsetDeletionGracePeriodSe
 
 // WithLabels merges entries into metadata.labels.
 func (b *CertificateSigningRequestApplyConfiguration) WithLabels(entries map[string]string) *CertificateSigningRequestApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -241,7 +237,7 @@ func (b *CertificateSigningRequestApplyConfiguration) UnsetLabelsKey(keys ...str
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *CertificateSigningRequestApplyConfiguration) WithAnnotations(entries map[string]string) *CertificateSigningRequestApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -283,11 +279,7 @@ func (b *CertificateSigningRequestApplyConfiguration) UnsetOwnerReferences() *Ce
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *CertificateSigningRequestApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *CertificateSigningRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -330,11 +322,7 @@ func (b *CertificateSigningRequestApplyConfiguration) WithSpec(value *Certificat
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *CertificateSigningRequestApplyConfiguration) EditSpec(edit func(*CertificateSigningRequestSpecApplyConfiguration)) *CertificateSigningRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*CertificateSigningRequestSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -353,11 +341,7 @@ func (b *CertificateSigningRequestApplyConfiguration) WithStatus(value *Certific
 
 // EditStatus edits status in place, creating it if absent.
 func (b *CertificateSigningRequestApplyConfiguration) EditStatus(edit func(*CertificateSigningRequestStatusApplyConfiguration)) *CertificateSigningRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*CertificateSigningRequestStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

@@ -61,6 +61,8 @@ func CertificateSigningRequestStatusFrom(obj *certificatesv1.CertificateSigningR
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *CertificateSigningRequestStatusApplyConfiguration) WithConditions(values ...*CertificateSigningRequestConditionApplyConfiguration) *CertificateSigningRequestStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -80,11 +82,7 @@ func (b *CertificateSigningRequestStatusApplyConfiguration) UnsetConditions() *C
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *CertificateSigningRequestStatusApplyConfiguration) EditConditionsItem(keyType certificatesv1.RequestConditionType, edit func(*CertificateSigningRequestConditionApplyConfiguration)) *CertificateSigningRequestStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*CertificateSigningRequestConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 
@@ -95,6 +93,8 @@ func (b *CertificateSigningRequestStatusApplyConfiguration) UnsetConditionsItem(
 }
 
 // WithCertificate appends to certificate.
+//
+//go:noinline
 func (b *CertificateSigningRequestStatusApplyConfiguration) WithCertificate(values ...byte) *CertificateSigningRequestStatusApplyConfiguration {
 	applyimpl.Append(b, "certificate", &b.Tombstones.State, &b.Certificate, values)
 	return b

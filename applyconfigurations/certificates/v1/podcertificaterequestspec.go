@@ -209,6 +209,8 @@ func (b *PodCertificateRequestSpecApplyConfiguration) UnsetMaxExpirationSeconds(
 }
 
 // WithStubPKCS10Request appends to stubPKCS10Request.
+//
+//go:noinline
 func (b *PodCertificateRequestSpecApplyConfiguration) WithStubPKCS10Request(values ...byte) *PodCertificateRequestSpecApplyConfiguration {
 	applyimpl.Append(b, "stubPKCS10Request", &b.Tombstones.State, &b.StubPKCS10Request, values)
 	return b
@@ -228,7 +230,7 @@ func (b *PodCertificateRequestSpecApplyConfiguration) UnsetStubPKCS10Request() *
 
 // WithUnverifiedUserAnnotations merges entries into unverifiedUserAnnotations.
 func (b *PodCertificateRequestSpecApplyConfiguration) WithUnverifiedUserAnnotations(entries map[string]string) *PodCertificateRequestSpecApplyConfiguration {
-	applyimpl.Add(b, "unverifiedUserAnnotations", entries)
+	applyimpl.AddStrings(b, "unverifiedUserAnnotations", entries)
 	return b
 }
 

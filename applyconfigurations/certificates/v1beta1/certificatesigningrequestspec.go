@@ -112,6 +112,8 @@ func CertificateSigningRequestSpecFrom(obj *certificatesv1beta1.CertificateSigni
 }
 
 // WithRequest appends to request.
+//
+//go:noinline
 func (b *CertificateSigningRequestSpecApplyConfiguration) WithRequest(values ...byte) *CertificateSigningRequestSpecApplyConfiguration {
 	applyimpl.Append(b, "request", &b.Tombstones.State, &b.Request, values)
 	return b
@@ -156,6 +158,8 @@ func (b *CertificateSigningRequestSpecApplyConfiguration) UnsetExpirationSeconds
 }
 
 // WithUsages appends to usages.
+//
+//go:noinline
 func (b *CertificateSigningRequestSpecApplyConfiguration) WithUsages(values ...certificatesv1beta1.KeyUsage) *CertificateSigningRequestSpecApplyConfiguration {
 	applyimpl.Append(b, "usages", &b.Tombstones.State, &b.Usages, values)
 	return b
@@ -200,6 +204,8 @@ func (b *CertificateSigningRequestSpecApplyConfiguration) UnsetUID() *Certificat
 }
 
 // WithGroups appends to groups.
+//
+//go:noinline
 func (b *CertificateSigningRequestSpecApplyConfiguration) WithGroups(values ...string) *CertificateSigningRequestSpecApplyConfiguration {
 	applyimpl.Append(b, "groups", &b.Tombstones.State, &b.Groups, values)
 	return b

@@ -33,6 +33,8 @@ func CertificateSigningRequestStatusFrom(obj *certificatesv1beta1.CertificateSig
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *CertificateSigningRequestStatusApplyConfiguration) WithConditions(values ...*CertificateSigningRequestConditionApplyConfiguration) *CertificateSigningRequestStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -52,11 +54,7 @@ func (b *CertificateSigningRequestStatusApplyConfiguration) UnsetConditions() *C
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *CertificateSigningRequestStatusApplyConfiguration) EditConditionsItem(keyType certificatesv1beta1.RequestConditionType, edit func(*CertificateSigningRequestConditionApplyConfiguration)) *CertificateSigningRequestStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*CertificateSigningRequestConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 
@@ -67,6 +65,8 @@ func (b *CertificateSigningRequestStatusApplyConfiguration) UnsetConditionsItem(
 }
 
 // WithCertificate appends to certificate.
+//
+//go:noinline
 func (b *CertificateSigningRequestStatusApplyConfiguration) WithCertificate(values ...byte) *CertificateSigningRequestStatusApplyConfiguration {
 	applyimpl.Append(b, "certificate", &b.Tombstones.State, &b.Certificate, values)
 	return b

@@ -86,11 +86,7 @@ func (b *PodCertificateRequestApplyConfiguration) WithObjectMeta(value *metav1ac
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *PodCertificateRequestApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *PodCertificateRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -204,7 +200,7 @@ func (b *PodCertificateRequestApplyConfiguration) UnsetDeletionGracePeriodSecond
 
 // WithLabels merges entries into metadata.labels.
 func (b *PodCertificateRequestApplyConfiguration) WithLabels(entries map[string]string) *PodCertificateRequestApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -228,7 +224,7 @@ func (b *PodCertificateRequestApplyConfiguration) UnsetLabelsKey(keys ...string)
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *PodCertificateRequestApplyConfiguration) WithAnnotations(entries map[string]string) *PodCertificateRequestApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -270,11 +266,7 @@ func (b *PodCertificateRequestApplyConfiguration) UnsetOwnerReferences() *PodCer
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *PodCertificateRequestApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *PodCertificateRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -317,11 +309,7 @@ func (b *PodCertificateRequestApplyConfiguration) WithSpec(value *PodCertificate
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *PodCertificateRequestApplyConfiguration) EditSpec(edit func(*PodCertificateRequestSpecApplyConfiguration)) *PodCertificateRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*PodCertificateRequestSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -340,11 +328,7 @@ func (b *PodCertificateRequestApplyConfiguration) WithStatus(value *PodCertifica
 
 // EditStatus edits status in place, creating it if absent.
 func (b *PodCertificateRequestApplyConfiguration) EditStatus(edit func(*PodCertificateRequestStatusApplyConfiguration)) *PodCertificateRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*PodCertificateRequestStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

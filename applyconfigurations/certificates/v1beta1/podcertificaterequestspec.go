@@ -252,6 +252,8 @@ func (b *PodCertificateRequestSpecApplyConfiguration) UnsetMaxExpirationSeconds(
 }
 
 // WithPKIXPublicKey appends to pkixPublicKey.
+//
+//go:noinline
 func (b *PodCertificateRequestSpecApplyConfiguration) WithPKIXPublicKey(values ...byte) *PodCertificateRequestSpecApplyConfiguration {
 	applyimpl.Append(b, "pkixPublicKey", &b.Tombstones.State, &b.PKIXPublicKey, values)
 	return b
@@ -270,6 +272,8 @@ func (b *PodCertificateRequestSpecApplyConfiguration) UnsetPKIXPublicKey() *PodC
 }
 
 // WithProofOfPossession appends to proofOfPossession.
+//
+//go:noinline
 func (b *PodCertificateRequestSpecApplyConfiguration) WithProofOfPossession(values ...byte) *PodCertificateRequestSpecApplyConfiguration {
 	applyimpl.Append(b, "proofOfPossession", &b.Tombstones.State, &b.ProofOfPossession, values)
 	return b
@@ -288,6 +292,8 @@ func (b *PodCertificateRequestSpecApplyConfiguration) UnsetProofOfPossession() *
 }
 
 // WithStubPKCS10Request appends to stubPKCS10Request.
+//
+//go:noinline
 func (b *PodCertificateRequestSpecApplyConfiguration) WithStubPKCS10Request(values ...byte) *PodCertificateRequestSpecApplyConfiguration {
 	applyimpl.Append(b, "stubPKCS10Request", &b.Tombstones.State, &b.StubPKCS10Request, values)
 	return b
@@ -307,7 +313,7 @@ func (b *PodCertificateRequestSpecApplyConfiguration) UnsetStubPKCS10Request() *
 
 // WithUnverifiedUserAnnotations merges entries into unverifiedUserAnnotations.
 func (b *PodCertificateRequestSpecApplyConfiguration) WithUnverifiedUserAnnotations(entries map[string]string) *PodCertificateRequestSpecApplyConfiguration {
-	applyimpl.Add(b, "unverifiedUserAnnotations", entries)
+	applyimpl.AddStrings(b, "unverifiedUserAnnotations", entries)
 	return b
 }
 

@@ -87,6 +87,8 @@ func PodCertificateRequestStatusFrom(obj *certificatesv1beta1.PodCertificateRequ
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *PodCertificateRequestStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *PodCertificateRequestStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -106,11 +108,7 @@ func (b *PodCertificateRequestStatusApplyConfiguration) UnsetConditions() *PodCe
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *PodCertificateRequestStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *PodCertificateRequestStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

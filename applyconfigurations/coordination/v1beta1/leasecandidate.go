@@ -78,11 +78,7 @@ func (b *LeaseCandidateApplyConfiguration) WithObjectMeta(value *metav1ac.Object
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *LeaseCandidateApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *LeaseCandidateApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -196,7 +192,7 @@ func (b *LeaseCandidateApplyConfiguration) UnsetDeletionGracePeriodSeconds() *Le
 
 // WithLabels merges entries into metadata.labels.
 func (b *LeaseCandidateApplyConfiguration) WithLabels(entries map[string]string) *LeaseCandidateApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -220,7 +216,7 @@ func (b *LeaseCandidateApplyConfiguration) UnsetLabelsKey(keys ...string) *Lease
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *LeaseCandidateApplyConfiguration) WithAnnotations(entries map[string]string) *LeaseCandidateApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -262,11 +258,7 @@ func (b *LeaseCandidateApplyConfiguration) UnsetOwnerReferences() *LeaseCandidat
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *LeaseCandidateApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *LeaseCandidateApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -309,11 +301,7 @@ func (b *LeaseCandidateApplyConfiguration) WithSpec(value *LeaseCandidateSpecApp
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *LeaseCandidateApplyConfiguration) EditSpec(edit func(*LeaseCandidateSpecApplyConfiguration)) *LeaseCandidateApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*LeaseCandidateSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 

@@ -46,11 +46,7 @@ func (b *AffinityApplyConfiguration) WithNodeAffinity(value *NodeAffinityApplyCo
 
 // EditNodeAffinity edits nodeAffinity in place, creating it if absent.
 func (b *AffinityApplyConfiguration) EditNodeAffinity(edit func(*NodeAffinityApplyConfiguration)) *AffinityApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "nodeAffinity")
-		return b
-	}
-	edit(applyimpl.Child(b, "nodeAffinity").(*NodeAffinityApplyConfiguration))
+	applyimpl.Edit(b, "nodeAffinity", edit)
 	return b
 }
 
@@ -69,11 +65,7 @@ func (b *AffinityApplyConfiguration) WithPodAffinity(value *PodAffinityApplyConf
 
 // EditPodAffinity edits podAffinity in place, creating it if absent.
 func (b *AffinityApplyConfiguration) EditPodAffinity(edit func(*PodAffinityApplyConfiguration)) *AffinityApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "podAffinity")
-		return b
-	}
-	edit(applyimpl.Child(b, "podAffinity").(*PodAffinityApplyConfiguration))
+	applyimpl.Edit(b, "podAffinity", edit)
 	return b
 }
 
@@ -92,11 +84,7 @@ func (b *AffinityApplyConfiguration) WithPodAntiAffinity(value *PodAntiAffinityA
 
 // EditPodAntiAffinity edits podAntiAffinity in place, creating it if absent.
 func (b *AffinityApplyConfiguration) EditPodAntiAffinity(edit func(*PodAntiAffinityApplyConfiguration)) *AffinityApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "podAntiAffinity")
-		return b
-	}
-	edit(applyimpl.Child(b, "podAntiAffinity").(*PodAntiAffinityApplyConfiguration))
+	applyimpl.Edit(b, "podAntiAffinity", edit)
 	return b
 }
 

@@ -76,11 +76,7 @@ func (b *BindingApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApp
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *BindingApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *BindingApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -194,7 +190,7 @@ func (b *BindingApplyConfiguration) UnsetDeletionGracePeriodSeconds() *BindingAp
 
 // WithLabels merges entries into metadata.labels.
 func (b *BindingApplyConfiguration) WithLabels(entries map[string]string) *BindingApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -218,7 +214,7 @@ func (b *BindingApplyConfiguration) UnsetLabelsKey(keys ...string) *BindingApply
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *BindingApplyConfiguration) WithAnnotations(entries map[string]string) *BindingApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -260,11 +256,7 @@ func (b *BindingApplyConfiguration) UnsetOwnerReferences() *BindingApplyConfigur
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *BindingApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *BindingApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -307,11 +299,7 @@ func (b *BindingApplyConfiguration) WithTarget(value *ObjectReferenceApplyConfig
 
 // EditTarget edits target in place, creating it if absent.
 func (b *BindingApplyConfiguration) EditTarget(edit func(*ObjectReferenceApplyConfiguration)) *BindingApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "target")
-		return b
-	}
-	edit(applyimpl.Child(b, "target").(*ObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "target", edit)
 	return b
 }
 

@@ -54,6 +54,8 @@ func CephFSPersistentVolumeSourceFrom(obj *corev1.CephFSPersistentVolumeSource) 
 }
 
 // WithMonitors appends to monitors.
+//
+//go:noinline
 func (b *CephFSPersistentVolumeSourceApplyConfiguration) WithMonitors(values ...string) *CephFSPersistentVolumeSourceApplyConfiguration {
 	applyimpl.Append(b, "monitors", &b.Tombstones.State, &b.Monitors, values)
 	return b
@@ -119,11 +121,7 @@ func (b *CephFSPersistentVolumeSourceApplyConfiguration) WithSecretRef(value *Se
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *CephFSPersistentVolumeSourceApplyConfiguration) EditSecretRef(edit func(*SecretReferenceApplyConfiguration)) *CephFSPersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "secretRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "secretRef").(*SecretReferenceApplyConfiguration))
+	applyimpl.Edit(b, "secretRef", edit)
 	return b
 }
 

@@ -54,6 +54,8 @@ func CephFSVolumeSourceFrom(obj *corev1.CephFSVolumeSource) *CephFSVolumeSourceA
 }
 
 // WithMonitors appends to monitors.
+//
+//go:noinline
 func (b *CephFSVolumeSourceApplyConfiguration) WithMonitors(values ...string) *CephFSVolumeSourceApplyConfiguration {
 	applyimpl.Append(b, "monitors", &b.Tombstones.State, &b.Monitors, values)
 	return b
@@ -119,11 +121,7 @@ func (b *CephFSVolumeSourceApplyConfiguration) WithSecretRef(value *LocalObjectR
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *CephFSVolumeSourceApplyConfiguration) EditSecretRef(edit func(*LocalObjectReferenceApplyConfiguration)) *CephFSVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "secretRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "secretRef").(*LocalObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "secretRef", edit)
 	return b
 }
 

@@ -98,11 +98,7 @@ func (b *CinderVolumeSourceApplyConfiguration) WithSecretRef(value *LocalObjectR
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *CinderVolumeSourceApplyConfiguration) EditSecretRef(edit func(*LocalObjectReferenceApplyConfiguration)) *CinderVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "secretRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "secretRef").(*LocalObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "secretRef", edit)
 	return b
 }
 

@@ -96,11 +96,7 @@ func (b *ClusterTrustBundleProjectionApplyConfiguration) WithLabelSelector(value
 
 // EditLabelSelector edits labelSelector in place, creating it if absent.
 func (b *ClusterTrustBundleProjectionApplyConfiguration) EditLabelSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *ClusterTrustBundleProjectionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "labelSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "labelSelector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "labelSelector", edit)
 	return b
 }
 

@@ -77,11 +77,7 @@ func (b *ComponentStatusApplyConfiguration) WithObjectMeta(value *metav1ac.Objec
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ComponentStatusApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ComponentStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -195,7 +191,7 @@ func (b *ComponentStatusApplyConfiguration) UnsetDeletionGracePeriodSeconds() *C
 
 // WithLabels merges entries into metadata.labels.
 func (b *ComponentStatusApplyConfiguration) WithLabels(entries map[string]string) *ComponentStatusApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -219,7 +215,7 @@ func (b *ComponentStatusApplyConfiguration) UnsetLabelsKey(keys ...string) *Comp
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *ComponentStatusApplyConfiguration) WithAnnotations(entries map[string]string) *ComponentStatusApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -261,11 +257,7 @@ func (b *ComponentStatusApplyConfiguration) UnsetOwnerReferences() *ComponentSta
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ComponentStatusApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ComponentStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -300,6 +292,8 @@ func (b *ComponentStatusApplyConfiguration) UnsetFinalizersItem(value string) *C
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *ComponentStatusApplyConfiguration) WithConditions(values ...*ComponentConditionApplyConfiguration) *ComponentStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -319,11 +313,7 @@ func (b *ComponentStatusApplyConfiguration) UnsetConditions() *ComponentStatusAp
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *ComponentStatusApplyConfiguration) EditConditionsItem(keyType corev1.ComponentConditionType, edit func(*ComponentConditionApplyConfiguration)) *ComponentStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*ComponentConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

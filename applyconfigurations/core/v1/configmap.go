@@ -97,11 +97,7 @@ func (b *ConfigMapApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaA
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ConfigMapApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ConfigMapApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -215,7 +211,7 @@ func (b *ConfigMapApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ConfigM
 
 // WithLabels merges entries into metadata.labels.
 func (b *ConfigMapApplyConfiguration) WithLabels(entries map[string]string) *ConfigMapApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -239,7 +235,7 @@ func (b *ConfigMapApplyConfiguration) UnsetLabelsKey(keys ...string) *ConfigMapA
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *ConfigMapApplyConfiguration) WithAnnotations(entries map[string]string) *ConfigMapApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -281,11 +277,7 @@ func (b *ConfigMapApplyConfiguration) UnsetOwnerReferences() *ConfigMapApplyConf
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ConfigMapApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ConfigMapApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -334,7 +326,7 @@ func (b *ConfigMapApplyConfiguration) UnsetImmutable() *ConfigMapApplyConfigurat
 
 // WithData merges entries into data.
 func (b *ConfigMapApplyConfiguration) WithData(entries map[string]string) *ConfigMapApplyConfiguration {
-	applyimpl.Add(b, "data", entries)
+	applyimpl.AddStrings(b, "data", entries)
 	return b
 }
 

@@ -74,6 +74,8 @@ func (b *ConfigMapVolumeSourceApplyConfiguration) UnsetName() *ConfigMapVolumeSo
 }
 
 // WithItems appends to items.
+//
+//go:noinline
 func (b *ConfigMapVolumeSourceApplyConfiguration) WithItems(values ...*KeyToPathApplyConfiguration) *ConfigMapVolumeSourceApplyConfiguration {
 	applyimpl.AppendBuilders(b, "items", &b.Tombstones.State, &b.Items, values)
 	return b

@@ -36,6 +36,8 @@ func ContainerImageFrom(obj *corev1.ContainerImage) *ContainerImageApplyConfigur
 }
 
 // WithNames appends to names.
+//
+//go:noinline
 func (b *ContainerImageApplyConfiguration) WithNames(values ...string) *ContainerImageApplyConfiguration {
 	applyimpl.Append(b, "names", &b.Tombstones.State, &b.Names, values)
 	return b

@@ -55,6 +55,8 @@ func (b *ContainerRestartRuleOnExitCodesApplyConfiguration) UnsetOperator() *Con
 }
 
 // WithValues appends to values.
+//
+//go:noinline
 func (b *ContainerRestartRuleOnExitCodesApplyConfiguration) WithValues(values ...int32) *ContainerRestartRuleOnExitCodesApplyConfiguration {
 	applyimpl.Append(b, "values", &b.Tombstones.State, &b.Values, values)
 	return b

@@ -137,7 +137,7 @@ func (b *CSIPersistentVolumeSourceApplyConfiguration) UnsetFSType() *CSIPersiste
 
 // WithVolumeAttributes merges entries into volumeAttributes.
 func (b *CSIPersistentVolumeSourceApplyConfiguration) WithVolumeAttributes(entries map[string]string) *CSIPersistentVolumeSourceApplyConfiguration {
-	applyimpl.Add(b, "volumeAttributes", entries)
+	applyimpl.AddStrings(b, "volumeAttributes", entries)
 	return b
 }
 
@@ -168,11 +168,7 @@ func (b *CSIPersistentVolumeSourceApplyConfiguration) WithControllerPublishSecre
 
 // EditControllerPublishSecretRef edits controllerPublishSecretRef in place, creating it if absent.
 func (b *CSIPersistentVolumeSourceApplyConfiguration) EditControllerPublishSecretRef(edit func(*SecretReferenceApplyConfiguration)) *CSIPersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "controllerPublishSecretRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "controllerPublishSecretRef").(*SecretReferenceApplyConfiguration))
+	applyimpl.Edit(b, "controllerPublishSecretRef", edit)
 	return b
 }
 
@@ -191,11 +187,7 @@ func (b *CSIPersistentVolumeSourceApplyConfiguration) WithNodeStageSecretRef(val
 
 // EditNodeStageSecretRef edits nodeStageSecretRef in place, creating it if absent.
 func (b *CSIPersistentVolumeSourceApplyConfiguration) EditNodeStageSecretRef(edit func(*SecretReferenceApplyConfiguration)) *CSIPersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "nodeStageSecretRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "nodeStageSecretRef").(*SecretReferenceApplyConfiguration))
+	applyimpl.Edit(b, "nodeStageSecretRef", edit)
 	return b
 }
 
@@ -214,11 +206,7 @@ func (b *CSIPersistentVolumeSourceApplyConfiguration) WithNodePublishSecretRef(v
 
 // EditNodePublishSecretRef edits nodePublishSecretRef in place, creating it if absent.
 func (b *CSIPersistentVolumeSourceApplyConfiguration) EditNodePublishSecretRef(edit func(*SecretReferenceApplyConfiguration)) *CSIPersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "nodePublishSecretRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "nodePublishSecretRef").(*SecretReferenceApplyConfiguration))
+	applyimpl.Edit(b, "nodePublishSecretRef", edit)
 	return b
 }
 
@@ -237,11 +225,7 @@ func (b *CSIPersistentVolumeSourceApplyConfiguration) WithControllerExpandSecret
 
 // EditControllerExpandSecretRef edits controllerExpandSecretRef in place, creating it if absent.
 func (b *CSIPersistentVolumeSourceApplyConfiguration) EditControllerExpandSecretRef(edit func(*SecretReferenceApplyConfiguration)) *CSIPersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "controllerExpandSecretRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "controllerExpandSecretRef").(*SecretReferenceApplyConfiguration))
+	applyimpl.Edit(b, "controllerExpandSecretRef", edit)
 	return b
 }
 
@@ -260,11 +244,7 @@ func (b *CSIPersistentVolumeSourceApplyConfiguration) WithNodeExpandSecretRef(va
 
 // EditNodeExpandSecretRef edits nodeExpandSecretRef in place, creating it if absent.
 func (b *CSIPersistentVolumeSourceApplyConfiguration) EditNodeExpandSecretRef(edit func(*SecretReferenceApplyConfiguration)) *CSIPersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "nodeExpandSecretRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "nodeExpandSecretRef").(*SecretReferenceApplyConfiguration))
+	applyimpl.Edit(b, "nodeExpandSecretRef", edit)
 	return b
 }
 

@@ -93,7 +93,7 @@ func (b *CSIVolumeSourceApplyConfiguration) UnsetFSType() *CSIVolumeSourceApplyC
 
 // WithVolumeAttributes merges entries into volumeAttributes.
 func (b *CSIVolumeSourceApplyConfiguration) WithVolumeAttributes(entries map[string]string) *CSIVolumeSourceApplyConfiguration {
-	applyimpl.Add(b, "volumeAttributes", entries)
+	applyimpl.AddStrings(b, "volumeAttributes", entries)
 	return b
 }
 
@@ -124,11 +124,7 @@ func (b *CSIVolumeSourceApplyConfiguration) WithNodePublishSecretRef(value *Loca
 
 // EditNodePublishSecretRef edits nodePublishSecretRef in place, creating it if absent.
 func (b *CSIVolumeSourceApplyConfiguration) EditNodePublishSecretRef(edit func(*LocalObjectReferenceApplyConfiguration)) *CSIVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "nodePublishSecretRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "nodePublishSecretRef").(*LocalObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "nodePublishSecretRef", edit)
 	return b
 }
 

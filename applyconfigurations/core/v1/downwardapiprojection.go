@@ -34,6 +34,8 @@ func DownwardAPIProjectionFrom(obj *corev1.DownwardAPIProjection) *DownwardAPIPr
 }
 
 // WithItems appends to items.
+//
+//go:noinline
 func (b *DownwardAPIProjectionApplyConfiguration) WithItems(values ...*DownwardAPIVolumeFileApplyConfiguration) *DownwardAPIProjectionApplyConfiguration {
 	applyimpl.AppendBuilders(b, "items", &b.Tombstones.State, &b.Items, values)
 	return b

@@ -73,11 +73,7 @@ func (b *DownwardAPIVolumeFileApplyConfiguration) WithFieldRef(value *ObjectFiel
 
 // EditFieldRef edits fieldRef in place, creating it if absent.
 func (b *DownwardAPIVolumeFileApplyConfiguration) EditFieldRef(edit func(*ObjectFieldSelectorApplyConfiguration)) *DownwardAPIVolumeFileApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "fieldRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "fieldRef").(*ObjectFieldSelectorApplyConfiguration))
+	applyimpl.Edit(b, "fieldRef", edit)
 	return b
 }
 
@@ -96,11 +92,7 @@ func (b *DownwardAPIVolumeFileApplyConfiguration) WithResourceFieldRef(value *Re
 
 // EditResourceFieldRef edits resourceFieldRef in place, creating it if absent.
 func (b *DownwardAPIVolumeFileApplyConfiguration) EditResourceFieldRef(edit func(*ResourceFieldSelectorApplyConfiguration)) *DownwardAPIVolumeFileApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resourceFieldRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "resourceFieldRef").(*ResourceFieldSelectorApplyConfiguration))
+	applyimpl.Edit(b, "resourceFieldRef", edit)
 	return b
 }
 

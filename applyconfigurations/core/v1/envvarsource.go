@@ -55,11 +55,7 @@ func (b *EnvVarSourceApplyConfiguration) WithFieldRef(value *ObjectFieldSelector
 
 // EditFieldRef edits fieldRef in place, creating it if absent.
 func (b *EnvVarSourceApplyConfiguration) EditFieldRef(edit func(*ObjectFieldSelectorApplyConfiguration)) *EnvVarSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "fieldRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "fieldRef").(*ObjectFieldSelectorApplyConfiguration))
+	applyimpl.Edit(b, "fieldRef", edit)
 	return b
 }
 
@@ -78,11 +74,7 @@ func (b *EnvVarSourceApplyConfiguration) WithResourceFieldRef(value *ResourceFie
 
 // EditResourceFieldRef edits resourceFieldRef in place, creating it if absent.
 func (b *EnvVarSourceApplyConfiguration) EditResourceFieldRef(edit func(*ResourceFieldSelectorApplyConfiguration)) *EnvVarSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resourceFieldRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "resourceFieldRef").(*ResourceFieldSelectorApplyConfiguration))
+	applyimpl.Edit(b, "resourceFieldRef", edit)
 	return b
 }
 
@@ -101,11 +93,7 @@ func (b *EnvVarSourceApplyConfiguration) WithConfigMapKeyRef(value *ConfigMapKey
 
 // EditConfigMapKeyRef edits configMapKeyRef in place, creating it if absent.
 func (b *EnvVarSourceApplyConfiguration) EditConfigMapKeyRef(edit func(*ConfigMapKeySelectorApplyConfiguration)) *EnvVarSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "configMapKeyRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "configMapKeyRef").(*ConfigMapKeySelectorApplyConfiguration))
+	applyimpl.Edit(b, "configMapKeyRef", edit)
 	return b
 }
 
@@ -124,11 +112,7 @@ func (b *EnvVarSourceApplyConfiguration) WithSecretKeyRef(value *SecretKeySelect
 
 // EditSecretKeyRef edits secretKeyRef in place, creating it if absent.
 func (b *EnvVarSourceApplyConfiguration) EditSecretKeyRef(edit func(*SecretKeySelectorApplyConfiguration)) *EnvVarSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "secretKeyRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "secretKeyRef").(*SecretKeySelectorApplyConfiguration))
+	applyimpl.Edit(b, "secretKeyRef", edit)
 	return b
 }
 
@@ -147,11 +131,7 @@ func (b *EnvVarSourceApplyConfiguration) WithFileKeyRef(value *FileKeySelectorAp
 
 // EditFileKeyRef edits fileKeyRef in place, creating it if absent.
 func (b *EnvVarSourceApplyConfiguration) EditFileKeyRef(edit func(*FileKeySelectorApplyConfiguration)) *EnvVarSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "fileKeyRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "fileKeyRef").(*FileKeySelectorApplyConfiguration))
+	applyimpl.Edit(b, "fileKeyRef", edit)
 	return b
 }
 

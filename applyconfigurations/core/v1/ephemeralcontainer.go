@@ -141,11 +141,7 @@ func (b *EphemeralContainerApplyConfiguration) UnsetPorts() *EphemeralContainerA
 
 // EditPortsItem edits one item of ports in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditPortsItem(containerPort int32, protocol corev1.Protocol, edit func(*ContainerPortApplyConfiguration)) *EphemeralContainerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "ports")
-		return b
-	}
-	edit(applyimpl.Item(b, "ports", containerPort, protocol).(*ContainerPortApplyConfiguration))
+	applyimpl.Edit(b, "ports", edit, containerPort, protocol)
 	return b
 }
 
@@ -193,11 +189,7 @@ func (b *EphemeralContainerApplyConfiguration) UnsetEnv() *EphemeralContainerApp
 
 // EditEnvItem edits one item of env in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditEnvItem(name string, edit func(*EnvVarApplyConfiguration)) *EphemeralContainerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "env")
-		return b
-	}
-	edit(applyimpl.Item(b, "env", name).(*EnvVarApplyConfiguration))
+	applyimpl.Edit(b, "env", edit, name)
 	return b
 }
 
@@ -215,11 +207,7 @@ func (b *EphemeralContainerApplyConfiguration) WithResources(value *ResourceRequ
 
 // EditResources edits resources in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditResources(edit func(*ResourceRequirementsApplyConfiguration)) *EphemeralContainerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resources")
-		return b
-	}
-	edit(applyimpl.Child(b, "resources").(*ResourceRequirementsApplyConfiguration))
+	applyimpl.Edit(b, "resources", edit)
 	return b
 }
 
@@ -297,11 +285,7 @@ func (b *EphemeralContainerApplyConfiguration) UnsetVolumeMounts() *EphemeralCon
 
 // EditVolumeMountsItem edits one item of volumeMounts in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditVolumeMountsItem(mountPath string, edit func(*VolumeMountApplyConfiguration)) *EphemeralContainerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "volumeMounts")
-		return b
-	}
-	edit(applyimpl.Item(b, "volumeMounts", mountPath).(*VolumeMountApplyConfiguration))
+	applyimpl.Edit(b, "volumeMounts", edit, mountPath)
 	return b
 }
 
@@ -331,11 +315,7 @@ func (b *EphemeralContainerApplyConfiguration) UnsetVolumeDevices() *EphemeralCo
 
 // EditVolumeDevicesItem edits one item of volumeDevices in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditVolumeDevicesItem(devicePath string, edit func(*VolumeDeviceApplyConfiguration)) *EphemeralContainerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "volumeDevices")
-		return b
-	}
-	edit(applyimpl.Item(b, "volumeDevices", devicePath).(*VolumeDeviceApplyConfiguration))
+	applyimpl.Edit(b, "volumeDevices", edit, devicePath)
 	return b
 }
 
@@ -353,11 +333,7 @@ func (b *EphemeralContainerApplyConfiguration) WithLivenessProbe(value *ProbeApp
 
 // EditLivenessProbe edits livenessProbe in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditLivenessProbe(edit func(*ProbeApplyConfiguration)) *EphemeralContainerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "livenessProbe")
-		return b
-	}
-	edit(applyimpl.Child(b, "livenessProbe").(*ProbeApplyConfiguration))
+	applyimpl.Edit(b, "livenessProbe", edit)
 	return b
 }
 
@@ -375,11 +351,7 @@ func (b *EphemeralContainerApplyConfiguration) WithReadinessProbe(value *ProbeAp
 
 // EditReadinessProbe edits readinessProbe in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditReadinessProbe(edit func(*ProbeApplyConfiguration)) *EphemeralContainerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "readinessProbe")
-		return b
-	}
-	edit(applyimpl.Child(b, "readinessProbe").(*ProbeApplyConfiguration))
+	applyimpl.Edit(b, "readinessProbe", edit)
 	return b
 }
 
@@ -397,11 +369,7 @@ func (b *EphemeralContainerApplyConfiguration) WithStartupProbe(value *ProbeAppl
 
 // EditStartupProbe edits startupProbe in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditStartupProbe(edit func(*ProbeApplyConfiguration)) *EphemeralContainerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "startupProbe")
-		return b
-	}
-	edit(applyimpl.Child(b, "startupProbe").(*ProbeApplyConfiguration))
+	applyimpl.Edit(b, "startupProbe", edit)
 	return b
 }
 
@@ -419,11 +387,7 @@ func (b *EphemeralContainerApplyConfiguration) WithLifecycle(value *LifecycleApp
 
 // EditLifecycle edits lifecycle in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditLifecycle(edit func(*LifecycleApplyConfiguration)) *EphemeralContainerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "lifecycle")
-		return b
-	}
-	edit(applyimpl.Child(b, "lifecycle").(*LifecycleApplyConfiguration))
+	applyimpl.Edit(b, "lifecycle", edit)
 	return b
 }
 
@@ -477,11 +441,7 @@ func (b *EphemeralContainerApplyConfiguration) WithSecurityContext(value *Securi
 
 // EditSecurityContext edits securityContext in place, creating it if absent.
 func (b *EphemeralContainerApplyConfiguration) EditSecurityContext(edit func(*SecurityContextApplyConfiguration)) *EphemeralContainerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "securityContext")
-		return b
-	}
-	edit(applyimpl.Child(b, "securityContext").(*SecurityContextApplyConfiguration))
+	applyimpl.Edit(b, "securityContext", edit)
 	return b
 }
 

@@ -190,6 +190,8 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetImage() *EphemeralCont
 }
 
 // WithCommand appends to command.
+//
+//go:noinline
 func (b *EphemeralContainerCommonApplyConfiguration) WithCommand(values ...string) *EphemeralContainerCommonApplyConfiguration {
 	applyimpl.Append(b, "command", &b.Tombstones.State, &b.Command, values)
 	return b
@@ -208,6 +210,8 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetCommand() *EphemeralCo
 }
 
 // WithArgs appends to args.
+//
+//go:noinline
 func (b *EphemeralContainerCommonApplyConfiguration) WithArgs(values ...string) *EphemeralContainerCommonApplyConfiguration {
 	applyimpl.Append(b, "args", &b.Tombstones.State, &b.Args, values)
 	return b
@@ -239,6 +243,8 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetWorkingDir() *Ephemera
 }
 
 // WithPorts appends to ports.
+//
+//go:noinline
 func (b *EphemeralContainerCommonApplyConfiguration) WithPorts(values ...*ContainerPortApplyConfiguration) *EphemeralContainerCommonApplyConfiguration {
 	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
@@ -258,11 +264,7 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetPorts() *EphemeralCont
 
 // EditPortsItem edits one item of ports in place, creating it if absent.
 func (b *EphemeralContainerCommonApplyConfiguration) EditPortsItem(containerPort int32, protocol corev1.Protocol, edit func(*ContainerPortApplyConfiguration)) *EphemeralContainerCommonApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "ports")
-		return b
-	}
-	edit(applyimpl.Item(b, "ports", containerPort, protocol).(*ContainerPortApplyConfiguration))
+	applyimpl.Edit(b, "ports", edit, containerPort, protocol)
 	return b
 }
 
@@ -273,6 +275,8 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetPortsItem(containerPor
 }
 
 // WithEnvFrom appends to envFrom.
+//
+//go:noinline
 func (b *EphemeralContainerCommonApplyConfiguration) WithEnvFrom(values ...*EnvFromSourceApplyConfiguration) *EphemeralContainerCommonApplyConfiguration {
 	applyimpl.AppendBuilders(b, "envFrom", &b.Tombstones.State, &b.EnvFrom, values)
 	return b
@@ -291,6 +295,8 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetEnvFrom() *EphemeralCo
 }
 
 // WithEnv appends to env.
+//
+//go:noinline
 func (b *EphemeralContainerCommonApplyConfiguration) WithEnv(values ...*EnvVarApplyConfiguration) *EphemeralContainerCommonApplyConfiguration {
 	applyimpl.AppendBuilders(b, "env", &b.Tombstones.State, &b.Env, values)
 	return b
@@ -310,11 +316,7 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetEnv() *EphemeralContai
 
 // EditEnvItem edits one item of env in place, creating it if absent.
 func (b *EphemeralContainerCommonApplyConfiguration) EditEnvItem(name string, edit func(*EnvVarApplyConfiguration)) *EphemeralContainerCommonApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "env")
-		return b
-	}
-	edit(applyimpl.Item(b, "env", name).(*EnvVarApplyConfiguration))
+	applyimpl.Edit(b, "env", edit, name)
 	return b
 }
 
@@ -333,11 +335,7 @@ func (b *EphemeralContainerCommonApplyConfiguration) WithResources(value *Resour
 
 // EditResources edits resources in place, creating it if absent.
 func (b *EphemeralContainerCommonApplyConfiguration) EditResources(edit func(*ResourceRequirementsApplyConfiguration)) *EphemeralContainerCommonApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resources")
-		return b
-	}
-	edit(applyimpl.Child(b, "resources").(*ResourceRequirementsApplyConfiguration))
+	applyimpl.Edit(b, "resources", edit)
 	return b
 }
 
@@ -348,6 +346,8 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetResources() *Ephemeral
 }
 
 // WithResizePolicy appends to resizePolicy.
+//
+//go:noinline
 func (b *EphemeralContainerCommonApplyConfiguration) WithResizePolicy(values ...*ContainerResizePolicyApplyConfiguration) *EphemeralContainerCommonApplyConfiguration {
 	applyimpl.AppendBuilders(b, "resizePolicy", &b.Tombstones.State, &b.ResizePolicy, values)
 	return b
@@ -379,6 +379,8 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetRestartPolicy() *Ephem
 }
 
 // WithRestartPolicyRules appends to restartPolicyRules.
+//
+//go:noinline
 func (b *EphemeralContainerCommonApplyConfiguration) WithRestartPolicyRules(values ...*ContainerRestartRuleApplyConfiguration) *EphemeralContainerCommonApplyConfiguration {
 	applyimpl.AppendBuilders(b, "restartPolicyRules", &b.Tombstones.State, &b.RestartPolicyRules, values)
 	return b
@@ -397,6 +399,8 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetRestartPolicyRules() *
 }
 
 // WithVolumeMounts appends to volumeMounts.
+//
+//go:noinline
 func (b *EphemeralContainerCommonApplyConfiguration) WithVolumeMounts(values ...*VolumeMountApplyConfiguration) *EphemeralContainerCommonApplyConfiguration {
 	applyimpl.AppendBuilders(b, "volumeMounts", &b.Tombstones.State, &b.VolumeMounts, values)
 	return b
@@ -416,11 +420,7 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetVolumeMounts() *Epheme
 
 // EditVolumeMountsItem edits one item of volumeMounts in place, creating it if absent.
 func (b *EphemeralContainerCommonApplyConfiguration) EditVolumeMountsItem(mountPath string, edit func(*VolumeMountApplyConfiguration)) *EphemeralContainerCommonApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "volumeMounts")
-		return b
-	}
-	edit(applyimpl.Item(b, "volumeMounts", mountPath).(*VolumeMountApplyConfiguration))
+	applyimpl.Edit(b, "volumeMounts", edit, mountPath)
 	return b
 }
 
@@ -431,6 +431,8 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetVolumeMountsItem(mount
 }
 
 // WithVolumeDevices appends to volumeDevices.
+//
+//go:noinline
 func (b *EphemeralContainerCommonApplyConfiguration) WithVolumeDevices(values ...*VolumeDeviceApplyConfiguration) *EphemeralContainerCommonApplyConfiguration {
 	applyimpl.AppendBuilders(b, "volumeDevices", &b.Tombstones.State, &b.VolumeDevices, values)
 	return b
@@ -450,11 +452,7 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetVolumeDevices() *Ephem
 
 // EditVolumeDevicesItem edits one item of volumeDevices in place, creating it if absent.
 func (b *EphemeralContainerCommonApplyConfiguration) EditVolumeDevicesItem(devicePath string, edit func(*VolumeDeviceApplyConfiguration)) *EphemeralContainerCommonApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "volumeDevices")
-		return b
-	}
-	edit(applyimpl.Item(b, "volumeDevices", devicePath).(*VolumeDeviceApplyConfiguration))
+	applyimpl.Edit(b, "volumeDevices", edit, devicePath)
 	return b
 }
 
@@ -473,11 +471,7 @@ func (b *EphemeralContainerCommonApplyConfiguration) WithLivenessProbe(value *Pr
 
 // EditLivenessProbe edits livenessProbe in place, creating it if absent.
 func (b *EphemeralContainerCommonApplyConfiguration) EditLivenessProbe(edit func(*ProbeApplyConfiguration)) *EphemeralContainerCommonApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "livenessProbe")
-		return b
-	}
-	edit(applyimpl.Child(b, "livenessProbe").(*ProbeApplyConfiguration))
+	applyimpl.Edit(b, "livenessProbe", edit)
 	return b
 }
 
@@ -496,11 +490,7 @@ func (b *EphemeralContainerCommonApplyConfiguration) WithReadinessProbe(value *P
 
 // EditReadinessProbe edits readinessProbe in place, creating it if absent.
 func (b *EphemeralContainerCommonApplyConfiguration) EditReadinessProbe(edit func(*ProbeApplyConfiguration)) *EphemeralContainerCommonApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "readinessProbe")
-		return b
-	}
-	edit(applyimpl.Child(b, "readinessProbe").(*ProbeApplyConfiguration))
+	applyimpl.Edit(b, "readinessProbe", edit)
 	return b
 }
 
@@ -519,11 +509,7 @@ func (b *EphemeralContainerCommonApplyConfiguration) WithStartupProbe(value *Pro
 
 // EditStartupProbe edits startupProbe in place, creating it if absent.
 func (b *EphemeralContainerCommonApplyConfiguration) EditStartupProbe(edit func(*ProbeApplyConfiguration)) *EphemeralContainerCommonApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "startupProbe")
-		return b
-	}
-	edit(applyimpl.Child(b, "startupProbe").(*ProbeApplyConfiguration))
+	applyimpl.Edit(b, "startupProbe", edit)
 	return b
 }
 
@@ -542,11 +528,7 @@ func (b *EphemeralContainerCommonApplyConfiguration) WithLifecycle(value *Lifecy
 
 // EditLifecycle edits lifecycle in place, creating it if absent.
 func (b *EphemeralContainerCommonApplyConfiguration) EditLifecycle(edit func(*LifecycleApplyConfiguration)) *EphemeralContainerCommonApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "lifecycle")
-		return b
-	}
-	edit(applyimpl.Child(b, "lifecycle").(*LifecycleApplyConfiguration))
+	applyimpl.Edit(b, "lifecycle", edit)
 	return b
 }
 
@@ -604,11 +586,7 @@ func (b *EphemeralContainerCommonApplyConfiguration) WithSecurityContext(value *
 
 // EditSecurityContext edits securityContext in place, creating it if absent.
 func (b *EphemeralContainerCommonApplyConfiguration) EditSecurityContext(edit func(*SecurityContextApplyConfiguration)) *EphemeralContainerCommonApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "securityContext")
-		return b
-	}
-	edit(applyimpl.Child(b, "securityContext").(*SecurityContextApplyConfiguration))
+	applyimpl.Edit(b, "securityContext", edit)
 	return b
 }
 

@@ -60,11 +60,7 @@ func (b *EphemeralVolumeSourceApplyConfiguration) WithVolumeClaimTemplate(value 
 
 // EditVolumeClaimTemplate edits volumeClaimTemplate in place, creating it if absent.
 func (b *EphemeralVolumeSourceApplyConfiguration) EditVolumeClaimTemplate(edit func(*PersistentVolumeClaimTemplateApplyConfiguration)) *EphemeralVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "volumeClaimTemplate")
-		return b
-	}
-	edit(applyimpl.Child(b, "volumeClaimTemplate").(*PersistentVolumeClaimTemplateApplyConfiguration))
+	applyimpl.Edit(b, "volumeClaimTemplate", edit)
 	return b
 }
 

@@ -36,6 +36,8 @@ func ExecActionFrom(obj *corev1.ExecAction) *ExecActionApplyConfiguration {
 }
 
 // WithCommand appends to command.
+//
+//go:noinline
 func (b *ExecActionApplyConfiguration) WithCommand(values ...string) *ExecActionApplyConfiguration {
 	applyimpl.Append(b, "command", &b.Tombstones.State, &b.Command, values)
 	return b

@@ -51,6 +51,8 @@ func FCVolumeSourceFrom(obj *corev1.FCVolumeSource) *FCVolumeSourceApplyConfigur
 }
 
 // WithTargetWWNs appends to targetWWNs.
+//
+//go:noinline
 func (b *FCVolumeSourceApplyConfiguration) WithTargetWWNs(values ...string) *FCVolumeSourceApplyConfiguration {
 	applyimpl.Append(b, "targetWWNs", &b.Tombstones.State, &b.TargetWWNs, values)
 	return b
@@ -108,6 +110,8 @@ func (b *FCVolumeSourceApplyConfiguration) UnsetReadOnly() *FCVolumeSourceApplyC
 }
 
 // WithWWIDs appends to wwids.
+//
+//go:noinline
 func (b *FCVolumeSourceApplyConfiguration) WithWWIDs(values ...string) *FCVolumeSourceApplyConfiguration {
 	applyimpl.Append(b, "wwids", &b.Tombstones.State, &b.WWIDs, values)
 	return b

@@ -86,11 +86,7 @@ func (b *FlexPersistentVolumeSourceApplyConfiguration) WithSecretRef(value *Secr
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *FlexPersistentVolumeSourceApplyConfiguration) EditSecretRef(edit func(*SecretReferenceApplyConfiguration)) *FlexPersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "secretRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "secretRef").(*SecretReferenceApplyConfiguration))
+	applyimpl.Edit(b, "secretRef", edit)
 	return b
 }
 
@@ -115,7 +111,7 @@ func (b *FlexPersistentVolumeSourceApplyConfiguration) UnsetReadOnly() *FlexPers
 
 // WithOptions merges entries into options.
 func (b *FlexPersistentVolumeSourceApplyConfiguration) WithOptions(entries map[string]string) *FlexPersistentVolumeSourceApplyConfiguration {
-	applyimpl.Add(b, "options", entries)
+	applyimpl.AddStrings(b, "options", entries)
 	return b
 }
 

@@ -86,11 +86,7 @@ func (b *FlexVolumeSourceApplyConfiguration) WithSecretRef(value *LocalObjectRef
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *FlexVolumeSourceApplyConfiguration) EditSecretRef(edit func(*LocalObjectReferenceApplyConfiguration)) *FlexVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "secretRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "secretRef").(*LocalObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "secretRef", edit)
 	return b
 }
 
@@ -115,7 +111,7 @@ func (b *FlexVolumeSourceApplyConfiguration) UnsetReadOnly() *FlexVolumeSourceAp
 
 // WithOptions merges entries into options.
 func (b *FlexVolumeSourceApplyConfiguration) WithOptions(entries map[string]string) *FlexVolumeSourceApplyConfiguration {
-	applyimpl.Add(b, "options", entries)
+	applyimpl.AddStrings(b, "options", entries)
 	return b
 }
 

@@ -49,6 +49,8 @@ func (b *HostAliasApplyConfiguration) UnsetIP() *HostAliasApplyConfiguration {
 }
 
 // WithHostnames appends to hostnames.
+//
+//go:noinline
 func (b *HostAliasApplyConfiguration) WithHostnames(values ...string) *HostAliasApplyConfiguration {
 	applyimpl.Append(b, "hostnames", &b.Tombstones.State, &b.Hostnames, values)
 	return b

@@ -152,6 +152,8 @@ func (b *ISCSIPersistentVolumeSourceApplyConfiguration) UnsetReadOnly() *ISCSIPe
 }
 
 // WithPortals appends to portals.
+//
+//go:noinline
 func (b *ISCSIPersistentVolumeSourceApplyConfiguration) WithPortals(values ...string) *ISCSIPersistentVolumeSourceApplyConfiguration {
 	applyimpl.Append(b, "portals", &b.Tombstones.State, &b.Portals, values)
 	return b
@@ -204,11 +206,7 @@ func (b *ISCSIPersistentVolumeSourceApplyConfiguration) WithSecretRef(value *Sec
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *ISCSIPersistentVolumeSourceApplyConfiguration) EditSecretRef(edit func(*SecretReferenceApplyConfiguration)) *ISCSIPersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "secretRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "secretRef").(*SecretReferenceApplyConfiguration))
+	applyimpl.Edit(b, "secretRef", edit)
 	return b
 }
 

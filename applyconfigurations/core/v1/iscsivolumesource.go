@@ -152,6 +152,8 @@ func (b *ISCSIVolumeSourceApplyConfiguration) UnsetReadOnly() *ISCSIVolumeSource
 }
 
 // WithPortals appends to portals.
+//
+//go:noinline
 func (b *ISCSIVolumeSourceApplyConfiguration) WithPortals(values ...string) *ISCSIVolumeSourceApplyConfiguration {
 	applyimpl.Append(b, "portals", &b.Tombstones.State, &b.Portals, values)
 	return b
@@ -204,11 +206,7 @@ func (b *ISCSIVolumeSourceApplyConfiguration) WithSecretRef(value *LocalObjectRe
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *ISCSIVolumeSourceApplyConfiguration) EditSecretRef(edit func(*LocalObjectReferenceApplyConfiguration)) *ISCSIVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "secretRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "secretRef").(*LocalObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "secretRef", edit)
 	return b
 }
 

@@ -61,11 +61,7 @@ func (b *LifecycleApplyConfiguration) WithPostStart(value *LifecycleHandlerApply
 
 // EditPostStart edits postStart in place, creating it if absent.
 func (b *LifecycleApplyConfiguration) EditPostStart(edit func(*LifecycleHandlerApplyConfiguration)) *LifecycleApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "postStart")
-		return b
-	}
-	edit(applyimpl.Child(b, "postStart").(*LifecycleHandlerApplyConfiguration))
+	applyimpl.Edit(b, "postStart", edit)
 	return b
 }
 
@@ -84,11 +80,7 @@ func (b *LifecycleApplyConfiguration) WithPreStop(value *LifecycleHandlerApplyCo
 
 // EditPreStop edits preStop in place, creating it if absent.
 func (b *LifecycleApplyConfiguration) EditPreStop(edit func(*LifecycleHandlerApplyConfiguration)) *LifecycleApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "preStop")
-		return b
-	}
-	edit(applyimpl.Child(b, "preStop").(*LifecycleHandlerApplyConfiguration))
+	applyimpl.Edit(b, "preStop", edit)
 	return b
 }
 

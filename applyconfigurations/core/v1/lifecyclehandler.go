@@ -52,11 +52,7 @@ func (b *LifecycleHandlerApplyConfiguration) WithExec(value *ExecActionApplyConf
 
 // EditExec edits exec in place, creating it if absent.
 func (b *LifecycleHandlerApplyConfiguration) EditExec(edit func(*ExecActionApplyConfiguration)) *LifecycleHandlerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "exec")
-		return b
-	}
-	edit(applyimpl.Child(b, "exec").(*ExecActionApplyConfiguration))
+	applyimpl.Edit(b, "exec", edit)
 	return b
 }
 
@@ -75,11 +71,7 @@ func (b *LifecycleHandlerApplyConfiguration) WithHTTPGet(value *HTTPGetActionApp
 
 // EditHTTPGet edits httpGet in place, creating it if absent.
 func (b *LifecycleHandlerApplyConfiguration) EditHTTPGet(edit func(*HTTPGetActionApplyConfiguration)) *LifecycleHandlerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "httpGet")
-		return b
-	}
-	edit(applyimpl.Child(b, "httpGet").(*HTTPGetActionApplyConfiguration))
+	applyimpl.Edit(b, "httpGet", edit)
 	return b
 }
 
@@ -98,11 +90,7 @@ func (b *LifecycleHandlerApplyConfiguration) WithTCPSocket(value *TCPSocketActio
 
 // EditTCPSocket edits tcpSocket in place, creating it if absent.
 func (b *LifecycleHandlerApplyConfiguration) EditTCPSocket(edit func(*TCPSocketActionApplyConfiguration)) *LifecycleHandlerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "tcpSocket")
-		return b
-	}
-	edit(applyimpl.Child(b, "tcpSocket").(*TCPSocketActionApplyConfiguration))
+	applyimpl.Edit(b, "tcpSocket", edit)
 	return b
 }
 
@@ -121,11 +109,7 @@ func (b *LifecycleHandlerApplyConfiguration) WithSleep(value *SleepActionApplyCo
 
 // EditSleep edits sleep in place, creating it if absent.
 func (b *LifecycleHandlerApplyConfiguration) EditSleep(edit func(*SleepActionApplyConfiguration)) *LifecycleHandlerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "sleep")
-		return b
-	}
-	edit(applyimpl.Child(b, "sleep").(*SleepActionApplyConfiguration))
+	applyimpl.Edit(b, "sleep", edit)
 	return b
 }
 

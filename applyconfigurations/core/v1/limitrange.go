@@ -77,11 +77,7 @@ func (b *LimitRangeApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMeta
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *LimitRangeApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *LimitRangeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -195,7 +191,7 @@ func (b *LimitRangeApplyConfiguration) UnsetDeletionGracePeriodSeconds() *LimitR
 
 // WithLabels merges entries into metadata.labels.
 func (b *LimitRangeApplyConfiguration) WithLabels(entries map[string]string) *LimitRangeApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -219,7 +215,7 @@ func (b *LimitRangeApplyConfiguration) UnsetLabelsKey(keys ...string) *LimitRang
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *LimitRangeApplyConfiguration) WithAnnotations(entries map[string]string) *LimitRangeApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -261,11 +257,7 @@ func (b *LimitRangeApplyConfiguration) UnsetOwnerReferences() *LimitRangeApplyCo
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *LimitRangeApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *LimitRangeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -308,11 +300,7 @@ func (b *LimitRangeApplyConfiguration) WithSpec(value *LimitRangeSpecApplyConfig
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *LimitRangeApplyConfiguration) EditSpec(edit func(*LimitRangeSpecApplyConfiguration)) *LimitRangeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*LimitRangeSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 

@@ -64,6 +64,8 @@ func (b *LinuxContainerUserApplyConfiguration) UnsetGID() *LinuxContainerUserApp
 }
 
 // WithSupplementalGroups appends to supplementalGroups.
+//
+//go:noinline
 func (b *LinuxContainerUserApplyConfiguration) WithSupplementalGroups(values ...int64) *LinuxContainerUserApplyConfiguration {
 	applyimpl.Append(b, "supplementalGroups", &b.Tombstones.State, &b.SupplementalGroups, values)
 	return b

@@ -89,6 +89,8 @@ func (b *LoadBalancerIngressApplyConfiguration) UnsetIPMode() *LoadBalancerIngre
 }
 
 // WithPorts appends to ports.
+//
+//go:noinline
 func (b *LoadBalancerIngressApplyConfiguration) WithPorts(values ...*PortStatusApplyConfiguration) *LoadBalancerIngressApplyConfiguration {
 	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b

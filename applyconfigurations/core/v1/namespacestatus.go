@@ -49,6 +49,8 @@ func (b *NamespaceStatusApplyConfiguration) UnsetPhase() *NamespaceStatusApplyCo
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *NamespaceStatusApplyConfiguration) WithConditions(values ...*NamespaceConditionApplyConfiguration) *NamespaceStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -68,11 +70,7 @@ func (b *NamespaceStatusApplyConfiguration) UnsetConditions() *NamespaceStatusAp
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *NamespaceStatusApplyConfiguration) EditConditionsItem(keyType corev1.NamespaceConditionType, edit func(*NamespaceConditionApplyConfiguration)) *NamespaceStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*NamespaceConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

@@ -89,11 +89,7 @@ func (b *NodeApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApplyC
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *NodeApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *NodeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -207,7 +203,7 @@ func (b *NodeApplyConfiguration) UnsetDeletionGracePeriodSeconds() *NodeApplyCon
 
 // WithLabels merges entries into metadata.labels.
 func (b *NodeApplyConfiguration) WithLabels(entries map[string]string) *NodeApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -231,7 +227,7 @@ func (b *NodeApplyConfiguration) UnsetLabelsKey(keys ...string) *NodeApplyConfig
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *NodeApplyConfiguration) WithAnnotations(entries map[string]string) *NodeApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -273,11 +269,7 @@ func (b *NodeApplyConfiguration) UnsetOwnerReferences() *NodeApplyConfiguration 
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *NodeApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *NodeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -320,11 +312,7 @@ func (b *NodeApplyConfiguration) WithSpec(value *NodeSpecApplyConfiguration) *No
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *NodeApplyConfiguration) EditSpec(edit func(*NodeSpecApplyConfiguration)) *NodeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*NodeSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -343,11 +331,7 @@ func (b *NodeApplyConfiguration) WithStatus(value *NodeStatusApplyConfiguration)
 
 // EditStatus edits status in place, creating it if absent.
 func (b *NodeApplyConfiguration) EditStatus(edit func(*NodeStatusApplyConfiguration)) *NodeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*NodeStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

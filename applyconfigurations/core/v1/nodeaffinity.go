@@ -55,11 +55,7 @@ func (b *NodeAffinityApplyConfiguration) WithRequiredDuringSchedulingIgnoredDuri
 
 // EditRequiredDuringSchedulingIgnoredDuringExecution edits requiredDuringSchedulingIgnoredDuringExecution in place, creating it if absent.
 func (b *NodeAffinityApplyConfiguration) EditRequiredDuringSchedulingIgnoredDuringExecution(edit func(*NodeSelectorApplyConfiguration)) *NodeAffinityApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "requiredDuringSchedulingIgnoredDuringExecution")
-		return b
-	}
-	edit(applyimpl.Child(b, "requiredDuringSchedulingIgnoredDuringExecution").(*NodeSelectorApplyConfiguration))
+	applyimpl.Edit(b, "requiredDuringSchedulingIgnoredDuringExecution", edit)
 	return b
 }
 
@@ -70,6 +66,8 @@ func (b *NodeAffinityApplyConfiguration) UnsetRequiredDuringSchedulingIgnoredDur
 }
 
 // WithPreferredDuringSchedulingIgnoredDuringExecution appends to preferredDuringSchedulingIgnoredDuringExecution.
+//
+//go:noinline
 func (b *NodeAffinityApplyConfiguration) WithPreferredDuringSchedulingIgnoredDuringExecution(values ...*PreferredSchedulingTermApplyConfiguration) *NodeAffinityApplyConfiguration {
 	applyimpl.AppendBuilders(b, "preferredDuringSchedulingIgnoredDuringExecution", &b.Tombstones.State, &b.PreferredDuringSchedulingIgnoredDuringExecution, values)
 	return b

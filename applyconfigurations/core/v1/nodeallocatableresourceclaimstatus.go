@@ -56,6 +56,8 @@ func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) UnsetResourceClai
 }
 
 // WithContainers appends to containers.
+//
+//go:noinline
 func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) WithContainers(values ...string) *NodeAllocatableResourceClaimStatusApplyConfiguration {
 	applyimpl.Append(b, "containers", &b.Tombstones.State, &b.Containers, values)
 	return b
@@ -80,6 +82,8 @@ func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) UnsetContainersIt
 }
 
 // WithMapping appends to mapping.
+//
+//go:noinline
 func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) WithMapping(values ...*NodeAllocatableMappedResourcesApplyConfiguration) *NodeAllocatableResourceClaimStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "mapping", &b.Tombstones.State, &b.Mapping, values)
 	return b
@@ -99,11 +103,7 @@ func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) UnsetMapping() *N
 
 // EditMappingItem edits one item of mapping in place, creating it if absent.
 func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) EditMappingItem(name corev1.ResourceName, edit func(*NodeAllocatableMappedResourcesApplyConfiguration)) *NodeAllocatableResourceClaimStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "mapping")
-		return b
-	}
-	edit(applyimpl.Item(b, "mapping", name).(*NodeAllocatableMappedResourcesApplyConfiguration))
+	applyimpl.Edit(b, "mapping", edit, name)
 	return b
 }
 
@@ -114,6 +114,8 @@ func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) UnsetMappingItem(
 }
 
 // WithOverhead appends to overhead.
+//
+//go:noinline
 func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) WithOverhead(values ...*NodeAllocatableOverheadResourcesApplyConfiguration) *NodeAllocatableResourceClaimStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "overhead", &b.Tombstones.State, &b.Overhead, values)
 	return b
@@ -133,11 +135,7 @@ func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) UnsetOverhead() *
 
 // EditOverheadItem edits one item of overhead in place, creating it if absent.
 func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) EditOverheadItem(name corev1.ResourceName, edit func(*NodeAllocatableOverheadResourcesApplyConfiguration)) *NodeAllocatableResourceClaimStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "overhead")
-		return b
-	}
-	edit(applyimpl.Item(b, "overhead", name).(*NodeAllocatableOverheadResourcesApplyConfiguration))
+	applyimpl.Edit(b, "overhead", edit, name)
 	return b
 }
 

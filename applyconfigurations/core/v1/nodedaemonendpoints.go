@@ -40,11 +40,7 @@ func (b *NodeDaemonEndpointsApplyConfiguration) WithKubeletEndpoint(value *Daemo
 
 // EditKubeletEndpoint edits kubeletEndpoint in place, creating it if absent.
 func (b *NodeDaemonEndpointsApplyConfiguration) EditKubeletEndpoint(edit func(*DaemonEndpointApplyConfiguration)) *NodeDaemonEndpointsApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "kubeletEndpoint")
-		return b
-	}
-	edit(applyimpl.Child(b, "kubeletEndpoint").(*DaemonEndpointApplyConfiguration))
+	applyimpl.Edit(b, "kubeletEndpoint", edit)
 	return b
 }
 

@@ -35,6 +35,8 @@ func NodePodPreemptionPolicyFrom(obj *corev1.NodePodPreemptionPolicy) *NodePodPr
 }
 
 // WithDisableResizePreemption appends to disableResizePreemption.
+//
+//go:noinline
 func (b *NodePodPreemptionPolicyApplyConfiguration) WithDisableResizePreemption(values ...string) *NodePodPreemptionPolicyApplyConfiguration {
 	applyimpl.Append(b, "disableResizePreemption", &b.Tombstones.State, &b.DisableResizePreemption, values)
 	return b

@@ -34,6 +34,8 @@ func NodeSelectorFrom(obj *corev1.NodeSelector) *NodeSelectorApplyConfiguration 
 }
 
 // WithNodeSelectorTerms appends to nodeSelectorTerms.
+//
+//go:noinline
 func (b *NodeSelectorApplyConfiguration) WithNodeSelectorTerms(values ...*NodeSelectorTermApplyConfiguration) *NodeSelectorApplyConfiguration {
 	applyimpl.AppendBuilders(b, "nodeSelectorTerms", &b.Tombstones.State, &b.NodeSelectorTerms, values)
 	return b

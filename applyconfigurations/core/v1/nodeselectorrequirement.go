@@ -70,6 +70,8 @@ func (b *NodeSelectorRequirementApplyConfiguration) UnsetOperator() *NodeSelecto
 }
 
 // WithValues appends to values.
+//
+//go:noinline
 func (b *NodeSelectorRequirementApplyConfiguration) WithValues(values ...string) *NodeSelectorRequirementApplyConfiguration {
 	applyimpl.Append(b, "values", &b.Tombstones.State, &b.Values, values)
 	return b

@@ -37,6 +37,8 @@ func NodeSelectorTermFrom(obj *corev1.NodeSelectorTerm) *NodeSelectorTermApplyCo
 }
 
 // WithMatchExpressions appends to matchExpressions.
+//
+//go:noinline
 func (b *NodeSelectorTermApplyConfiguration) WithMatchExpressions(values ...*NodeSelectorRequirementApplyConfiguration) *NodeSelectorTermApplyConfiguration {
 	applyimpl.AppendBuilders(b, "matchExpressions", &b.Tombstones.State, &b.MatchExpressions, values)
 	return b
@@ -49,6 +51,8 @@ func (b *NodeSelectorTermApplyConfiguration) ReplaceMatchExpressions(values ...*
 }
 
 // WithMatchFields appends to matchFields.
+//
+//go:noinline
 func (b *NodeSelectorTermApplyConfiguration) WithMatchFields(values ...*NodeSelectorRequirementApplyConfiguration) *NodeSelectorTermApplyConfiguration {
 	applyimpl.AppendBuilders(b, "matchFields", &b.Tombstones.State, &b.MatchFields, values)
 	return b

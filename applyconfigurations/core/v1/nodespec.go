@@ -71,6 +71,8 @@ func (b *NodeSpecApplyConfiguration) UnsetPodCIDR() *NodeSpecApplyConfiguration 
 }
 
 // WithPodCIDRs appends to podCIDRs.
+//
+//go:noinline
 func (b *NodeSpecApplyConfiguration) WithPodCIDRs(values ...string) *NodeSpecApplyConfiguration {
 	applyimpl.Append(b, "podCIDRs", &b.Tombstones.State, &b.PodCIDRs, values)
 	return b
@@ -121,6 +123,8 @@ func (b *NodeSpecApplyConfiguration) UnsetUnschedulable() *NodeSpecApplyConfigur
 }
 
 // WithTaints appends to taints.
+//
+//go:noinline
 func (b *NodeSpecApplyConfiguration) WithTaints(values ...*TaintApplyConfiguration) *NodeSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "taints", &b.Tombstones.State, &b.Taints, values)
 	return b
@@ -147,11 +151,7 @@ func (b *NodeSpecApplyConfiguration) WithConfigSource(value *NodeConfigSourceApp
 
 // EditConfigSource edits configSource in place, creating it if absent.
 func (b *NodeSpecApplyConfiguration) EditConfigSource(edit func(*NodeConfigSourceApplyConfiguration)) *NodeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "configSource")
-		return b
-	}
-	edit(applyimpl.Child(b, "configSource").(*NodeConfigSourceApplyConfiguration))
+	applyimpl.Edit(b, "configSource", edit)
 	return b
 }
 
@@ -183,11 +183,7 @@ func (b *NodeSpecApplyConfiguration) WithPodPreemptionPolicy(value *NodePodPreem
 
 // EditPodPreemptionPolicy edits podPreemptionPolicy in place, creating it if absent.
 func (b *NodeSpecApplyConfiguration) EditPodPreemptionPolicy(edit func(*NodePodPreemptionPolicyApplyConfiguration)) *NodeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "podPreemptionPolicy")
-		return b
-	}
-	edit(applyimpl.Child(b, "podPreemptionPolicy").(*NodePodPreemptionPolicyApplyConfiguration))
+	applyimpl.Edit(b, "podPreemptionPolicy", edit)
 	return b
 }
 

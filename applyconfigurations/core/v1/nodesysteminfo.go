@@ -207,11 +207,7 @@ func (b *NodeSystemInfoApplyConfiguration) WithSwap(value *NodeSwapStatusApplyCo
 
 // EditSwap edits swap in place, creating it if absent.
 func (b *NodeSystemInfoApplyConfiguration) EditSwap(edit func(*NodeSwapStatusApplyConfiguration)) *NodeSystemInfoApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "swap")
-		return b
-	}
-	edit(applyimpl.Child(b, "swap").(*NodeSwapStatusApplyConfiguration))
+	applyimpl.Edit(b, "swap", edit)
 	return b
 }
 

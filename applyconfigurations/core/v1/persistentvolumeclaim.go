@@ -87,11 +87,7 @@ func (b *PersistentVolumeClaimApplyConfiguration) WithObjectMeta(value *metav1ac
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *PersistentVolumeClaimApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *PersistentVolumeClaimApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -205,7 +201,7 @@ func (b *PersistentVolumeClaimApplyConfiguration) UnsetDeletionGracePeriodSecond
 
 // WithLabels merges entries into metadata.labels.
 func (b *PersistentVolumeClaimApplyConfiguration) WithLabels(entries map[string]string) *PersistentVolumeClaimApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -229,7 +225,7 @@ func (b *PersistentVolumeClaimApplyConfiguration) UnsetLabelsKey(keys ...string)
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *PersistentVolumeClaimApplyConfiguration) WithAnnotations(entries map[string]string) *PersistentVolumeClaimApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -271,11 +267,7 @@ func (b *PersistentVolumeClaimApplyConfiguration) UnsetOwnerReferences() *Persis
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *PersistentVolumeClaimApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *PersistentVolumeClaimApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -318,11 +310,7 @@ func (b *PersistentVolumeClaimApplyConfiguration) WithSpec(value *PersistentVolu
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *PersistentVolumeClaimApplyConfiguration) EditSpec(edit func(*PersistentVolumeClaimSpecApplyConfiguration)) *PersistentVolumeClaimApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*PersistentVolumeClaimSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -341,11 +329,7 @@ func (b *PersistentVolumeClaimApplyConfiguration) WithStatus(value *PersistentVo
 
 // EditStatus edits status in place, creating it if absent.
 func (b *PersistentVolumeClaimApplyConfiguration) EditStatus(edit func(*PersistentVolumeClaimStatusApplyConfiguration)) *PersistentVolumeClaimApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*PersistentVolumeClaimStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

@@ -125,6 +125,8 @@ func (b *PersistentVolumeClaimStatusApplyConfiguration) UnsetPhase() *Persistent
 }
 
 // WithAccessModes appends to accessModes.
+//
+//go:noinline
 func (b *PersistentVolumeClaimStatusApplyConfiguration) WithAccessModes(values ...corev1.PersistentVolumeAccessMode) *PersistentVolumeClaimStatusApplyConfiguration {
 	applyimpl.Append(b, "accessModes", &b.Tombstones.State, &b.AccessModes, values)
 	return b
@@ -167,6 +169,8 @@ func (b *PersistentVolumeClaimStatusApplyConfiguration) UnsetCapacityKey(keys ..
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *PersistentVolumeClaimStatusApplyConfiguration) WithConditions(values ...*PersistentVolumeClaimConditionApplyConfiguration) *PersistentVolumeClaimStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -186,11 +190,7 @@ func (b *PersistentVolumeClaimStatusApplyConfiguration) UnsetConditions() *Persi
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *PersistentVolumeClaimStatusApplyConfiguration) EditConditionsItem(keyType corev1.PersistentVolumeClaimConditionType, edit func(*PersistentVolumeClaimConditionApplyConfiguration)) *PersistentVolumeClaimStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*PersistentVolumeClaimConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 
@@ -270,11 +270,7 @@ func (b *PersistentVolumeClaimStatusApplyConfiguration) WithModifyVolumeStatus(v
 
 // EditModifyVolumeStatus edits modifyVolumeStatus in place, creating it if absent.
 func (b *PersistentVolumeClaimStatusApplyConfiguration) EditModifyVolumeStatus(edit func(*ModifyVolumeStatusApplyConfiguration)) *PersistentVolumeClaimStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "modifyVolumeStatus")
-		return b
-	}
-	edit(applyimpl.Child(b, "modifyVolumeStatus").(*ModifyVolumeStatusApplyConfiguration))
+	applyimpl.Edit(b, "modifyVolumeStatus", edit)
 	return b
 }
 
@@ -293,11 +289,7 @@ func (b *PersistentVolumeClaimStatusApplyConfiguration) WithHealthStatus(value *
 
 // EditHealthStatus edits healthStatus in place, creating it if absent.
 func (b *PersistentVolumeClaimStatusApplyConfiguration) EditHealthStatus(edit func(*VolumeHealthStatusApplyConfiguration)) *PersistentVolumeClaimStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "healthStatus")
-		return b
-	}
-	edit(applyimpl.Child(b, "healthStatus").(*VolumeHealthStatusApplyConfiguration))
+	applyimpl.Edit(b, "healthStatus", edit)
 	return b
 }
 

@@ -52,11 +52,7 @@ func (b *PersistentVolumeClaimTemplateApplyConfiguration) WithObjectMeta(value *
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *PersistentVolumeClaimTemplateApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *PersistentVolumeClaimTemplateApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -176,7 +172,7 @@ func (b *PersistentVolumeClaimTemplateApplyConfiguration) UnsetDeletionGracePeri
 
 // WithLabels merges entries into metadata.labels.
 func (b *PersistentVolumeClaimTemplateApplyConfiguration) WithLabels(entries map[string]string) *PersistentVolumeClaimTemplateApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -200,7 +196,7 @@ func (b *PersistentVolumeClaimTemplateApplyConfiguration) UnsetLabelsKey(keys ..
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *PersistentVolumeClaimTemplateApplyConfiguration) WithAnnotations(entries map[string]string) *PersistentVolumeClaimTemplateApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -242,11 +238,7 @@ func (b *PersistentVolumeClaimTemplateApplyConfiguration) UnsetOwnerReferences()
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *PersistentVolumeClaimTemplateApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *PersistentVolumeClaimTemplateApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -289,11 +281,7 @@ func (b *PersistentVolumeClaimTemplateApplyConfiguration) WithSpec(value *Persis
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *PersistentVolumeClaimTemplateApplyConfiguration) EditSpec(edit func(*PersistentVolumeClaimSpecApplyConfiguration)) *PersistentVolumeClaimTemplateApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*PersistentVolumeClaimSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 

@@ -143,11 +143,7 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithGCEPersistentDisk(value *
 
 // EditGCEPersistentDisk edits gcePersistentDisk in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditGCEPersistentDisk(edit func(*GCEPersistentDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "gcePersistentDisk")
-		return b
-	}
-	edit(applyimpl.Child(b, "gcePersistentDisk").(*GCEPersistentDiskVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "gcePersistentDisk", edit)
 	return b
 }
 
@@ -166,11 +162,7 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithAWSElasticBlockStore(valu
 
 // EditAWSElasticBlockStore edits awsElasticBlockStore in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditAWSElasticBlockStore(edit func(*AWSElasticBlockStoreVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "awsElasticBlockStore")
-		return b
-	}
-	edit(applyimpl.Child(b, "awsElasticBlockStore").(*AWSElasticBlockStoreVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "awsElasticBlockStore", edit)
 	return b
 }
 
@@ -189,11 +181,7 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithHostPath(value *HostPathV
 
 // EditHostPath edits hostPath in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditHostPath(edit func(*HostPathVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "hostPath")
-		return b
-	}
-	edit(applyimpl.Child(b, "hostPath").(*HostPathVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "hostPath", edit)
 	return b
 }
 
@@ -212,11 +200,7 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithGlusterfs(value *Glusterf
 
 // EditGlusterfs edits glusterfs in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditGlusterfs(edit func(*GlusterfsPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "glusterfs")
-		return b
-	}
-	edit(applyimpl.Child(b, "glusterfs").(*GlusterfsPersistentVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "glusterfs", edit)
 	return b
 }
 
@@ -235,11 +219,7 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithNFS(value *NFSVolumeSourc
 
 // EditNFS edits nfs in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditNFS(edit func(*NFSVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "nfs")
-		return b
-	}
-	edit(applyimpl.Child(b, "nfs").(*NFSVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "nfs", edit)
 	return b
 }
 
@@ -258,11 +238,7 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithRBD(value *RBDPersistentV
 
 // EditRBD edits rbd in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditRBD(edit func(*RBDPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "rbd")
-		return b
-	}
-	edit(applyimpl.Child(b, "rbd").(*RBDPersistentVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "rbd", edit)
 	return b
 }
 
@@ -281,11 +257,7 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithISCSI(value *ISCSIPersist
 
 // EditISCSI edits iscsi in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditISCSI(edit func(*ISCSIPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "iscsi")
-		return b
-	}
-	edit(applyimpl.Child(b, "iscsi").(*ISCSIPersistentVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "iscsi", edit)
 	return b
 }
 
@@ -304,11 +276,7 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithCinder(value *CinderPersi
 
 // EditCinder edits cinder in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditCinder(edit func(*CinderPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "cinder")
-		return b
-	}
-	edit(applyimpl.Child(b, "cinder").(*CinderPersistentVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "cinder", edit)
 	return b
 }
 
@@ -327,11 +295,7 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithCephFS(value *CephFSPersi
 
 // EditCephFS edits cephfs in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditCephFS(edit func(*CephFSPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "cephfs")
-		return b
-	}
-	edit(applyimpl.Child(b, "cephfs").(*CephFSPersistentVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "cephfs", edit)
 	return b
 }
 
@@ -350,11 +314,7 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithFC(value *FCVolumeSourceA
 
 // EditFC edits fc in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditFC(edit func(*FCVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "fc")
-		return b
-	}
-	edit(applyimpl.Child(b, "fc").(*FCVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "fc", edit)
 	return b
 }
 
@@ -373,11 +333,7 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithFlocker(value *FlockerVol
 
 // EditFlocker edits flocker in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditFlocker(edit func(*FlockerVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "flocker")
-		return b
-	}
-	edit(applyimpl.Child(b, "flocker").(*FlockerVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "flocker", edit)
 	return b
 }
 
@@ -396,11 +352,7 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithFlexVolume(value *FlexPer
 
 // EditFlexVolume edits flexVolume in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditFlexVolume(edit func(*FlexPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "flexVolume")
-		return b
-	}
-	edit(applyimpl.Child(b, "flexVolume").(*FlexPersistentVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "flexVolume", edit)
 	return b
 }
 
@@ -419,11 +371,7 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithAzureFile(value *AzureFil
 
 // EditAzureFile edits azureFile in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditAzureFile(edit func(*AzureFilePersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "azureFile")
-		return b
-	}
-	edit(applyimpl.Child(b, "azureFile").(*AzureFilePersistentVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "azureFile", edit)
 	return b
 }
 
@@ -442,11 +390,7 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithVsphereVolume(value *Vsph
 
 // EditVsphereVolume edits vsphereVolume in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditVsphereVolume(edit func(*VsphereVirtualDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "vsphereVolume")
-		return b
-	}
-	edit(applyimpl.Child(b, "vsphereVolume").(*VsphereVirtualDiskVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "vsphereVolume", edit)
 	return b
 }
 
@@ -465,11 +409,7 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithQuobyte(value *QuobyteVol
 
 // EditQuobyte edits quobyte in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditQuobyte(edit func(*QuobyteVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "quobyte")
-		return b
-	}
-	edit(applyimpl.Child(b, "quobyte").(*QuobyteVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "quobyte", edit)
 	return b
 }
 
@@ -488,11 +428,7 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithAzureDisk(value *AzureDis
 
 // EditAzureDisk edits azureDisk in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditAzureDisk(edit func(*AzureDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "azureDisk")
-		return b
-	}
-	edit(applyimpl.Child(b, "azureDisk").(*AzureDiskVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "azureDisk", edit)
 	return b
 }
 
@@ -511,11 +447,7 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithPhotonPersistentDisk(valu
 
 // EditPhotonPersistentDisk edits photonPersistentDisk in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditPhotonPersistentDisk(edit func(*PhotonPersistentDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "photonPersistentDisk")
-		return b
-	}
-	edit(applyimpl.Child(b, "photonPersistentDisk").(*PhotonPersistentDiskVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "photonPersistentDisk", edit)
 	return b
 }
 
@@ -534,11 +466,7 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithPortworxVolume(value *Por
 
 // EditPortworxVolume edits portworxVolume in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditPortworxVolume(edit func(*PortworxVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "portworxVolume")
-		return b
-	}
-	edit(applyimpl.Child(b, "portworxVolume").(*PortworxVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "portworxVolume", edit)
 	return b
 }
 
@@ -557,11 +485,7 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithScaleIO(value *ScaleIOPer
 
 // EditScaleIO edits scaleIO in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditScaleIO(edit func(*ScaleIOPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "scaleIO")
-		return b
-	}
-	edit(applyimpl.Child(b, "scaleIO").(*ScaleIOPersistentVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "scaleIO", edit)
 	return b
 }
 
@@ -580,11 +504,7 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithLocal(value *LocalVolumeS
 
 // EditLocal edits local in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditLocal(edit func(*LocalVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "local")
-		return b
-	}
-	edit(applyimpl.Child(b, "local").(*LocalVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "local", edit)
 	return b
 }
 
@@ -603,11 +523,7 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithStorageOS(value *StorageO
 
 // EditStorageOS edits storageos in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditStorageOS(edit func(*StorageOSPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "storageos")
-		return b
-	}
-	edit(applyimpl.Child(b, "storageos").(*StorageOSPersistentVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "storageos", edit)
 	return b
 }
 
@@ -626,11 +542,7 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithCSI(value *CSIPersistentV
 
 // EditCSI edits csi in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditCSI(edit func(*CSIPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "csi")
-		return b
-	}
-	edit(applyimpl.Child(b, "csi").(*CSIPersistentVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "csi", edit)
 	return b
 }
 

@@ -110,11 +110,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithGCEPersistentDisk(value *GC
 
 // EditGCEPersistentDisk edits gcePersistentDisk in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditGCEPersistentDisk(edit func(*GCEPersistentDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "gcePersistentDisk")
-		return b
-	}
-	edit(applyimpl.Child(b, "gcePersistentDisk").(*GCEPersistentDiskVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "gcePersistentDisk", edit)
 	return b
 }
 
@@ -132,11 +128,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithAWSElasticBlockStore(value 
 
 // EditAWSElasticBlockStore edits awsElasticBlockStore in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditAWSElasticBlockStore(edit func(*AWSElasticBlockStoreVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "awsElasticBlockStore")
-		return b
-	}
-	edit(applyimpl.Child(b, "awsElasticBlockStore").(*AWSElasticBlockStoreVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "awsElasticBlockStore", edit)
 	return b
 }
 
@@ -154,11 +146,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithHostPath(value *HostPathVol
 
 // EditHostPath edits hostPath in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditHostPath(edit func(*HostPathVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "hostPath")
-		return b
-	}
-	edit(applyimpl.Child(b, "hostPath").(*HostPathVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "hostPath", edit)
 	return b
 }
 
@@ -176,11 +164,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithGlusterfs(value *GlusterfsP
 
 // EditGlusterfs edits glusterfs in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditGlusterfs(edit func(*GlusterfsPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "glusterfs")
-		return b
-	}
-	edit(applyimpl.Child(b, "glusterfs").(*GlusterfsPersistentVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "glusterfs", edit)
 	return b
 }
 
@@ -198,11 +182,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithNFS(value *NFSVolumeSourceA
 
 // EditNFS edits nfs in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditNFS(edit func(*NFSVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "nfs")
-		return b
-	}
-	edit(applyimpl.Child(b, "nfs").(*NFSVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "nfs", edit)
 	return b
 }
 
@@ -220,11 +200,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithRBD(value *RBDPersistentVol
 
 // EditRBD edits rbd in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditRBD(edit func(*RBDPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "rbd")
-		return b
-	}
-	edit(applyimpl.Child(b, "rbd").(*RBDPersistentVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "rbd", edit)
 	return b
 }
 
@@ -242,11 +218,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithISCSI(value *ISCSIPersisten
 
 // EditISCSI edits iscsi in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditISCSI(edit func(*ISCSIPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "iscsi")
-		return b
-	}
-	edit(applyimpl.Child(b, "iscsi").(*ISCSIPersistentVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "iscsi", edit)
 	return b
 }
 
@@ -264,11 +236,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithCinder(value *CinderPersist
 
 // EditCinder edits cinder in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditCinder(edit func(*CinderPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "cinder")
-		return b
-	}
-	edit(applyimpl.Child(b, "cinder").(*CinderPersistentVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "cinder", edit)
 	return b
 }
 
@@ -286,11 +254,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithCephFS(value *CephFSPersist
 
 // EditCephFS edits cephfs in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditCephFS(edit func(*CephFSPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "cephfs")
-		return b
-	}
-	edit(applyimpl.Child(b, "cephfs").(*CephFSPersistentVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "cephfs", edit)
 	return b
 }
 
@@ -308,11 +272,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithFC(value *FCVolumeSourceApp
 
 // EditFC edits fc in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditFC(edit func(*FCVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "fc")
-		return b
-	}
-	edit(applyimpl.Child(b, "fc").(*FCVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "fc", edit)
 	return b
 }
 
@@ -330,11 +290,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithFlocker(value *FlockerVolum
 
 // EditFlocker edits flocker in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditFlocker(edit func(*FlockerVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "flocker")
-		return b
-	}
-	edit(applyimpl.Child(b, "flocker").(*FlockerVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "flocker", edit)
 	return b
 }
 
@@ -352,11 +308,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithFlexVolume(value *FlexPersi
 
 // EditFlexVolume edits flexVolume in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditFlexVolume(edit func(*FlexPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "flexVolume")
-		return b
-	}
-	edit(applyimpl.Child(b, "flexVolume").(*FlexPersistentVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "flexVolume", edit)
 	return b
 }
 
@@ -374,11 +326,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithAzureFile(value *AzureFileP
 
 // EditAzureFile edits azureFile in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditAzureFile(edit func(*AzureFilePersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "azureFile")
-		return b
-	}
-	edit(applyimpl.Child(b, "azureFile").(*AzureFilePersistentVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "azureFile", edit)
 	return b
 }
 
@@ -396,11 +344,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithVsphereVolume(value *Vspher
 
 // EditVsphereVolume edits vsphereVolume in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditVsphereVolume(edit func(*VsphereVirtualDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "vsphereVolume")
-		return b
-	}
-	edit(applyimpl.Child(b, "vsphereVolume").(*VsphereVirtualDiskVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "vsphereVolume", edit)
 	return b
 }
 
@@ -418,11 +362,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithQuobyte(value *QuobyteVolum
 
 // EditQuobyte edits quobyte in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditQuobyte(edit func(*QuobyteVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "quobyte")
-		return b
-	}
-	edit(applyimpl.Child(b, "quobyte").(*QuobyteVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "quobyte", edit)
 	return b
 }
 
@@ -440,11 +380,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithAzureDisk(value *AzureDiskV
 
 // EditAzureDisk edits azureDisk in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditAzureDisk(edit func(*AzureDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "azureDisk")
-		return b
-	}
-	edit(applyimpl.Child(b, "azureDisk").(*AzureDiskVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "azureDisk", edit)
 	return b
 }
 
@@ -462,11 +398,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithPhotonPersistentDisk(value 
 
 // EditPhotonPersistentDisk edits photonPersistentDisk in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditPhotonPersistentDisk(edit func(*PhotonPersistentDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "photonPersistentDisk")
-		return b
-	}
-	edit(applyimpl.Child(b, "photonPersistentDisk").(*PhotonPersistentDiskVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "photonPersistentDisk", edit)
 	return b
 }
 
@@ -484,11 +416,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithPortworxVolume(value *Portw
 
 // EditPortworxVolume edits portworxVolume in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditPortworxVolume(edit func(*PortworxVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "portworxVolume")
-		return b
-	}
-	edit(applyimpl.Child(b, "portworxVolume").(*PortworxVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "portworxVolume", edit)
 	return b
 }
 
@@ -506,11 +434,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithScaleIO(value *ScaleIOPersi
 
 // EditScaleIO edits scaleIO in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditScaleIO(edit func(*ScaleIOPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "scaleIO")
-		return b
-	}
-	edit(applyimpl.Child(b, "scaleIO").(*ScaleIOPersistentVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "scaleIO", edit)
 	return b
 }
 
@@ -528,11 +452,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithLocal(value *LocalVolumeSou
 
 // EditLocal edits local in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditLocal(edit func(*LocalVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "local")
-		return b
-	}
-	edit(applyimpl.Child(b, "local").(*LocalVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "local", edit)
 	return b
 }
 
@@ -550,11 +470,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithStorageOS(value *StorageOSP
 
 // EditStorageOS edits storageos in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditStorageOS(edit func(*StorageOSPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "storageos")
-		return b
-	}
-	edit(applyimpl.Child(b, "storageos").(*StorageOSPersistentVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "storageos", edit)
 	return b
 }
 
@@ -572,11 +488,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithCSI(value *CSIPersistentVol
 
 // EditCSI edits csi in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditCSI(edit func(*CSIPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "csi")
-		return b
-	}
-	edit(applyimpl.Child(b, "csi").(*CSIPersistentVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "csi", edit)
 	return b
 }
 
@@ -587,6 +499,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetCSI() *PersistentVolumeSpe
 }
 
 // WithAccessModes appends to accessModes.
+//
+//go:noinline
 func (b *PersistentVolumeSpecApplyConfiguration) WithAccessModes(values ...corev1.PersistentVolumeAccessMode) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Append(b, "accessModes", &b.Tombstones.State, &b.AccessModes, values)
 	return b
@@ -613,11 +527,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithClaimRef(value *ObjectRefer
 
 // EditClaimRef edits claimRef in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditClaimRef(edit func(*ObjectReferenceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "claimRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "claimRef").(*ObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "claimRef", edit)
 	return b
 }
 
@@ -654,6 +564,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetStorageClassName() *Persis
 }
 
 // WithMountOptions appends to mountOptions.
+//
+//go:noinline
 func (b *PersistentVolumeSpecApplyConfiguration) WithMountOptions(values ...string) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Append(b, "mountOptions", &b.Tombstones.State, &b.MountOptions, values)
 	return b
@@ -693,11 +605,7 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithNodeAffinity(value *VolumeN
 
 // EditNodeAffinity edits nodeAffinity in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditNodeAffinity(edit func(*VolumeNodeAffinityApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "nodeAffinity")
-		return b
-	}
-	edit(applyimpl.Child(b, "nodeAffinity").(*VolumeNodeAffinityApplyConfiguration))
+	applyimpl.Edit(b, "nodeAffinity", edit)
 	return b
 }
 

@@ -87,11 +87,7 @@ func (b *PodAffinityTermApplyConfiguration) WithLabelSelector(value *metav1ac.La
 
 // EditLabelSelector edits labelSelector in place, creating it if absent.
 func (b *PodAffinityTermApplyConfiguration) EditLabelSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *PodAffinityTermApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "labelSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "labelSelector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "labelSelector", edit)
 	return b
 }
 
@@ -102,6 +98,8 @@ func (b *PodAffinityTermApplyConfiguration) UnsetLabelSelector() *PodAffinityTer
 }
 
 // WithNamespaces appends to namespaces.
+//
+//go:noinline
 func (b *PodAffinityTermApplyConfiguration) WithNamespaces(values ...string) *PodAffinityTermApplyConfiguration {
 	applyimpl.Append(b, "namespaces", &b.Tombstones.State, &b.Namespaces, values)
 	return b
@@ -141,11 +139,7 @@ func (b *PodAffinityTermApplyConfiguration) WithNamespaceSelector(value *metav1a
 
 // EditNamespaceSelector edits namespaceSelector in place, creating it if absent.
 func (b *PodAffinityTermApplyConfiguration) EditNamespaceSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *PodAffinityTermApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "namespaceSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "namespaceSelector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "namespaceSelector", edit)
 	return b
 }
 
@@ -156,6 +150,8 @@ func (b *PodAffinityTermApplyConfiguration) UnsetNamespaceSelector() *PodAffinit
 }
 
 // WithMatchLabelKeys appends to matchLabelKeys.
+//
+//go:noinline
 func (b *PodAffinityTermApplyConfiguration) WithMatchLabelKeys(values ...string) *PodAffinityTermApplyConfiguration {
 	applyimpl.Append(b, "matchLabelKeys", &b.Tombstones.State, &b.MatchLabelKeys, values)
 	return b
@@ -174,6 +170,8 @@ func (b *PodAffinityTermApplyConfiguration) UnsetMatchLabelKeys() *PodAffinityTe
 }
 
 // WithMismatchLabelKeys appends to mismatchLabelKeys.
+//
+//go:noinline
 func (b *PodAffinityTermApplyConfiguration) WithMismatchLabelKeys(values ...string) *PodAffinityTermApplyConfiguration {
 	applyimpl.Append(b, "mismatchLabelKeys", &b.Tombstones.State, &b.MismatchLabelKeys, values)
 	return b

@@ -49,6 +49,8 @@ func PodAntiAffinityFrom(obj *corev1.PodAntiAffinity) *PodAntiAffinityApplyConfi
 }
 
 // WithRequiredDuringSchedulingIgnoredDuringExecution appends to requiredDuringSchedulingIgnoredDuringExecution.
+//
+//go:noinline
 func (b *PodAntiAffinityApplyConfiguration) WithRequiredDuringSchedulingIgnoredDuringExecution(values ...*PodAffinityTermApplyConfiguration) *PodAntiAffinityApplyConfiguration {
 	applyimpl.AppendBuilders(b, "requiredDuringSchedulingIgnoredDuringExecution", &b.Tombstones.State, &b.RequiredDuringSchedulingIgnoredDuringExecution, values)
 	return b
@@ -67,6 +69,8 @@ func (b *PodAntiAffinityApplyConfiguration) UnsetRequiredDuringSchedulingIgnored
 }
 
 // WithPreferredDuringSchedulingIgnoredDuringExecution appends to preferredDuringSchedulingIgnoredDuringExecution.
+//
+//go:noinline
 func (b *PodAntiAffinityApplyConfiguration) WithPreferredDuringSchedulingIgnoredDuringExecution(values ...*WeightedPodAffinityTermApplyConfiguration) *PodAntiAffinityApplyConfiguration {
 	applyimpl.AppendBuilders(b, "preferredDuringSchedulingIgnoredDuringExecution", &b.Tombstones.State, &b.PreferredDuringSchedulingIgnoredDuringExecution, values)
 	return b

@@ -186,7 +186,7 @@ func (b *PodCertificateProjectionApplyConfiguration) UnsetCertificateChainPath()
 
 // WithUserAnnotations merges entries into userAnnotations.
 func (b *PodCertificateProjectionApplyConfiguration) WithUserAnnotations(entries map[string]string) *PodCertificateProjectionApplyConfiguration {
-	applyimpl.Add(b, "userAnnotations", entries)
+	applyimpl.AddStrings(b, "userAnnotations", entries)
 	return b
 }
 

@@ -133,6 +133,8 @@ func (b *PodExecOptionsApplyConfiguration) UnsetContainer() *PodExecOptionsApply
 }
 
 // WithCommand appends to command.
+//
+//go:noinline
 func (b *PodExecOptionsApplyConfiguration) WithCommand(values ...string) *PodExecOptionsApplyConfiguration {
 	applyimpl.Append(b, "command", &b.Tombstones.State, &b.Command, values)
 	return b

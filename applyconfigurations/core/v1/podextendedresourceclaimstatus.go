@@ -39,6 +39,8 @@ func PodExtendedResourceClaimStatusFrom(obj *corev1.PodExtendedResourceClaimStat
 }
 
 // WithRequestMappings appends to requestMappings.
+//
+//go:noinline
 func (b *PodExtendedResourceClaimStatusApplyConfiguration) WithRequestMappings(values ...*ContainerExtendedResourceRequestApplyConfiguration) *PodExtendedResourceClaimStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "requestMappings", &b.Tombstones.State, &b.RequestMappings, values)
 	return b

@@ -53,6 +53,8 @@ func (b *PodPortForwardOptionsApplyConfiguration) WithAPIVersion(value string) *
 }
 
 // WithPorts appends to ports.
+//
+//go:noinline
 func (b *PodPortForwardOptionsApplyConfiguration) WithPorts(values ...int32) *PodPortForwardOptionsApplyConfiguration {
 	applyimpl.Append(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b

@@ -347,6 +347,8 @@ func PodSpecFrom(obj *corev1.PodSpec) *PodSpecApplyConfiguration {
 }
 
 // WithVolumes appends to volumes.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithVolumes(values ...*VolumeApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "volumes", &b.Tombstones.State, &b.Volumes, values)
 	return b
@@ -366,11 +368,7 @@ func (b *PodSpecApplyConfiguration) UnsetVolumes() *PodSpecApplyConfiguration {
 
 // EditVolumesItem edits one item of volumes in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditVolumesItem(name string, edit func(*VolumeApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "volumes")
-		return b
-	}
-	edit(applyimpl.Item(b, "volumes", name).(*VolumeApplyConfiguration))
+	applyimpl.Edit(b, "volumes", edit, name)
 	return b
 }
 
@@ -381,6 +379,8 @@ func (b *PodSpecApplyConfiguration) UnsetVolumesItem(name string) *PodSpecApplyC
 }
 
 // WithInitContainers appends to initContainers.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithInitContainers(values ...*ContainerApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "initContainers", &b.Tombstones.State, &b.InitContainers, values)
 	return b
@@ -400,11 +400,7 @@ func (b *PodSpecApplyConfiguration) UnsetInitContainers() *PodSpecApplyConfigura
 
 // EditInitContainersItem edits one item of initContainers in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditInitContainersItem(name string, edit func(*ContainerApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "initContainers")
-		return b
-	}
-	edit(applyimpl.Item(b, "initContainers", name).(*ContainerApplyConfiguration))
+	applyimpl.Edit(b, "initContainers", edit, name)
 	return b
 }
 
@@ -415,6 +411,8 @@ func (b *PodSpecApplyConfiguration) UnsetInitContainersItem(name string) *PodSpe
 }
 
 // WithContainers appends to containers.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithContainers(values ...*ContainerApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "containers", &b.Tombstones.State, &b.Containers, values)
 	return b
@@ -434,11 +432,7 @@ func (b *PodSpecApplyConfiguration) UnsetContainers() *PodSpecApplyConfiguration
 
 // EditContainersItem edits one item of containers in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditContainersItem(name string, edit func(*ContainerApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "containers")
-		return b
-	}
-	edit(applyimpl.Item(b, "containers", name).(*ContainerApplyConfiguration))
+	applyimpl.Edit(b, "containers", edit, name)
 	return b
 }
 
@@ -449,6 +443,8 @@ func (b *PodSpecApplyConfiguration) UnsetContainersItem(name string) *PodSpecApp
 }
 
 // WithEphemeralContainers appends to ephemeralContainers.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithEphemeralContainers(values ...*EphemeralContainerApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "ephemeralContainers", &b.Tombstones.State, &b.EphemeralContainers, values)
 	return b
@@ -468,11 +464,7 @@ func (b *PodSpecApplyConfiguration) UnsetEphemeralContainers() *PodSpecApplyConf
 
 // EditEphemeralContainersItem edits one item of ephemeralContainers in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditEphemeralContainersItem(name string, edit func(*EphemeralContainerApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "ephemeralContainers")
-		return b
-	}
-	edit(applyimpl.Item(b, "ephemeralContainers", name).(*EphemeralContainerApplyConfiguration))
+	applyimpl.Edit(b, "ephemeralContainers", edit, name)
 	return b
 }
 
@@ -536,7 +528,7 @@ func (b *PodSpecApplyConfiguration) UnsetDNSPolicy() *PodSpecApplyConfiguration 
 
 // WithNodeSelector merges entries into nodeSelector.
 func (b *PodSpecApplyConfiguration) WithNodeSelector(entries map[string]string) *PodSpecApplyConfiguration {
-	applyimpl.Add(b, "nodeSelector", entries)
+	applyimpl.AddStrings(b, "nodeSelector", entries)
 	return b
 }
 
@@ -665,11 +657,7 @@ func (b *PodSpecApplyConfiguration) WithSecurityContext(value *PodSecurityContex
 
 // EditSecurityContext edits securityContext in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditSecurityContext(edit func(*PodSecurityContextApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "securityContext")
-		return b
-	}
-	edit(applyimpl.Child(b, "securityContext").(*PodSecurityContextApplyConfiguration))
+	applyimpl.Edit(b, "securityContext", edit)
 	return b
 }
 
@@ -680,6 +668,8 @@ func (b *PodSpecApplyConfiguration) UnsetSecurityContext() *PodSpecApplyConfigur
 }
 
 // WithImagePullSecrets appends to imagePullSecrets.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithImagePullSecrets(values ...*LocalObjectReferenceApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "imagePullSecrets", &b.Tombstones.State, &b.ImagePullSecrets, values)
 	return b
@@ -699,11 +689,7 @@ func (b *PodSpecApplyConfiguration) UnsetImagePullSecrets() *PodSpecApplyConfigu
 
 // EditImagePullSecretsItem edits one item of imagePullSecrets in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditImagePullSecretsItem(name string, edit func(*LocalObjectReferenceApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "imagePullSecrets")
-		return b
-	}
-	edit(applyimpl.Item(b, "imagePullSecrets", name).(*LocalObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "imagePullSecrets", edit, name)
 	return b
 }
 
@@ -748,11 +734,7 @@ func (b *PodSpecApplyConfiguration) WithAffinity(value *AffinityApplyConfigurati
 
 // EditAffinity edits affinity in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditAffinity(edit func(*AffinityApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "affinity")
-		return b
-	}
-	edit(applyimpl.Child(b, "affinity").(*AffinityApplyConfiguration))
+	applyimpl.Edit(b, "affinity", edit)
 	return b
 }
 
@@ -776,6 +758,8 @@ func (b *PodSpecApplyConfiguration) UnsetSchedulerName() *PodSpecApplyConfigurat
 }
 
 // WithTolerations appends to tolerations.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithTolerations(values ...*TolerationApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "tolerations", &b.Tombstones.State, &b.Tolerations, values)
 	return b
@@ -794,6 +778,8 @@ func (b *PodSpecApplyConfiguration) UnsetTolerations() *PodSpecApplyConfiguratio
 }
 
 // WithHostAliases appends to hostAliases.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithHostAliases(values ...*HostAliasApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "hostAliases", &b.Tombstones.State, &b.HostAliases, values)
 	return b
@@ -813,11 +799,7 @@ func (b *PodSpecApplyConfiguration) UnsetHostAliases() *PodSpecApplyConfiguratio
 
 // EditHostAliasesItem edits one item of hostAliases in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditHostAliasesItem(ip string, edit func(*HostAliasApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "hostAliases")
-		return b
-	}
-	edit(applyimpl.Item(b, "hostAliases", ip).(*HostAliasApplyConfiguration))
+	applyimpl.Edit(b, "hostAliases", edit, ip)
 	return b
 }
 
@@ -862,11 +844,7 @@ func (b *PodSpecApplyConfiguration) WithDNSConfig(value *PodDNSConfigApplyConfig
 
 // EditDNSConfig edits dnsConfig in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditDNSConfig(edit func(*PodDNSConfigApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "dnsConfig")
-		return b
-	}
-	edit(applyimpl.Child(b, "dnsConfig").(*PodDNSConfigApplyConfiguration))
+	applyimpl.Edit(b, "dnsConfig", edit)
 	return b
 }
 
@@ -877,6 +855,8 @@ func (b *PodSpecApplyConfiguration) UnsetDNSConfig() *PodSpecApplyConfiguration 
 }
 
 // WithReadinessGates appends to readinessGates.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithReadinessGates(values ...*PodReadinessGateApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "readinessGates", &b.Tombstones.State, &b.ReadinessGates, values)
 	return b
@@ -958,6 +938,8 @@ func (b *PodSpecApplyConfiguration) UnsetOverheadKey(keys ...corev1.ResourceName
 }
 
 // WithTopologySpreadConstraints appends to topologySpreadConstraints.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithTopologySpreadConstraints(values ...*TopologySpreadConstraintApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "topologySpreadConstraints", &b.Tombstones.State, &b.TopologySpreadConstraints, values)
 	return b
@@ -977,11 +959,7 @@ func (b *PodSpecApplyConfiguration) UnsetTopologySpreadConstraints() *PodSpecApp
 
 // EditTopologySpreadConstraintsItem edits one item of topologySpreadConstraints in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditTopologySpreadConstraintsItem(topologyKey string, whenUnsatisfiable corev1.UnsatisfiableConstraintAction, edit func(*TopologySpreadConstraintApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "topologySpreadConstraints")
-		return b
-	}
-	edit(applyimpl.Item(b, "topologySpreadConstraints", topologyKey, whenUnsatisfiable).(*TopologySpreadConstraintApplyConfiguration))
+	applyimpl.Edit(b, "topologySpreadConstraints", edit, topologyKey, whenUnsatisfiable)
 	return b
 }
 
@@ -1013,11 +991,7 @@ func (b *PodSpecApplyConfiguration) WithOS(value *PodOSApplyConfiguration) *PodS
 
 // EditOS edits os in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditOS(edit func(*PodOSApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "os")
-		return b
-	}
-	edit(applyimpl.Child(b, "os").(*PodOSApplyConfiguration))
+	applyimpl.Edit(b, "os", edit)
 	return b
 }
 
@@ -1041,6 +1015,8 @@ func (b *PodSpecApplyConfiguration) UnsetHostUsers() *PodSpecApplyConfiguration 
 }
 
 // WithSchedulingGates appends to schedulingGates.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithSchedulingGates(values ...*PodSchedulingGateApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "schedulingGates", &b.Tombstones.State, &b.SchedulingGates, values)
 	return b
@@ -1060,11 +1036,7 @@ func (b *PodSpecApplyConfiguration) UnsetSchedulingGates() *PodSpecApplyConfigur
 
 // EditSchedulingGatesItem edits one item of schedulingGates in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditSchedulingGatesItem(name string, edit func(*PodSchedulingGateApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "schedulingGates")
-		return b
-	}
-	edit(applyimpl.Item(b, "schedulingGates", name).(*PodSchedulingGateApplyConfiguration))
+	applyimpl.Edit(b, "schedulingGates", edit, name)
 	return b
 }
 
@@ -1075,6 +1047,8 @@ func (b *PodSpecApplyConfiguration) UnsetSchedulingGatesItem(name string) *PodSp
 }
 
 // WithResourceClaims appends to resourceClaims.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithResourceClaims(values ...*PodResourceClaimApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "resourceClaims", &b.Tombstones.State, &b.ResourceClaims, values)
 	return b
@@ -1094,11 +1068,7 @@ func (b *PodSpecApplyConfiguration) UnsetResourceClaims() *PodSpecApplyConfigura
 
 // EditResourceClaimsItem edits one item of resourceClaims in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditResourceClaimsItem(name string, edit func(*PodResourceClaimApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resourceClaims")
-		return b
-	}
-	edit(applyimpl.Item(b, "resourceClaims", name).(*PodResourceClaimApplyConfiguration))
+	applyimpl.Edit(b, "resourceClaims", edit, name)
 	return b
 }
 
@@ -1117,11 +1087,7 @@ func (b *PodSpecApplyConfiguration) WithResources(value *ResourceRequirementsApp
 
 // EditResources edits resources in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditResources(edit func(*ResourceRequirementsApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resources")
-		return b
-	}
-	edit(applyimpl.Child(b, "resources").(*ResourceRequirementsApplyConfiguration))
+	applyimpl.Edit(b, "resources", edit)
 	return b
 }
 
@@ -1153,11 +1119,7 @@ func (b *PodSpecApplyConfiguration) WithSchedulingGroup(value *PodSchedulingGrou
 
 // EditSchedulingGroup edits schedulingGroup in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditSchedulingGroup(edit func(*PodSchedulingGroupApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "schedulingGroup")
-		return b
-	}
-	edit(applyimpl.Child(b, "schedulingGroup").(*PodSchedulingGroupApplyConfiguration))
+	applyimpl.Edit(b, "schedulingGroup", edit)
 	return b
 }
 
@@ -1168,6 +1130,8 @@ func (b *PodSpecApplyConfiguration) UnsetSchedulingGroup() *PodSpecApplyConfigur
 }
 
 // WithEvictionResponders appends to evictionResponders.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithEvictionResponders(values ...*EvictionResponderApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "evictionResponders", &b.Tombstones.State, &b.EvictionResponders, values)
 	return b
@@ -1187,11 +1151,7 @@ func (b *PodSpecApplyConfiguration) UnsetEvictionResponders() *PodSpecApplyConfi
 
 // EditEvictionRespondersItem edits one item of evictionResponders in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditEvictionRespondersItem(name string, edit func(*EvictionResponderApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "evictionResponders")
-		return b
-	}
-	edit(applyimpl.Item(b, "evictionResponders", name).(*EvictionResponderApplyConfiguration))
+	applyimpl.Edit(b, "evictionResponders", edit, name)
 	return b
 }
 

@@ -198,6 +198,8 @@ func (b *PodStatusApplyConfiguration) UnsetPhase() *PodStatusApplyConfiguration 
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *PodStatusApplyConfiguration) WithConditions(values ...*PodConditionApplyConfiguration) *PodStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -217,11 +219,7 @@ func (b *PodStatusApplyConfiguration) UnsetConditions() *PodStatusApplyConfigura
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *PodStatusApplyConfiguration) EditConditionsItem(keyType corev1.PodConditionType, edit func(*PodConditionApplyConfiguration)) *PodStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*PodConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 
@@ -284,6 +282,8 @@ func (b *PodStatusApplyConfiguration) UnsetHostIP() *PodStatusApplyConfiguration
 }
 
 // WithHostIPs appends to hostIPs.
+//
+//go:noinline
 func (b *PodStatusApplyConfiguration) WithHostIPs(values ...*HostIPApplyConfiguration) *PodStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "hostIPs", &b.Tombstones.State, &b.HostIPs, values)
 	return b
@@ -315,6 +315,8 @@ func (b *PodStatusApplyConfiguration) UnsetPodIP() *PodStatusApplyConfiguration 
 }
 
 // WithPodIPs appends to podIPs.
+//
+//go:noinline
 func (b *PodStatusApplyConfiguration) WithPodIPs(values ...*PodIPApplyConfiguration) *PodStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "podIPs", &b.Tombstones.State, &b.PodIPs, values)
 	return b
@@ -334,11 +336,7 @@ func (b *PodStatusApplyConfiguration) UnsetPodIPs() *PodStatusApplyConfiguration
 
 // EditPodIPsItem edits one item of podIPs in place, creating it if absent.
 func (b *PodStatusApplyConfiguration) EditPodIPsItem(ip string, edit func(*PodIPApplyConfiguration)) *PodStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "podIPs")
-		return b
-	}
-	edit(applyimpl.Item(b, "podIPs", ip).(*PodIPApplyConfiguration))
+	applyimpl.Edit(b, "podIPs", edit, ip)
 	return b
 }
 
@@ -362,6 +360,8 @@ func (b *PodStatusApplyConfiguration) UnsetStartTime() *PodStatusApplyConfigurat
 }
 
 // WithInitContainerStatuses appends to initContainerStatuses.
+//
+//go:noinline
 func (b *PodStatusApplyConfiguration) WithInitContainerStatuses(values ...*ContainerStatusApplyConfiguration) *PodStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "initContainerStatuses", &b.Tombstones.State, &b.InitContainerStatuses, values)
 	return b
@@ -380,6 +380,8 @@ func (b *PodStatusApplyConfiguration) UnsetInitContainerStatuses() *PodStatusApp
 }
 
 // WithContainerStatuses appends to containerStatuses.
+//
+//go:noinline
 func (b *PodStatusApplyConfiguration) WithContainerStatuses(values ...*ContainerStatusApplyConfiguration) *PodStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "containerStatuses", &b.Tombstones.State, &b.ContainerStatuses, values)
 	return b
@@ -411,6 +413,8 @@ func (b *PodStatusApplyConfiguration) UnsetQOSClass() *PodStatusApplyConfigurati
 }
 
 // WithEphemeralContainerStatuses appends to ephemeralContainerStatuses.
+//
+//go:noinline
 func (b *PodStatusApplyConfiguration) WithEphemeralContainerStatuses(values ...*ContainerStatusApplyConfiguration) *PodStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "ephemeralContainerStatuses", &b.Tombstones.State, &b.EphemeralContainerStatuses, values)
 	return b
@@ -442,6 +446,8 @@ func (b *PodStatusApplyConfiguration) UnsetResize() *PodStatusApplyConfiguration
 }
 
 // WithResourceClaimStatuses appends to resourceClaimStatuses.
+//
+//go:noinline
 func (b *PodStatusApplyConfiguration) WithResourceClaimStatuses(values ...*PodResourceClaimStatusApplyConfiguration) *PodStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "resourceClaimStatuses", &b.Tombstones.State, &b.ResourceClaimStatuses, values)
 	return b
@@ -461,11 +467,7 @@ func (b *PodStatusApplyConfiguration) UnsetResourceClaimStatuses() *PodStatusApp
 
 // EditResourceClaimStatusesItem edits one item of resourceClaimStatuses in place, creating it if absent.
 func (b *PodStatusApplyConfiguration) EditResourceClaimStatusesItem(name string, edit func(*PodResourceClaimStatusApplyConfiguration)) *PodStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resourceClaimStatuses")
-		return b
-	}
-	edit(applyimpl.Item(b, "resourceClaimStatuses", name).(*PodResourceClaimStatusApplyConfiguration))
+	applyimpl.Edit(b, "resourceClaimStatuses", edit, name)
 	return b
 }
 
@@ -484,11 +486,7 @@ func (b *PodStatusApplyConfiguration) WithExtendedResourceClaimStatus(value *Pod
 
 // EditExtendedResourceClaimStatus edits extendedResourceClaimStatus in place, creating it if absent.
 func (b *PodStatusApplyConfiguration) EditExtendedResourceClaimStatus(edit func(*PodExtendedResourceClaimStatusApplyConfiguration)) *PodStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "extendedResourceClaimStatus")
-		return b
-	}
-	edit(applyimpl.Child(b, "extendedResourceClaimStatus").(*PodExtendedResourceClaimStatusApplyConfiguration))
+	applyimpl.Edit(b, "extendedResourceClaimStatus", edit)
 	return b
 }
 
@@ -531,11 +529,7 @@ func (b *PodStatusApplyConfiguration) WithResources(value *ResourceRequirementsA
 
 // EditResources edits resources in place, creating it if absent.
 func (b *PodStatusApplyConfiguration) EditResources(edit func(*ResourceRequirementsApplyConfiguration)) *PodStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resources")
-		return b
-	}
-	edit(applyimpl.Child(b, "resources").(*ResourceRequirementsApplyConfiguration))
+	applyimpl.Edit(b, "resources", edit)
 	return b
 }
 
@@ -546,6 +540,8 @@ func (b *PodStatusApplyConfiguration) UnsetResources() *PodStatusApplyConfigurat
 }
 
 // WithNodeAllocatableResourceClaimStatuses appends to nodeAllocatableResourceClaimStatuses.
+//
+//go:noinline
 func (b *PodStatusApplyConfiguration) WithNodeAllocatableResourceClaimStatuses(values ...*NodeAllocatableResourceClaimStatusApplyConfiguration) *PodStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "nodeAllocatableResourceClaimStatuses", &b.Tombstones.State, &b.NodeAllocatableResourceClaimStatuses, values)
 	return b
@@ -565,11 +561,7 @@ func (b *PodStatusApplyConfiguration) UnsetNodeAllocatableResourceClaimStatuses(
 
 // EditNodeAllocatableResourceClaimStatusesItem edits one item of nodeAllocatableResourceClaimStatuses in place, creating it if absent.
 func (b *PodStatusApplyConfiguration) EditNodeAllocatableResourceClaimStatusesItem(resourceClaimName string, edit func(*NodeAllocatableResourceClaimStatusApplyConfiguration)) *PodStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "nodeAllocatableResourceClaimStatuses")
-		return b
-	}
-	edit(applyimpl.Item(b, "nodeAllocatableResourceClaimStatuses", resourceClaimName).(*NodeAllocatableResourceClaimStatusApplyConfiguration))
+	applyimpl.Edit(b, "nodeAllocatableResourceClaimStatuses", edit, resourceClaimName)
 	return b
 }
 
@@ -580,6 +572,8 @@ func (b *PodStatusApplyConfiguration) UnsetNodeAllocatableResourceClaimStatusesI
 }
 
 // WithVolumeHealth appends to volumeHealth.
+//
+//go:noinline
 func (b *PodStatusApplyConfiguration) WithVolumeHealth(values ...*PodVolumeHealthApplyConfiguration) *PodStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "volumeHealth", &b.Tombstones.State, &b.VolumeHealth, values)
 	return b
@@ -599,11 +593,7 @@ func (b *PodStatusApplyConfiguration) UnsetVolumeHealth() *PodStatusApplyConfigu
 
 // EditVolumeHealthItem edits one item of volumeHealth in place, creating it if absent.
 func (b *PodStatusApplyConfiguration) EditVolumeHealthItem(name string, edit func(*PodVolumeHealthApplyConfiguration)) *PodStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "volumeHealth")
-		return b
-	}
-	edit(applyimpl.Item(b, "volumeHealth", name).(*PodVolumeHealthApplyConfiguration))
+	applyimpl.Edit(b, "volumeHealth", edit, name)
 	return b
 }
 

@@ -55,6 +55,8 @@ func (b *PodVolumeHealthApplyConfiguration) UnsetName() *PodVolumeHealthApplyCon
 }
 
 // WithHealthConditions appends to healthConditions.
+//
+//go:noinline
 func (b *PodVolumeHealthApplyConfiguration) WithHealthConditions(values ...*VolumeHealthConditionApplyConfiguration) *PodVolumeHealthApplyConfiguration {
 	applyimpl.AppendBuilders(b, "healthConditions", &b.Tombstones.State, &b.HealthConditions, values)
 	return b
@@ -74,11 +76,7 @@ func (b *PodVolumeHealthApplyConfiguration) UnsetHealthConditions() *PodVolumeHe
 
 // EditHealthConditionsItem edits one item of healthConditions in place, creating it if absent.
 func (b *PodVolumeHealthApplyConfiguration) EditHealthConditionsItem(status corev1.VolumeHealthStatusType, reason string, edit func(*VolumeHealthConditionApplyConfiguration)) *PodVolumeHealthApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "healthConditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "healthConditions", status, reason).(*VolumeHealthConditionApplyConfiguration))
+	applyimpl.Edit(b, "healthConditions", edit, status, reason)
 	return b
 }
 

@@ -57,11 +57,7 @@ func (b *PreferredSchedulingTermApplyConfiguration) WithPreference(value *NodeSe
 
 // EditPreference edits preference in place, creating it if absent.
 func (b *PreferredSchedulingTermApplyConfiguration) EditPreference(edit func(*NodeSelectorTermApplyConfiguration)) *PreferredSchedulingTermApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "preference")
-		return b
-	}
-	edit(applyimpl.Child(b, "preference").(*NodeSelectorTermApplyConfiguration))
+	applyimpl.Edit(b, "preference", edit)
 	return b
 }
 

@@ -50,11 +50,7 @@ func (b *ProbeHandlerApplyConfiguration) WithExec(value *ExecActionApplyConfigur
 
 // EditExec edits exec in place, creating it if absent.
 func (b *ProbeHandlerApplyConfiguration) EditExec(edit func(*ExecActionApplyConfiguration)) *ProbeHandlerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "exec")
-		return b
-	}
-	edit(applyimpl.Child(b, "exec").(*ExecActionApplyConfiguration))
+	applyimpl.Edit(b, "exec", edit)
 	return b
 }
 
@@ -73,11 +69,7 @@ func (b *ProbeHandlerApplyConfiguration) WithHTTPGet(value *HTTPGetActionApplyCo
 
 // EditHTTPGet edits httpGet in place, creating it if absent.
 func (b *ProbeHandlerApplyConfiguration) EditHTTPGet(edit func(*HTTPGetActionApplyConfiguration)) *ProbeHandlerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "httpGet")
-		return b
-	}
-	edit(applyimpl.Child(b, "httpGet").(*HTTPGetActionApplyConfiguration))
+	applyimpl.Edit(b, "httpGet", edit)
 	return b
 }
 
@@ -96,11 +88,7 @@ func (b *ProbeHandlerApplyConfiguration) WithTCPSocket(value *TCPSocketActionApp
 
 // EditTCPSocket edits tcpSocket in place, creating it if absent.
 func (b *ProbeHandlerApplyConfiguration) EditTCPSocket(edit func(*TCPSocketActionApplyConfiguration)) *ProbeHandlerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "tcpSocket")
-		return b
-	}
-	edit(applyimpl.Child(b, "tcpSocket").(*TCPSocketActionApplyConfiguration))
+	applyimpl.Edit(b, "tcpSocket", edit)
 	return b
 }
 
@@ -119,11 +107,7 @@ func (b *ProbeHandlerApplyConfiguration) WithGRPC(value *GRPCActionApplyConfigur
 
 // EditGRPC edits grpc in place, creating it if absent.
 func (b *ProbeHandlerApplyConfiguration) EditGRPC(edit func(*GRPCActionApplyConfiguration)) *ProbeHandlerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "grpc")
-		return b
-	}
-	edit(applyimpl.Child(b, "grpc").(*GRPCActionApplyConfiguration))
+	applyimpl.Edit(b, "grpc", edit)
 	return b
 }
 

@@ -79,11 +79,7 @@ func (b *RangeAllocationApplyConfiguration) WithObjectMeta(value *metav1ac.Objec
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *RangeAllocationApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *RangeAllocationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -197,7 +193,7 @@ func (b *RangeAllocationApplyConfiguration) UnsetDeletionGracePeriodSeconds() *R
 
 // WithLabels merges entries into metadata.labels.
 func (b *RangeAllocationApplyConfiguration) WithLabels(entries map[string]string) *RangeAllocationApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -221,7 +217,7 @@ func (b *RangeAllocationApplyConfiguration) UnsetLabelsKey(keys ...string) *Rang
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *RangeAllocationApplyConfiguration) WithAnnotations(entries map[string]string) *RangeAllocationApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -263,11 +259,7 @@ func (b *RangeAllocationApplyConfiguration) UnsetOwnerReferences() *RangeAllocat
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *RangeAllocationApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *RangeAllocationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -315,6 +307,8 @@ func (b *RangeAllocationApplyConfiguration) UnsetRange() *RangeAllocationApplyCo
 }
 
 // WithData appends to data.
+//
+//go:noinline
 func (b *RangeAllocationApplyConfiguration) WithData(values ...byte) *RangeAllocationApplyConfiguration {
 	applyimpl.Append(b, "data", &b.Tombstones.State, &b.Data, values)
 	return b

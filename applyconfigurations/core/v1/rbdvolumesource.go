@@ -71,6 +71,8 @@ func RBDVolumeSourceFrom(obj *corev1.RBDVolumeSource) *RBDVolumeSourceApplyConfi
 }
 
 // WithCephMonitors appends to monitors.
+//
+//go:noinline
 func (b *RBDVolumeSourceApplyConfiguration) WithCephMonitors(values ...string) *RBDVolumeSourceApplyConfiguration {
 	applyimpl.Append(b, "monitors", &b.Tombstones.State, &b.CephMonitors, values)
 	return b
@@ -162,11 +164,7 @@ func (b *RBDVolumeSourceApplyConfiguration) WithSecretRef(value *LocalObjectRefe
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *RBDVolumeSourceApplyConfiguration) EditSecretRef(edit func(*LocalObjectReferenceApplyConfiguration)) *RBDVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "secretRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "secretRef").(*LocalObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "secretRef", edit)
 	return b
 }
 

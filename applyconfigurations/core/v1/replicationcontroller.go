@@ -95,11 +95,7 @@ func (b *ReplicationControllerApplyConfiguration) WithObjectMeta(value *metav1ac
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ReplicationControllerApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ReplicationControllerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -213,7 +209,7 @@ func (b *ReplicationControllerApplyConfiguration) UnsetDeletionGracePeriodSecond
 
 // WithLabels merges entries into metadata.labels.
 func (b *ReplicationControllerApplyConfiguration) WithLabels(entries map[string]string) *ReplicationControllerApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -237,7 +233,7 @@ func (b *ReplicationControllerApplyConfiguration) UnsetLabelsKey(keys ...string)
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *ReplicationControllerApplyConfiguration) WithAnnotations(entries map[string]string) *ReplicationControllerApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -279,11 +275,7 @@ func (b *ReplicationControllerApplyConfiguration) UnsetOwnerReferences() *Replic
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ReplicationControllerApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ReplicationControllerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -326,11 +318,7 @@ func (b *ReplicationControllerApplyConfiguration) WithSpec(value *ReplicationCon
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ReplicationControllerApplyConfiguration) EditSpec(edit func(*ReplicationControllerSpecApplyConfiguration)) *ReplicationControllerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*ReplicationControllerSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -349,11 +337,7 @@ func (b *ReplicationControllerApplyConfiguration) WithStatus(value *ReplicationC
 
 // EditStatus edits status in place, creating it if absent.
 func (b *ReplicationControllerApplyConfiguration) EditStatus(edit func(*ReplicationControllerStatusApplyConfiguration)) *ReplicationControllerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*ReplicationControllerStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

@@ -80,7 +80,7 @@ func (b *ReplicationControllerSpecApplyConfiguration) UnsetMinReadySeconds() *Re
 
 // WithSelector merges entries into selector.
 func (b *ReplicationControllerSpecApplyConfiguration) WithSelector(entries map[string]string) *ReplicationControllerSpecApplyConfiguration {
-	applyimpl.Add(b, "selector", entries)
+	applyimpl.AddStrings(b, "selector", entries)
 	return b
 }
 
@@ -105,11 +105,7 @@ func (b *ReplicationControllerSpecApplyConfiguration) WithTemplate(value *PodTem
 
 // EditTemplate edits template in place, creating it if absent.
 func (b *ReplicationControllerSpecApplyConfiguration) EditTemplate(edit func(*PodTemplateSpecApplyConfiguration)) *ReplicationControllerSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "template")
-		return b
-	}
-	edit(applyimpl.Child(b, "template").(*PodTemplateSpecApplyConfiguration))
+	applyimpl.Edit(b, "template", edit)
 	return b
 }
 

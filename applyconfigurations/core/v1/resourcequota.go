@@ -86,11 +86,7 @@ func (b *ResourceQuotaApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectM
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ResourceQuotaApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ResourceQuotaApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -204,7 +200,7 @@ func (b *ResourceQuotaApplyConfiguration) UnsetDeletionGracePeriodSeconds() *Res
 
 // WithLabels merges entries into metadata.labels.
 func (b *ResourceQuotaApplyConfiguration) WithLabels(entries map[string]string) *ResourceQuotaApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -228,7 +224,7 @@ func (b *ResourceQuotaApplyConfiguration) UnsetLabelsKey(keys ...string) *Resour
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *ResourceQuotaApplyConfiguration) WithAnnotations(entries map[string]string) *ResourceQuotaApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -270,11 +266,7 @@ func (b *ResourceQuotaApplyConfiguration) UnsetOwnerReferences() *ResourceQuotaA
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ResourceQuotaApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ResourceQuotaApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -317,11 +309,7 @@ func (b *ResourceQuotaApplyConfiguration) WithSpec(value *ResourceQuotaSpecApply
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ResourceQuotaApplyConfiguration) EditSpec(edit func(*ResourceQuotaSpecApplyConfiguration)) *ResourceQuotaApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*ResourceQuotaSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -340,11 +328,7 @@ func (b *ResourceQuotaApplyConfiguration) WithStatus(value *ResourceQuotaStatusA
 
 // EditStatus edits status in place, creating it if absent.
 func (b *ResourceQuotaApplyConfiguration) EditStatus(edit func(*ResourceQuotaStatusApplyConfiguration)) *ResourceQuotaApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*ResourceQuotaStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

@@ -58,6 +58,8 @@ func (b *ResourceStatusApplyConfiguration) UnsetName() *ResourceStatusApplyConfi
 }
 
 // WithResources appends to resources.
+//
+//go:noinline
 func (b *ResourceStatusApplyConfiguration) WithResources(values ...*ResourceHealthApplyConfiguration) *ResourceStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "resources", &b.Tombstones.State, &b.Resources, values)
 	return b
@@ -77,11 +79,7 @@ func (b *ResourceStatusApplyConfiguration) UnsetResources() *ResourceStatusApply
 
 // EditResourcesItem edits one item of resources in place, creating it if absent.
 func (b *ResourceStatusApplyConfiguration) EditResourcesItem(resourceID corev1.ResourceID, edit func(*ResourceHealthApplyConfiguration)) *ResourceStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resources")
-		return b
-	}
-	edit(applyimpl.Item(b, "resources", resourceID).(*ResourceHealthApplyConfiguration))
+	applyimpl.Edit(b, "resources", edit, resourceID)
 	return b
 }
 

@@ -100,11 +100,7 @@ func (b *ScaleIOPersistentVolumeSourceApplyConfiguration) WithSecretRef(value *S
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *ScaleIOPersistentVolumeSourceApplyConfiguration) EditSecretRef(edit func(*SecretReferenceApplyConfiguration)) *ScaleIOPersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "secretRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "secretRef").(*SecretReferenceApplyConfiguration))
+	applyimpl.Edit(b, "secretRef", edit)
 	return b
 }
 

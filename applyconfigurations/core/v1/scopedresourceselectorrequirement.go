@@ -69,6 +69,8 @@ func (b *ScopedResourceSelectorRequirementApplyConfiguration) UnsetOperator() *S
 }
 
 // WithValues appends to values.
+//
+//go:noinline
 func (b *ScopedResourceSelectorRequirementApplyConfiguration) WithValues(values ...string) *ScopedResourceSelectorRequirementApplyConfiguration {
 	applyimpl.Append(b, "values", &b.Tombstones.State, &b.Values, values)
 	return b

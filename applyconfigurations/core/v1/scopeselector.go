@@ -33,6 +33,8 @@ func ScopeSelectorFrom(obj *corev1.ScopeSelector) *ScopeSelectorApplyConfigurati
 }
 
 // WithMatchExpressions appends to matchExpressions.
+//
+//go:noinline
 func (b *ScopeSelectorApplyConfiguration) WithMatchExpressions(values ...*ScopedResourceSelectorRequirementApplyConfiguration) *ScopeSelectorApplyConfiguration {
 	applyimpl.AppendBuilders(b, "matchExpressions", &b.Tombstones.State, &b.MatchExpressions, values)
 	return b

@@ -60,6 +60,8 @@ func (b *SecretProjectionApplyConfiguration) UnsetName() *SecretProjectionApplyC
 }
 
 // WithItems appends to items.
+//
+//go:noinline
 func (b *SecretProjectionApplyConfiguration) WithItems(values ...*KeyToPathApplyConfiguration) *SecretProjectionApplyConfiguration {
 	applyimpl.AppendBuilders(b, "items", &b.Tombstones.State, &b.Items, values)
 	return b

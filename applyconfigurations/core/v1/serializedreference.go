@@ -55,11 +55,7 @@ func (b *SerializedReferenceApplyConfiguration) WithReference(value *ObjectRefer
 
 // EditReference edits reference in place, creating it if absent.
 func (b *SerializedReferenceApplyConfiguration) EditReference(edit func(*ObjectReferenceApplyConfiguration)) *SerializedReferenceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "reference")
-		return b
-	}
-	edit(applyimpl.Child(b, "reference").(*ObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "reference", edit)
 	return b
 }
 

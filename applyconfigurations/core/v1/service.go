@@ -90,11 +90,7 @@ func (b *ServiceApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApp
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ServiceApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ServiceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -208,7 +204,7 @@ func (b *ServiceApplyConfiguration) UnsetDeletionGracePeriodSeconds() *ServiceAp
 
 // WithLabels merges entries into metadata.labels.
 func (b *ServiceApplyConfiguration) WithLabels(entries map[string]string) *ServiceApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -232,7 +228,7 @@ func (b *ServiceApplyConfiguration) UnsetLabelsKey(keys ...string) *ServiceApply
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *ServiceApplyConfiguration) WithAnnotations(entries map[string]string) *ServiceApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -274,11 +270,7 @@ func (b *ServiceApplyConfiguration) UnsetOwnerReferences() *ServiceApplyConfigur
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ServiceApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ServiceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -321,11 +313,7 @@ func (b *ServiceApplyConfiguration) WithSpec(value *ServiceSpecApplyConfiguratio
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ServiceApplyConfiguration) EditSpec(edit func(*ServiceSpecApplyConfiguration)) *ServiceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*ServiceSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -344,11 +332,7 @@ func (b *ServiceApplyConfiguration) WithStatus(value *ServiceStatusApplyConfigur
 
 // EditStatus edits status in place, creating it if absent.
 func (b *ServiceApplyConfiguration) EditStatus(edit func(*ServiceStatusApplyConfiguration)) *ServiceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*ServiceStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

@@ -114,11 +114,7 @@ func (b *StorageOSPersistentVolumeSourceApplyConfiguration) WithSecretRef(value 
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *StorageOSPersistentVolumeSourceApplyConfiguration) EditSecretRef(edit func(*ObjectReferenceApplyConfiguration)) *StorageOSPersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "secretRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "secretRef").(*ObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "secretRef", edit)
 	return b
 }
 

@@ -50,6 +50,8 @@ func (b *TopologySelectorLabelRequirementApplyConfiguration) UnsetKey() *Topolog
 }
 
 // WithValues appends to values.
+//
+//go:noinline
 func (b *TopologySelectorLabelRequirementApplyConfiguration) WithValues(values ...string) *TopologySelectorLabelRequirementApplyConfiguration {
 	applyimpl.Append(b, "values", &b.Tombstones.State, &b.Values, values)
 	return b

@@ -36,6 +36,8 @@ func TopologySelectorTermFrom(obj *corev1.TopologySelectorTerm) *TopologySelecto
 }
 
 // WithMatchLabelExpressions appends to matchLabelExpressions.
+//
+//go:noinline
 func (b *TopologySelectorTermApplyConfiguration) WithMatchLabelExpressions(values ...*TopologySelectorLabelRequirementApplyConfiguration) *TopologySelectorTermApplyConfiguration {
 	applyimpl.AppendBuilders(b, "matchLabelExpressions", &b.Tombstones.State, &b.MatchLabelExpressions, values)
 	return b

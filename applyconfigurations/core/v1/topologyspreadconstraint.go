@@ -21,8 +21,11 @@ type TopologySpreadConstraintApplyConfiguration struct {
 	// For example, in a 3-zone cluster, MaxSkew is set to 1, and pods with the same
 	// labelSelector spread as 2/2/1:
 	// In this case, the global minimum is 1.
+	// +-------+-------+-------+
 	// | zone1 | zone2 | zone3 |
+	// +-------+-------+-------+
 	// |  P P  |  P P  |   P   |
+	// +-------+-------+-------+
 	// - if MaxSkew is 1, incoming pod can only be scheduled to zone3 to become 2/2/2;
 	// scheduling it onto zone1(zone2) would make the ActualSkew(3-1) on zone1(zone2)
 	// violate MaxSkew(1).
@@ -55,8 +58,11 @@ type TopologySpreadConstraintApplyConfiguration struct {
 	// "MaxSkew" on some topology.
 	// For example, in a 3-zone cluster, MaxSkew is set to 1, and pods with the same
 	// labelSelector spread as 3/1/1:
+	// +-------+-------+-------+
 	// | zone1 | zone2 | zone3 |
+	// +-------+-------+-------+
 	// | P P P |   P   |   P   |
+	// +-------+-------+-------+
 	// If WhenUnsatisfiable is set to DoNotSchedule, incoming pod can only be scheduled
 	// to zone2(zone3) to become 3/2/1(3/1/2) as ActualSkew(2-1) on zone2(zone3) satisfies
 	// MaxSkew(1). In other words, the cluster can still be imbalanced, but scheduler
@@ -82,8 +88,11 @@ type TopologySpreadConstraintApplyConfiguration struct {
 	//
 	// For example, in a 3-zone cluster, MaxSkew is set to 2, MinDomains is set to 5 and pods with the same
 	// labelSelector spread as 2/2/2:
+	// +-------+-------+-------+
 	// | zone1 | zone2 | zone3 |
+	// +-------+-------+-------+
 	// |  P P  |  P P  |  P P  |
+	// +-------+-------+-------+
 	// The number of domains is less than 5(MinDomains), so "global minimum" is treated as 0.
 	// In this situation, new pod with the same labelSelector cannot be scheduled,
 	// because computed skew will be 3(3 - 0) if new Pod is scheduled to any of the three zones,
@@ -183,11 +192,7 @@ func (b *TopologySpreadConstraintApplyConfiguration) WithLabelSelector(value *me
 
 // EditLabelSelector edits labelSelector in place, creating it if absent.
 func (b *TopologySpreadConstraintApplyConfiguration) EditLabelSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *TopologySpreadConstraintApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "labelSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "labelSelector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "labelSelector", edit)
 	return b
 }
 
@@ -237,6 +242,8 @@ func (b *TopologySpreadConstraintApplyConfiguration) UnsetNodeTaintsPolicy() *To
 }
 
 // WithMatchLabelKeys appends to matchLabelKeys.
+//
+//go:noinline
 func (b *TopologySpreadConstraintApplyConfiguration) WithMatchLabelKeys(values ...string) *TopologySpreadConstraintApplyConfiguration {
 	applyimpl.Append(b, "matchLabelKeys", &b.Tombstones.State, &b.MatchLabelKeys, values)
 	return b

@@ -59,11 +59,7 @@ func (b *VolumeApplyConfiguration) WithHostPath(value *HostPathVolumeSourceApply
 
 // EditHostPath edits hostPath in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditHostPath(edit func(*HostPathVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "hostPath")
-		return b
-	}
-	edit(applyimpl.Child(b, "hostPath").(*HostPathVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "hostPath", edit)
 	return b
 }
 
@@ -81,11 +77,7 @@ func (b *VolumeApplyConfiguration) WithEmptyDir(value *EmptyDirVolumeSourceApply
 
 // EditEmptyDir edits emptyDir in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditEmptyDir(edit func(*EmptyDirVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "emptyDir")
-		return b
-	}
-	edit(applyimpl.Child(b, "emptyDir").(*EmptyDirVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "emptyDir", edit)
 	return b
 }
 
@@ -103,11 +95,7 @@ func (b *VolumeApplyConfiguration) WithGCEPersistentDisk(value *GCEPersistentDis
 
 // EditGCEPersistentDisk edits gcePersistentDisk in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditGCEPersistentDisk(edit func(*GCEPersistentDiskVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "gcePersistentDisk")
-		return b
-	}
-	edit(applyimpl.Child(b, "gcePersistentDisk").(*GCEPersistentDiskVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "gcePersistentDisk", edit)
 	return b
 }
 
@@ -125,11 +113,7 @@ func (b *VolumeApplyConfiguration) WithAWSElasticBlockStore(value *AWSElasticBlo
 
 // EditAWSElasticBlockStore edits awsElasticBlockStore in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditAWSElasticBlockStore(edit func(*AWSElasticBlockStoreVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "awsElasticBlockStore")
-		return b
-	}
-	edit(applyimpl.Child(b, "awsElasticBlockStore").(*AWSElasticBlockStoreVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "awsElasticBlockStore", edit)
 	return b
 }
 
@@ -147,11 +131,7 @@ func (b *VolumeApplyConfiguration) WithGitRepo(value *GitRepoVolumeSourceApplyCo
 
 // EditGitRepo edits gitRepo in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditGitRepo(edit func(*GitRepoVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "gitRepo")
-		return b
-	}
-	edit(applyimpl.Child(b, "gitRepo").(*GitRepoVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "gitRepo", edit)
 	return b
 }
 
@@ -169,11 +149,7 @@ func (b *VolumeApplyConfiguration) WithSecret(value *SecretVolumeSourceApplyConf
 
 // EditSecret edits secret in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditSecret(edit func(*SecretVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "secret")
-		return b
-	}
-	edit(applyimpl.Child(b, "secret").(*SecretVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "secret", edit)
 	return b
 }
 
@@ -191,11 +167,7 @@ func (b *VolumeApplyConfiguration) WithNFS(value *NFSVolumeSourceApplyConfigurat
 
 // EditNFS edits nfs in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditNFS(edit func(*NFSVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "nfs")
-		return b
-	}
-	edit(applyimpl.Child(b, "nfs").(*NFSVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "nfs", edit)
 	return b
 }
 
@@ -213,11 +185,7 @@ func (b *VolumeApplyConfiguration) WithISCSI(value *ISCSIVolumeSourceApplyConfig
 
 // EditISCSI edits iscsi in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditISCSI(edit func(*ISCSIVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "iscsi")
-		return b
-	}
-	edit(applyimpl.Child(b, "iscsi").(*ISCSIVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "iscsi", edit)
 	return b
 }
 
@@ -235,11 +203,7 @@ func (b *VolumeApplyConfiguration) WithGlusterfs(value *GlusterfsVolumeSourceApp
 
 // EditGlusterfs edits glusterfs in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditGlusterfs(edit func(*GlusterfsVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "glusterfs")
-		return b
-	}
-	edit(applyimpl.Child(b, "glusterfs").(*GlusterfsVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "glusterfs", edit)
 	return b
 }
 
@@ -257,11 +221,7 @@ func (b *VolumeApplyConfiguration) WithPersistentVolumeClaim(value *PersistentVo
 
 // EditPersistentVolumeClaim edits persistentVolumeClaim in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditPersistentVolumeClaim(edit func(*PersistentVolumeClaimVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "persistentVolumeClaim")
-		return b
-	}
-	edit(applyimpl.Child(b, "persistentVolumeClaim").(*PersistentVolumeClaimVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "persistentVolumeClaim", edit)
 	return b
 }
 
@@ -279,11 +239,7 @@ func (b *VolumeApplyConfiguration) WithRBD(value *RBDVolumeSourceApplyConfigurat
 
 // EditRBD edits rbd in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditRBD(edit func(*RBDVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "rbd")
-		return b
-	}
-	edit(applyimpl.Child(b, "rbd").(*RBDVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "rbd", edit)
 	return b
 }
 
@@ -301,11 +257,7 @@ func (b *VolumeApplyConfiguration) WithFlexVolume(value *FlexVolumeSourceApplyCo
 
 // EditFlexVolume edits flexVolume in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditFlexVolume(edit func(*FlexVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "flexVolume")
-		return b
-	}
-	edit(applyimpl.Child(b, "flexVolume").(*FlexVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "flexVolume", edit)
 	return b
 }
 
@@ -323,11 +275,7 @@ func (b *VolumeApplyConfiguration) WithCinder(value *CinderVolumeSourceApplyConf
 
 // EditCinder edits cinder in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditCinder(edit func(*CinderVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "cinder")
-		return b
-	}
-	edit(applyimpl.Child(b, "cinder").(*CinderVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "cinder", edit)
 	return b
 }
 
@@ -345,11 +293,7 @@ func (b *VolumeApplyConfiguration) WithCephFS(value *CephFSVolumeSourceApplyConf
 
 // EditCephFS edits cephfs in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditCephFS(edit func(*CephFSVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "cephfs")
-		return b
-	}
-	edit(applyimpl.Child(b, "cephfs").(*CephFSVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "cephfs", edit)
 	return b
 }
 
@@ -367,11 +311,7 @@ func (b *VolumeApplyConfiguration) WithFlocker(value *FlockerVolumeSourceApplyCo
 
 // EditFlocker edits flocker in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditFlocker(edit func(*FlockerVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "flocker")
-		return b
-	}
-	edit(applyimpl.Child(b, "flocker").(*FlockerVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "flocker", edit)
 	return b
 }
 
@@ -389,11 +329,7 @@ func (b *VolumeApplyConfiguration) WithDownwardAPI(value *DownwardAPIVolumeSourc
 
 // EditDownwardAPI edits downwardAPI in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditDownwardAPI(edit func(*DownwardAPIVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "downwardAPI")
-		return b
-	}
-	edit(applyimpl.Child(b, "downwardAPI").(*DownwardAPIVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "downwardAPI", edit)
 	return b
 }
 
@@ -411,11 +347,7 @@ func (b *VolumeApplyConfiguration) WithFC(value *FCVolumeSourceApplyConfiguratio
 
 // EditFC edits fc in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditFC(edit func(*FCVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "fc")
-		return b
-	}
-	edit(applyimpl.Child(b, "fc").(*FCVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "fc", edit)
 	return b
 }
 
@@ -433,11 +365,7 @@ func (b *VolumeApplyConfiguration) WithAzureFile(value *AzureFileVolumeSourceApp
 
 // EditAzureFile edits azureFile in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditAzureFile(edit func(*AzureFileVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "azureFile")
-		return b
-	}
-	edit(applyimpl.Child(b, "azureFile").(*AzureFileVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "azureFile", edit)
 	return b
 }
 
@@ -455,11 +383,7 @@ func (b *VolumeApplyConfiguration) WithConfigMap(value *ConfigMapVolumeSourceApp
 
 // EditConfigMap edits configMap in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditConfigMap(edit func(*ConfigMapVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "configMap")
-		return b
-	}
-	edit(applyimpl.Child(b, "configMap").(*ConfigMapVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "configMap", edit)
 	return b
 }
 
@@ -477,11 +401,7 @@ func (b *VolumeApplyConfiguration) WithVsphereVolume(value *VsphereVirtualDiskVo
 
 // EditVsphereVolume edits vsphereVolume in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditVsphereVolume(edit func(*VsphereVirtualDiskVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "vsphereVolume")
-		return b
-	}
-	edit(applyimpl.Child(b, "vsphereVolume").(*VsphereVirtualDiskVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "vsphereVolume", edit)
 	return b
 }
 
@@ -499,11 +419,7 @@ func (b *VolumeApplyConfiguration) WithQuobyte(value *QuobyteVolumeSourceApplyCo
 
 // EditQuobyte edits quobyte in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditQuobyte(edit func(*QuobyteVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "quobyte")
-		return b
-	}
-	edit(applyimpl.Child(b, "quobyte").(*QuobyteVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "quobyte", edit)
 	return b
 }
 
@@ -521,11 +437,7 @@ func (b *VolumeApplyConfiguration) WithAzureDisk(value *AzureDiskVolumeSourceApp
 
 // EditAzureDisk edits azureDisk in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditAzureDisk(edit func(*AzureDiskVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "azureDisk")
-		return b
-	}
-	edit(applyimpl.Child(b, "azureDisk").(*AzureDiskVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "azureDisk", edit)
 	return b
 }
 
@@ -543,11 +455,7 @@ func (b *VolumeApplyConfiguration) WithPhotonPersistentDisk(value *PhotonPersist
 
 // EditPhotonPersistentDisk edits photonPersistentDisk in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditPhotonPersistentDisk(edit func(*PhotonPersistentDiskVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "photonPersistentDisk")
-		return b
-	}
-	edit(applyimpl.Child(b, "photonPersistentDisk").(*PhotonPersistentDiskVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "photonPersistentDisk", edit)
 	return b
 }
 
@@ -565,11 +473,7 @@ func (b *VolumeApplyConfiguration) WithProjected(value *ProjectedVolumeSourceApp
 
 // EditProjected edits projected in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditProjected(edit func(*ProjectedVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "projected")
-		return b
-	}
-	edit(applyimpl.Child(b, "projected").(*ProjectedVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "projected", edit)
 	return b
 }
 
@@ -587,11 +491,7 @@ func (b *VolumeApplyConfiguration) WithPortworxVolume(value *PortworxVolumeSourc
 
 // EditPortworxVolume edits portworxVolume in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditPortworxVolume(edit func(*PortworxVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "portworxVolume")
-		return b
-	}
-	edit(applyimpl.Child(b, "portworxVolume").(*PortworxVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "portworxVolume", edit)
 	return b
 }
 
@@ -609,11 +509,7 @@ func (b *VolumeApplyConfiguration) WithScaleIO(value *ScaleIOVolumeSourceApplyCo
 
 // EditScaleIO edits scaleIO in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditScaleIO(edit func(*ScaleIOVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "scaleIO")
-		return b
-	}
-	edit(applyimpl.Child(b, "scaleIO").(*ScaleIOVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "scaleIO", edit)
 	return b
 }
 
@@ -631,11 +527,7 @@ func (b *VolumeApplyConfiguration) WithStorageOS(value *StorageOSVolumeSourceApp
 
 // EditStorageOS edits storageos in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditStorageOS(edit func(*StorageOSVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "storageos")
-		return b
-	}
-	edit(applyimpl.Child(b, "storageos").(*StorageOSVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "storageos", edit)
 	return b
 }
 
@@ -653,11 +545,7 @@ func (b *VolumeApplyConfiguration) WithCSI(value *CSIVolumeSourceApplyConfigurat
 
 // EditCSI edits csi in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditCSI(edit func(*CSIVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "csi")
-		return b
-	}
-	edit(applyimpl.Child(b, "csi").(*CSIVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "csi", edit)
 	return b
 }
 
@@ -675,11 +563,7 @@ func (b *VolumeApplyConfiguration) WithEphemeral(value *EphemeralVolumeSourceApp
 
 // EditEphemeral edits ephemeral in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditEphemeral(edit func(*EphemeralVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "ephemeral")
-		return b
-	}
-	edit(applyimpl.Child(b, "ephemeral").(*EphemeralVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "ephemeral", edit)
 	return b
 }
 
@@ -697,11 +581,7 @@ func (b *VolumeApplyConfiguration) WithImage(value *ImageVolumeSourceApplyConfig
 
 // EditImage edits image in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditImage(edit func(*ImageVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "image")
-		return b
-	}
-	edit(applyimpl.Child(b, "image").(*ImageVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "image", edit)
 	return b
 }
 

@@ -39,6 +39,8 @@ func VolumeHealthStatusFrom(obj *corev1.VolumeHealthStatus) *VolumeHealthStatusA
 }
 
 // WithHealthConditions appends to healthConditions.
+//
+//go:noinline
 func (b *VolumeHealthStatusApplyConfiguration) WithHealthConditions(values ...*VolumeHealthConditionApplyConfiguration) *VolumeHealthStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "healthConditions", &b.Tombstones.State, &b.HealthConditions, values)
 	return b
@@ -58,11 +60,7 @@ func (b *VolumeHealthStatusApplyConfiguration) UnsetHealthConditions() *VolumeHe
 
 // EditHealthConditionsItem edits one item of healthConditions in place, creating it if absent.
 func (b *VolumeHealthStatusApplyConfiguration) EditHealthConditionsItem(status corev1.VolumeHealthStatusType, reason string, edit func(*VolumeHealthConditionApplyConfiguration)) *VolumeHealthStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "healthConditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "healthConditions", status, reason).(*VolumeHealthConditionApplyConfiguration))
+	applyimpl.Edit(b, "healthConditions", edit, status, reason)
 	return b
 }
 

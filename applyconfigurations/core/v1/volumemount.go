@@ -174,6 +174,8 @@ func (b *VolumeMountApplyConfiguration) UnsetSubPathExpr() *VolumeMountApplyConf
 }
 
 // WithBindMountOptions appends to bindMountOptions.
+//
+//go:noinline
 func (b *VolumeMountApplyConfiguration) WithBindMountOptions(values ...string) *VolumeMountApplyConfiguration {
 	applyimpl.Append(b, "bindMountOptions", &b.Tombstones.State, &b.BindMountOptions, values)
 	return b

@@ -107,11 +107,7 @@ func (b *VolumeMountStatusApplyConfiguration) WithVolumeStatus(value *VolumeStat
 
 // EditVolumeStatus edits volumeStatus in place, creating it if absent.
 func (b *VolumeMountStatusApplyConfiguration) EditVolumeStatus(edit func(*VolumeStatusApplyConfiguration)) *VolumeMountStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "volumeStatus")
-		return b
-	}
-	edit(applyimpl.Child(b, "volumeStatus").(*VolumeStatusApplyConfiguration))
+	applyimpl.Edit(b, "volumeStatus", edit)
 	return b
 }
 

@@ -101,11 +101,7 @@ func (b *VolumeProjectionApplyConfiguration) WithSecret(value *SecretProjectionA
 
 // EditSecret edits secret in place, creating it if absent.
 func (b *VolumeProjectionApplyConfiguration) EditSecret(edit func(*SecretProjectionApplyConfiguration)) *VolumeProjectionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "secret")
-		return b
-	}
-	edit(applyimpl.Child(b, "secret").(*SecretProjectionApplyConfiguration))
+	applyimpl.Edit(b, "secret", edit)
 	return b
 }
 
@@ -124,11 +120,7 @@ func (b *VolumeProjectionApplyConfiguration) WithDownwardAPI(value *DownwardAPIP
 
 // EditDownwardAPI edits downwardAPI in place, creating it if absent.
 func (b *VolumeProjectionApplyConfiguration) EditDownwardAPI(edit func(*DownwardAPIProjectionApplyConfiguration)) *VolumeProjectionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "downwardAPI")
-		return b
-	}
-	edit(applyimpl.Child(b, "downwardAPI").(*DownwardAPIProjectionApplyConfiguration))
+	applyimpl.Edit(b, "downwardAPI", edit)
 	return b
 }
 
@@ -147,11 +139,7 @@ func (b *VolumeProjectionApplyConfiguration) WithConfigMap(value *ConfigMapProje
 
 // EditConfigMap edits configMap in place, creating it if absent.
 func (b *VolumeProjectionApplyConfiguration) EditConfigMap(edit func(*ConfigMapProjectionApplyConfiguration)) *VolumeProjectionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "configMap")
-		return b
-	}
-	edit(applyimpl.Child(b, "configMap").(*ConfigMapProjectionApplyConfiguration))
+	applyimpl.Edit(b, "configMap", edit)
 	return b
 }
 
@@ -170,11 +158,7 @@ func (b *VolumeProjectionApplyConfiguration) WithServiceAccountToken(value *Serv
 
 // EditServiceAccountToken edits serviceAccountToken in place, creating it if absent.
 func (b *VolumeProjectionApplyConfiguration) EditServiceAccountToken(edit func(*ServiceAccountTokenProjectionApplyConfiguration)) *VolumeProjectionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "serviceAccountToken")
-		return b
-	}
-	edit(applyimpl.Child(b, "serviceAccountToken").(*ServiceAccountTokenProjectionApplyConfiguration))
+	applyimpl.Edit(b, "serviceAccountToken", edit)
 	return b
 }
 
@@ -193,11 +177,7 @@ func (b *VolumeProjectionApplyConfiguration) WithClusterTrustBundle(value *Clust
 
 // EditClusterTrustBundle edits clusterTrustBundle in place, creating it if absent.
 func (b *VolumeProjectionApplyConfiguration) EditClusterTrustBundle(edit func(*ClusterTrustBundleProjectionApplyConfiguration)) *VolumeProjectionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "clusterTrustBundle")
-		return b
-	}
-	edit(applyimpl.Child(b, "clusterTrustBundle").(*ClusterTrustBundleProjectionApplyConfiguration))
+	applyimpl.Edit(b, "clusterTrustBundle", edit)
 	return b
 }
 
@@ -216,11 +196,7 @@ func (b *VolumeProjectionApplyConfiguration) WithPodCertificate(value *PodCertif
 
 // EditPodCertificate edits podCertificate in place, creating it if absent.
 func (b *VolumeProjectionApplyConfiguration) EditPodCertificate(edit func(*PodCertificateProjectionApplyConfiguration)) *VolumeProjectionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "podCertificate")
-		return b
-	}
-	edit(applyimpl.Child(b, "podCertificate").(*PodCertificateProjectionApplyConfiguration))
+	applyimpl.Edit(b, "podCertificate", edit)
 	return b
 }
 

@@ -210,11 +210,7 @@ func (b *VolumeSourceApplyConfiguration) WithHostPath(value *HostPathVolumeSourc
 
 // EditHostPath edits hostPath in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditHostPath(edit func(*HostPathVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "hostPath")
-		return b
-	}
-	edit(applyimpl.Child(b, "hostPath").(*HostPathVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "hostPath", edit)
 	return b
 }
 
@@ -233,11 +229,7 @@ func (b *VolumeSourceApplyConfiguration) WithEmptyDir(value *EmptyDirVolumeSourc
 
 // EditEmptyDir edits emptyDir in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditEmptyDir(edit func(*EmptyDirVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "emptyDir")
-		return b
-	}
-	edit(applyimpl.Child(b, "emptyDir").(*EmptyDirVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "emptyDir", edit)
 	return b
 }
 
@@ -256,11 +248,7 @@ func (b *VolumeSourceApplyConfiguration) WithGCEPersistentDisk(value *GCEPersist
 
 // EditGCEPersistentDisk edits gcePersistentDisk in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditGCEPersistentDisk(edit func(*GCEPersistentDiskVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "gcePersistentDisk")
-		return b
-	}
-	edit(applyimpl.Child(b, "gcePersistentDisk").(*GCEPersistentDiskVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "gcePersistentDisk", edit)
 	return b
 }
 
@@ -279,11 +267,7 @@ func (b *VolumeSourceApplyConfiguration) WithAWSElasticBlockStore(value *AWSElas
 
 // EditAWSElasticBlockStore edits awsElasticBlockStore in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditAWSElasticBlockStore(edit func(*AWSElasticBlockStoreVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "awsElasticBlockStore")
-		return b
-	}
-	edit(applyimpl.Child(b, "awsElasticBlockStore").(*AWSElasticBlockStoreVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "awsElasticBlockStore", edit)
 	return b
 }
 
@@ -302,11 +286,7 @@ func (b *VolumeSourceApplyConfiguration) WithGitRepo(value *GitRepoVolumeSourceA
 
 // EditGitRepo edits gitRepo in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditGitRepo(edit func(*GitRepoVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "gitRepo")
-		return b
-	}
-	edit(applyimpl.Child(b, "gitRepo").(*GitRepoVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "gitRepo", edit)
 	return b
 }
 
@@ -325,11 +305,7 @@ func (b *VolumeSourceApplyConfiguration) WithSecret(value *SecretVolumeSourceApp
 
 // EditSecret edits secret in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditSecret(edit func(*SecretVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "secret")
-		return b
-	}
-	edit(applyimpl.Child(b, "secret").(*SecretVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "secret", edit)
 	return b
 }
 
@@ -348,11 +324,7 @@ func (b *VolumeSourceApplyConfiguration) WithNFS(value *NFSVolumeSourceApplyConf
 
 // EditNFS edits nfs in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditNFS(edit func(*NFSVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "nfs")
-		return b
-	}
-	edit(applyimpl.Child(b, "nfs").(*NFSVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "nfs", edit)
 	return b
 }
 
@@ -371,11 +343,7 @@ func (b *VolumeSourceApplyConfiguration) WithISCSI(value *ISCSIVolumeSourceApply
 
 // EditISCSI edits iscsi in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditISCSI(edit func(*ISCSIVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "iscsi")
-		return b
-	}
-	edit(applyimpl.Child(b, "iscsi").(*ISCSIVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "iscsi", edit)
 	return b
 }
 
@@ -394,11 +362,7 @@ func (b *VolumeSourceApplyConfiguration) WithGlusterfs(value *GlusterfsVolumeSou
 
 // EditGlusterfs edits glusterfs in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditGlusterfs(edit func(*GlusterfsVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "glusterfs")
-		return b
-	}
-	edit(applyimpl.Child(b, "glusterfs").(*GlusterfsVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "glusterfs", edit)
 	return b
 }
 
@@ -417,11 +381,7 @@ func (b *VolumeSourceApplyConfiguration) WithPersistentVolumeClaim(value *Persis
 
 // EditPersistentVolumeClaim edits persistentVolumeClaim in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditPersistentVolumeClaim(edit func(*PersistentVolumeClaimVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "persistentVolumeClaim")
-		return b
-	}
-	edit(applyimpl.Child(b, "persistentVolumeClaim").(*PersistentVolumeClaimVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "persistentVolumeClaim", edit)
 	return b
 }
 
@@ -440,11 +400,7 @@ func (b *VolumeSourceApplyConfiguration) WithRBD(value *RBDVolumeSourceApplyConf
 
 // EditRBD edits rbd in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditRBD(edit func(*RBDVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "rbd")
-		return b
-	}
-	edit(applyimpl.Child(b, "rbd").(*RBDVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "rbd", edit)
 	return b
 }
 
@@ -463,11 +419,7 @@ func (b *VolumeSourceApplyConfiguration) WithFlexVolume(value *FlexVolumeSourceA
 
 // EditFlexVolume edits flexVolume in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditFlexVolume(edit func(*FlexVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "flexVolume")
-		return b
-	}
-	edit(applyimpl.Child(b, "flexVolume").(*FlexVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "flexVolume", edit)
 	return b
 }
 
@@ -486,11 +438,7 @@ func (b *VolumeSourceApplyConfiguration) WithCinder(value *CinderVolumeSourceApp
 
 // EditCinder edits cinder in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditCinder(edit func(*CinderVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "cinder")
-		return b
-	}
-	edit(applyimpl.Child(b, "cinder").(*CinderVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "cinder", edit)
 	return b
 }
 
@@ -509,11 +457,7 @@ func (b *VolumeSourceApplyConfiguration) WithCephFS(value *CephFSVolumeSourceApp
 
 // EditCephFS edits cephfs in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditCephFS(edit func(*CephFSVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "cephfs")
-		return b
-	}
-	edit(applyimpl.Child(b, "cephfs").(*CephFSVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "cephfs", edit)
 	return b
 }
 
@@ -532,11 +476,7 @@ func (b *VolumeSourceApplyConfiguration) WithFlocker(value *FlockerVolumeSourceA
 
 // EditFlocker edits flocker in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditFlocker(edit func(*FlockerVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "flocker")
-		return b
-	}
-	edit(applyimpl.Child(b, "flocker").(*FlockerVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "flocker", edit)
 	return b
 }
 
@@ -555,11 +495,7 @@ func (b *VolumeSourceApplyConfiguration) WithDownwardAPI(value *DownwardAPIVolum
 
 // EditDownwardAPI edits downwardAPI in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditDownwardAPI(edit func(*DownwardAPIVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "downwardAPI")
-		return b
-	}
-	edit(applyimpl.Child(b, "downwardAPI").(*DownwardAPIVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "downwardAPI", edit)
 	return b
 }
 
@@ -578,11 +514,7 @@ func (b *VolumeSourceApplyConfiguration) WithFC(value *FCVolumeSourceApplyConfig
 
 // EditFC edits fc in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditFC(edit func(*FCVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "fc")
-		return b
-	}
-	edit(applyimpl.Child(b, "fc").(*FCVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "fc", edit)
 	return b
 }
 
@@ -601,11 +533,7 @@ func (b *VolumeSourceApplyConfiguration) WithAzureFile(value *AzureFileVolumeSou
 
 // EditAzureFile edits azureFile in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditAzureFile(edit func(*AzureFileVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "azureFile")
-		return b
-	}
-	edit(applyimpl.Child(b, "azureFile").(*AzureFileVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "azureFile", edit)
 	return b
 }
 
@@ -624,11 +552,7 @@ func (b *VolumeSourceApplyConfiguration) WithConfigMap(value *ConfigMapVolumeSou
 
 // EditConfigMap edits configMap in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditConfigMap(edit func(*ConfigMapVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "configMap")
-		return b
-	}
-	edit(applyimpl.Child(b, "configMap").(*ConfigMapVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "configMap", edit)
 	return b
 }
 
@@ -647,11 +571,7 @@ func (b *VolumeSourceApplyConfiguration) WithVsphereVolume(value *VsphereVirtual
 
 // EditVsphereVolume edits vsphereVolume in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditVsphereVolume(edit func(*VsphereVirtualDiskVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "vsphereVolume")
-		return b
-	}
-	edit(applyimpl.Child(b, "vsphereVolume").(*VsphereVirtualDiskVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "vsphereVolume", edit)
 	return b
 }
 
@@ -670,11 +590,7 @@ func (b *VolumeSourceApplyConfiguration) WithQuobyte(value *QuobyteVolumeSourceA
 
 // EditQuobyte edits quobyte in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditQuobyte(edit func(*QuobyteVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "quobyte")
-		return b
-	}
-	edit(applyimpl.Child(b, "quobyte").(*QuobyteVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "quobyte", edit)
 	return b
 }
 
@@ -693,11 +609,7 @@ func (b *VolumeSourceApplyConfiguration) WithAzureDisk(value *AzureDiskVolumeSou
 
 // EditAzureDisk edits azureDisk in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditAzureDisk(edit func(*AzureDiskVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "azureDisk")
-		return b
-	}
-	edit(applyimpl.Child(b, "azureDisk").(*AzureDiskVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "azureDisk", edit)
 	return b
 }
 
@@ -716,11 +628,7 @@ func (b *VolumeSourceApplyConfiguration) WithPhotonPersistentDisk(value *PhotonP
 
 // EditPhotonPersistentDisk edits photonPersistentDisk in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditPhotonPersistentDisk(edit func(*PhotonPersistentDiskVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "photonPersistentDisk")
-		return b
-	}
-	edit(applyimpl.Child(b, "photonPersistentDisk").(*PhotonPersistentDiskVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "photonPersistentDisk", edit)
 	return b
 }
 
@@ -739,11 +647,7 @@ func (b *VolumeSourceApplyConfiguration) WithProjected(value *ProjectedVolumeSou
 
 // EditProjected edits projected in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditProjected(edit func(*ProjectedVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "projected")
-		return b
-	}
-	edit(applyimpl.Child(b, "projected").(*ProjectedVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "projected", edit)
 	return b
 }
 
@@ -762,11 +666,7 @@ func (b *VolumeSourceApplyConfiguration) WithPortworxVolume(value *PortworxVolum
 
 // EditPortworxVolume edits portworxVolume in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditPortworxVolume(edit func(*PortworxVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "portworxVolume")
-		return b
-	}
-	edit(applyimpl.Child(b, "portworxVolume").(*PortworxVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "portworxVolume", edit)
 	return b
 }
 
@@ -785,11 +685,7 @@ func (b *VolumeSourceApplyConfiguration) WithScaleIO(value *ScaleIOVolumeSourceA
 
 // EditScaleIO edits scaleIO in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditScaleIO(edit func(*ScaleIOVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "scaleIO")
-		return b
-	}
-	edit(applyimpl.Child(b, "scaleIO").(*ScaleIOVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "scaleIO", edit)
 	return b
 }
 
@@ -808,11 +704,7 @@ func (b *VolumeSourceApplyConfiguration) WithStorageOS(value *StorageOSVolumeSou
 
 // EditStorageOS edits storageos in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditStorageOS(edit func(*StorageOSVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "storageos")
-		return b
-	}
-	edit(applyimpl.Child(b, "storageos").(*StorageOSVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "storageos", edit)
 	return b
 }
 
@@ -831,11 +723,7 @@ func (b *VolumeSourceApplyConfiguration) WithCSI(value *CSIVolumeSourceApplyConf
 
 // EditCSI edits csi in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditCSI(edit func(*CSIVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "csi")
-		return b
-	}
-	edit(applyimpl.Child(b, "csi").(*CSIVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "csi", edit)
 	return b
 }
 
@@ -854,11 +742,7 @@ func (b *VolumeSourceApplyConfiguration) WithEphemeral(value *EphemeralVolumeSou
 
 // EditEphemeral edits ephemeral in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditEphemeral(edit func(*EphemeralVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "ephemeral")
-		return b
-	}
-	edit(applyimpl.Child(b, "ephemeral").(*EphemeralVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "ephemeral", edit)
 	return b
 }
 
@@ -877,11 +761,7 @@ func (b *VolumeSourceApplyConfiguration) WithImage(value *ImageVolumeSourceApply
 
 // EditImage edits image in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditImage(edit func(*ImageVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "image")
-		return b
-	}
-	edit(applyimpl.Child(b, "image").(*ImageVolumeSourceApplyConfiguration))
+	applyimpl.Edit(b, "image", edit)
 	return b
 }
 

@@ -41,11 +41,7 @@ func (b *VolumeStatusApplyConfiguration) WithImage(value *ImageVolumeStatusApply
 
 // EditImage edits image in place, creating it if absent.
 func (b *VolumeStatusApplyConfiguration) EditImage(edit func(*ImageVolumeStatusApplyConfiguration)) *VolumeStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "image")
-		return b
-	}
-	edit(applyimpl.Child(b, "image").(*ImageVolumeStatusApplyConfiguration))
+	applyimpl.Edit(b, "image", edit)
 	return b
 }
 

@@ -57,11 +57,7 @@ func (b *WeightedPodAffinityTermApplyConfiguration) WithPodAffinityTerm(value *P
 
 // EditPodAffinityTerm edits podAffinityTerm in place, creating it if absent.
 func (b *WeightedPodAffinityTermApplyConfiguration) EditPodAffinityTerm(edit func(*PodAffinityTermApplyConfiguration)) *WeightedPodAffinityTermApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "podAffinityTerm")
-		return b
-	}
-	edit(applyimpl.Child(b, "podAffinityTerm").(*PodAffinityTermApplyConfiguration))
+	applyimpl.Edit(b, "podAffinityTerm", edit)
 	return b
 }
 

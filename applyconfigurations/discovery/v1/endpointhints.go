@@ -37,6 +37,8 @@ func EndpointHintsFrom(obj *discoveryv1.EndpointHints) *EndpointHintsApplyConfig
 }
 
 // WithForZones appends to forZones.
+//
+//go:noinline
 func (b *EndpointHintsApplyConfiguration) WithForZones(values ...*ForZoneApplyConfiguration) *EndpointHintsApplyConfiguration {
 	applyimpl.AppendBuilders(b, "forZones", &b.Tombstones.State, &b.ForZones, values)
 	return b
@@ -55,6 +57,8 @@ func (b *EndpointHintsApplyConfiguration) UnsetForZones() *EndpointHintsApplyCon
 }
 
 // WithForNodes appends to forNodes.
+//
+//go:noinline
 func (b *EndpointHintsApplyConfiguration) WithForNodes(values ...*ForNodeApplyConfiguration) *EndpointHintsApplyConfiguration {
 	applyimpl.AppendBuilders(b, "forNodes", &b.Tombstones.State, &b.ForNodes, values)
 	return b

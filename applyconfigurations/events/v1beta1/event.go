@@ -131,11 +131,7 @@ func (b *EventApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApply
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *EventApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *EventApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -249,7 +245,7 @@ func (b *EventApplyConfiguration) UnsetDeletionGracePeriodSeconds() *EventApplyC
 
 // WithLabels merges entries into metadata.labels.
 func (b *EventApplyConfiguration) WithLabels(entries map[string]string) *EventApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -273,7 +269,7 @@ func (b *EventApplyConfiguration) UnsetLabelsKey(keys ...string) *EventApplyConf
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *EventApplyConfiguration) WithAnnotations(entries map[string]string) *EventApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -315,11 +311,7 @@ func (b *EventApplyConfiguration) UnsetOwnerReferences() *EventApplyConfiguratio
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *EventApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *EventApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -375,11 +367,7 @@ func (b *EventApplyConfiguration) WithSeries(value *EventSeriesApplyConfiguratio
 
 // EditSeries edits series in place, creating it if absent.
 func (b *EventApplyConfiguration) EditSeries(edit func(*EventSeriesApplyConfiguration)) *EventApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "series")
-		return b
-	}
-	edit(applyimpl.Child(b, "series").(*EventSeriesApplyConfiguration))
+	applyimpl.Edit(b, "series", edit)
 	return b
 }
 
@@ -450,11 +438,7 @@ func (b *EventApplyConfiguration) WithRegarding(value *corev1ac.ObjectReferenceA
 
 // EditRegarding edits regarding in place, creating it if absent.
 func (b *EventApplyConfiguration) EditRegarding(edit func(*corev1ac.ObjectReferenceApplyConfiguration)) *EventApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "regarding")
-		return b
-	}
-	edit(applyimpl.Child(b, "regarding").(*corev1ac.ObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "regarding", edit)
 	return b
 }
 
@@ -473,11 +457,7 @@ func (b *EventApplyConfiguration) WithRelated(value *corev1ac.ObjectReferenceApp
 
 // EditRelated edits related in place, creating it if absent.
 func (b *EventApplyConfiguration) EditRelated(edit func(*corev1ac.ObjectReferenceApplyConfiguration)) *EventApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "related")
-		return b
-	}
-	edit(applyimpl.Child(b, "related").(*corev1ac.ObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "related", edit)
 	return b
 }
 
@@ -522,11 +502,7 @@ func (b *EventApplyConfiguration) WithDeprecatedSource(value *corev1ac.EventSour
 
 // EditDeprecatedSource edits deprecatedSource in place, creating it if absent.
 func (b *EventApplyConfiguration) EditDeprecatedSource(edit func(*corev1ac.EventSourceApplyConfiguration)) *EventApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "deprecatedSource")
-		return b
-	}
-	edit(applyimpl.Child(b, "deprecatedSource").(*corev1ac.EventSourceApplyConfiguration))
+	applyimpl.Edit(b, "deprecatedSource", edit)
 	return b
 }
 

@@ -71,11 +71,7 @@ func (b *DaemonSetSpecApplyConfiguration) WithSelector(value *metav1ac.LabelSele
 
 // EditSelector edits selector in place, creating it if absent.
 func (b *DaemonSetSpecApplyConfiguration) EditSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *DaemonSetSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "selector")
-		return b
-	}
-	edit(applyimpl.Child(b, "selector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "selector", edit)
 	return b
 }
 
@@ -94,11 +90,7 @@ func (b *DaemonSetSpecApplyConfiguration) WithTemplate(value *corev1ac.PodTempla
 
 // EditTemplate edits template in place, creating it if absent.
 func (b *DaemonSetSpecApplyConfiguration) EditTemplate(edit func(*corev1ac.PodTemplateSpecApplyConfiguration)) *DaemonSetSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "template")
-		return b
-	}
-	edit(applyimpl.Child(b, "template").(*corev1ac.PodTemplateSpecApplyConfiguration))
+	applyimpl.Edit(b, "template", edit)
 	return b
 }
 
@@ -117,11 +109,7 @@ func (b *DaemonSetSpecApplyConfiguration) WithUpdateStrategy(value *DaemonSetUpd
 
 // EditUpdateStrategy edits updateStrategy in place, creating it if absent.
 func (b *DaemonSetSpecApplyConfiguration) EditUpdateStrategy(edit func(*DaemonSetUpdateStrategyApplyConfiguration)) *DaemonSetSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "updateStrategy")
-		return b
-	}
-	edit(applyimpl.Child(b, "updateStrategy").(*DaemonSetUpdateStrategyApplyConfiguration))
+	applyimpl.Edit(b, "updateStrategy", edit)
 	return b
 }
 

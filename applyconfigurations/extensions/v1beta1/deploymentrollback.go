@@ -68,7 +68,7 @@ func (b *DeploymentRollbackApplyConfiguration) UnsetName() *DeploymentRollbackAp
 
 // WithUpdatedAnnotations merges entries into updatedAnnotations.
 func (b *DeploymentRollbackApplyConfiguration) WithUpdatedAnnotations(entries map[string]string) *DeploymentRollbackApplyConfiguration {
-	applyimpl.Add(b, "updatedAnnotations", entries)
+	applyimpl.AddStrings(b, "updatedAnnotations", entries)
 	return b
 }
 
@@ -99,11 +99,7 @@ func (b *DeploymentRollbackApplyConfiguration) WithRollbackTo(value *RollbackCon
 
 // EditRollbackTo edits rollbackTo in place, creating it if absent.
 func (b *DeploymentRollbackApplyConfiguration) EditRollbackTo(edit func(*RollbackConfigApplyConfiguration)) *DeploymentRollbackApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "rollbackTo")
-		return b
-	}
-	edit(applyimpl.Child(b, "rollbackTo").(*RollbackConfigApplyConfiguration))
+	applyimpl.Edit(b, "rollbackTo", edit)
 	return b
 }
 

@@ -93,11 +93,7 @@ func (b *DeploymentSpecApplyConfiguration) WithSelector(value *metav1ac.LabelSel
 
 // EditSelector edits selector in place, creating it if absent.
 func (b *DeploymentSpecApplyConfiguration) EditSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *DeploymentSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "selector")
-		return b
-	}
-	edit(applyimpl.Child(b, "selector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "selector", edit)
 	return b
 }
 
@@ -116,11 +112,7 @@ func (b *DeploymentSpecApplyConfiguration) WithTemplate(value *corev1ac.PodTempl
 
 // EditTemplate edits template in place, creating it if absent.
 func (b *DeploymentSpecApplyConfiguration) EditTemplate(edit func(*corev1ac.PodTemplateSpecApplyConfiguration)) *DeploymentSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "template")
-		return b
-	}
-	edit(applyimpl.Child(b, "template").(*corev1ac.PodTemplateSpecApplyConfiguration))
+	applyimpl.Edit(b, "template", edit)
 	return b
 }
 
@@ -139,11 +131,7 @@ func (b *DeploymentSpecApplyConfiguration) WithStrategy(value *DeploymentStrateg
 
 // EditStrategy edits strategy in place, creating it if absent.
 func (b *DeploymentSpecApplyConfiguration) EditStrategy(edit func(*DeploymentStrategyApplyConfiguration)) *DeploymentSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "strategy")
-		return b
-	}
-	edit(applyimpl.Child(b, "strategy").(*DeploymentStrategyApplyConfiguration))
+	applyimpl.Edit(b, "strategy", edit)
 	return b
 }
 
@@ -201,11 +189,7 @@ func (b *DeploymentSpecApplyConfiguration) WithRollbackTo(value *RollbackConfigA
 
 // EditRollbackTo edits rollbackTo in place, creating it if absent.
 func (b *DeploymentSpecApplyConfiguration) EditRollbackTo(edit func(*RollbackConfigApplyConfiguration)) *DeploymentSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "rollbackTo")
-		return b
-	}
-	edit(applyimpl.Child(b, "rollbackTo").(*RollbackConfigApplyConfiguration))
+	applyimpl.Edit(b, "rollbackTo", edit)
 	return b
 }
 

@@ -76,11 +76,7 @@ func (b *IngressBackendApplyConfiguration) WithResource(value *corev1ac.TypedLoc
 
 // EditResource edits resource in place, creating it if absent.
 func (b *IngressBackendApplyConfiguration) EditResource(edit func(*corev1ac.TypedLocalObjectReferenceApplyConfiguration)) *IngressBackendApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resource")
-		return b
-	}
-	edit(applyimpl.Child(b, "resource").(*corev1ac.TypedLocalObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "resource", edit)
 	return b
 }
 

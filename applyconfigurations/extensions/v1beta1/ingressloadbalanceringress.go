@@ -64,6 +64,8 @@ func (b *IngressLoadBalancerIngressApplyConfiguration) UnsetHostname() *IngressL
 }
 
 // WithPorts appends to ports.
+//
+//go:noinline
 func (b *IngressLoadBalancerIngressApplyConfiguration) WithPorts(values ...*IngressPortStatusApplyConfiguration) *IngressLoadBalancerIngressApplyConfiguration {
 	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b

@@ -79,11 +79,7 @@ func (b *IngressSpecApplyConfiguration) WithBackend(value *IngressBackendApplyCo
 
 // EditBackend edits backend in place, creating it if absent.
 func (b *IngressSpecApplyConfiguration) EditBackend(edit func(*IngressBackendApplyConfiguration)) *IngressSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "backend")
-		return b
-	}
-	edit(applyimpl.Child(b, "backend").(*IngressBackendApplyConfiguration))
+	applyimpl.Edit(b, "backend", edit)
 	return b
 }
 
@@ -94,6 +90,8 @@ func (b *IngressSpecApplyConfiguration) UnsetBackend() *IngressSpecApplyConfigur
 }
 
 // WithTLS appends to tls.
+//
+//go:noinline
 func (b *IngressSpecApplyConfiguration) WithTLS(values ...*IngressTLSApplyConfiguration) *IngressSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "tls", &b.Tombstones.State, &b.TLS, values)
 	return b
@@ -112,6 +110,8 @@ func (b *IngressSpecApplyConfiguration) UnsetTLS() *IngressSpecApplyConfiguratio
 }
 
 // WithRules appends to rules.
+//
+//go:noinline
 func (b *IngressSpecApplyConfiguration) WithRules(values ...*IngressRuleApplyConfiguration) *IngressSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "rules", &b.Tombstones.State, &b.Rules, values)
 	return b

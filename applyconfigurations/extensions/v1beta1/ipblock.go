@@ -54,6 +54,8 @@ func (b *IPBlockApplyConfiguration) UnsetCIDR() *IPBlockApplyConfiguration {
 }
 
 // WithExcept appends to except.
+//
+//go:noinline
 func (b *IPBlockApplyConfiguration) WithExcept(values ...string) *IPBlockApplyConfiguration {
 	applyimpl.Append(b, "except", &b.Tombstones.State, &b.Except, values)
 	return b

@@ -77,11 +77,7 @@ func (b *NetworkPolicyApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectM
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *NetworkPolicyApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *NetworkPolicyApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -195,7 +191,7 @@ func (b *NetworkPolicyApplyConfiguration) UnsetDeletionGracePeriodSeconds() *Net
 
 // WithLabels merges entries into metadata.labels.
 func (b *NetworkPolicyApplyConfiguration) WithLabels(entries map[string]string) *NetworkPolicyApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -219,7 +215,7 @@ func (b *NetworkPolicyApplyConfiguration) UnsetLabelsKey(keys ...string) *Networ
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *NetworkPolicyApplyConfiguration) WithAnnotations(entries map[string]string) *NetworkPolicyApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -261,11 +257,7 @@ func (b *NetworkPolicyApplyConfiguration) UnsetOwnerReferences() *NetworkPolicyA
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *NetworkPolicyApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *NetworkPolicyApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -308,11 +300,7 @@ func (b *NetworkPolicyApplyConfiguration) WithSpec(value *NetworkPolicySpecApply
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *NetworkPolicyApplyConfiguration) EditSpec(edit func(*NetworkPolicySpecApplyConfiguration)) *NetworkPolicyApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*NetworkPolicySpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 

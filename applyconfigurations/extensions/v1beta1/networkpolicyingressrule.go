@@ -44,6 +44,8 @@ func NetworkPolicyIngressRuleFrom(obj *extensionsv1beta1.NetworkPolicyIngressRul
 }
 
 // WithPorts appends to ports.
+//
+//go:noinline
 func (b *NetworkPolicyIngressRuleApplyConfiguration) WithPorts(values ...*NetworkPolicyPortApplyConfiguration) *NetworkPolicyIngressRuleApplyConfiguration {
 	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
@@ -62,6 +64,8 @@ func (b *NetworkPolicyIngressRuleApplyConfiguration) UnsetPorts() *NetworkPolicy
 }
 
 // WithFrom appends to from.
+//
+//go:noinline
 func (b *NetworkPolicyIngressRuleApplyConfiguration) WithFrom(values ...*NetworkPolicyPeerApplyConfiguration) *NetworkPolicyIngressRuleApplyConfiguration {
 	applyimpl.AppendBuilders(b, "from", &b.Tombstones.State, &b.From, values)
 	return b

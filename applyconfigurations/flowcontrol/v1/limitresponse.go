@@ -63,11 +63,7 @@ func (b *LimitResponseApplyConfiguration) WithQueuing(value *QueuingConfiguratio
 
 // EditQueuing edits queuing in place, creating it if absent.
 func (b *LimitResponseApplyConfiguration) EditQueuing(edit func(*QueuingConfigurationApplyConfiguration)) *LimitResponseApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "queuing")
-		return b
-	}
-	edit(applyimpl.Child(b, "queuing").(*QueuingConfigurationApplyConfiguration))
+	applyimpl.Edit(b, "queuing", edit)
 	return b
 }
 

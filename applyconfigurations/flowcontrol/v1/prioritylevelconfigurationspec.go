@@ -72,11 +72,7 @@ func (b *PriorityLevelConfigurationSpecApplyConfiguration) WithLimited(value *Li
 
 // EditLimited edits limited in place, creating it if absent.
 func (b *PriorityLevelConfigurationSpecApplyConfiguration) EditLimited(edit func(*LimitedPriorityLevelConfigurationApplyConfiguration)) *PriorityLevelConfigurationSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "limited")
-		return b
-	}
-	edit(applyimpl.Child(b, "limited").(*LimitedPriorityLevelConfigurationApplyConfiguration))
+	applyimpl.Edit(b, "limited", edit)
 	return b
 }
 
@@ -95,11 +91,7 @@ func (b *PriorityLevelConfigurationSpecApplyConfiguration) WithExempt(value *Exe
 
 // EditExempt edits exempt in place, creating it if absent.
 func (b *PriorityLevelConfigurationSpecApplyConfiguration) EditExempt(edit func(*ExemptPriorityLevelConfigurationApplyConfiguration)) *PriorityLevelConfigurationSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "exempt")
-		return b
-	}
-	edit(applyimpl.Child(b, "exempt").(*ExemptPriorityLevelConfigurationApplyConfiguration))
+	applyimpl.Edit(b, "exempt", edit)
 	return b
 }
 

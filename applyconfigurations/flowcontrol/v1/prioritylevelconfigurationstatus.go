@@ -32,6 +32,8 @@ func PriorityLevelConfigurationStatusFrom(obj *flowcontrolv1.PriorityLevelConfig
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *PriorityLevelConfigurationStatusApplyConfiguration) WithConditions(values ...*PriorityLevelConfigurationConditionApplyConfiguration) *PriorityLevelConfigurationStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -51,11 +53,7 @@ func (b *PriorityLevelConfigurationStatusApplyConfiguration) UnsetConditions() *
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *PriorityLevelConfigurationStatusApplyConfiguration) EditConditionsItem(keyType flowcontrolv1.PriorityLevelConfigurationConditionType, edit func(*PriorityLevelConfigurationConditionApplyConfiguration)) *PriorityLevelConfigurationStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*PriorityLevelConfigurationConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

@@ -57,11 +57,7 @@ func (b *FlowSchemaSpecApplyConfiguration) WithPriorityLevelConfiguration(value 
 
 // EditPriorityLevelConfiguration edits priorityLevelConfiguration in place, creating it if absent.
 func (b *FlowSchemaSpecApplyConfiguration) EditPriorityLevelConfiguration(edit func(*PriorityLevelConfigurationReferenceApplyConfiguration)) *FlowSchemaSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "priorityLevelConfiguration")
-		return b
-	}
-	edit(applyimpl.Child(b, "priorityLevelConfiguration").(*PriorityLevelConfigurationReferenceApplyConfiguration))
+	applyimpl.Edit(b, "priorityLevelConfiguration", edit)
 	return b
 }
 
@@ -93,11 +89,7 @@ func (b *FlowSchemaSpecApplyConfiguration) WithDistinguisherMethod(value *FlowDi
 
 // EditDistinguisherMethod edits distinguisherMethod in place, creating it if absent.
 func (b *FlowSchemaSpecApplyConfiguration) EditDistinguisherMethod(edit func(*FlowDistinguisherMethodApplyConfiguration)) *FlowSchemaSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "distinguisherMethod")
-		return b
-	}
-	edit(applyimpl.Child(b, "distinguisherMethod").(*FlowDistinguisherMethodApplyConfiguration))
+	applyimpl.Edit(b, "distinguisherMethod", edit)
 	return b
 }
 
@@ -108,6 +100,8 @@ func (b *FlowSchemaSpecApplyConfiguration) UnsetDistinguisherMethod() *FlowSchem
 }
 
 // WithRules appends to rules.
+//
+//go:noinline
 func (b *FlowSchemaSpecApplyConfiguration) WithRules(values ...*PolicyRulesWithSubjectsApplyConfiguration) *FlowSchemaSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "rules", &b.Tombstones.State, &b.Rules, values)
 	return b

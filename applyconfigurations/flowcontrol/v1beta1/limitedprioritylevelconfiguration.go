@@ -99,11 +99,7 @@ func (b *LimitedPriorityLevelConfigurationApplyConfiguration) WithLimitResponse(
 
 // EditLimitResponse edits limitResponse in place, creating it if absent.
 func (b *LimitedPriorityLevelConfigurationApplyConfiguration) EditLimitResponse(edit func(*LimitResponseApplyConfiguration)) *LimitedPriorityLevelConfigurationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "limitResponse")
-		return b
-	}
-	edit(applyimpl.Child(b, "limitResponse").(*LimitResponseApplyConfiguration))
+	applyimpl.Edit(b, "limitResponse", edit)
 	return b
 }
 

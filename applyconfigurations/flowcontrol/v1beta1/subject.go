@@ -64,11 +64,7 @@ func (b *SubjectApplyConfiguration) WithUser(value *UserSubjectApplyConfiguratio
 
 // EditUser edits user in place, creating it if absent.
 func (b *SubjectApplyConfiguration) EditUser(edit func(*UserSubjectApplyConfiguration)) *SubjectApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "user")
-		return b
-	}
-	edit(applyimpl.Child(b, "user").(*UserSubjectApplyConfiguration))
+	applyimpl.Edit(b, "user", edit)
 	return b
 }
 
@@ -87,11 +83,7 @@ func (b *SubjectApplyConfiguration) WithGroup(value *GroupSubjectApplyConfigurat
 
 // EditGroup edits group in place, creating it if absent.
 func (b *SubjectApplyConfiguration) EditGroup(edit func(*GroupSubjectApplyConfiguration)) *SubjectApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "group")
-		return b
-	}
-	edit(applyimpl.Child(b, "group").(*GroupSubjectApplyConfiguration))
+	applyimpl.Edit(b, "group", edit)
 	return b
 }
 
@@ -110,11 +102,7 @@ func (b *SubjectApplyConfiguration) WithServiceAccount(value *ServiceAccountSubj
 
 // EditServiceAccount edits serviceAccount in place, creating it if absent.
 func (b *SubjectApplyConfiguration) EditServiceAccount(edit func(*ServiceAccountSubjectApplyConfiguration)) *SubjectApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "serviceAccount")
-		return b
-	}
-	edit(applyimpl.Child(b, "serviceAccount").(*ServiceAccountSubjectApplyConfiguration))
+	applyimpl.Edit(b, "serviceAccount", edit)
 	return b
 }
 

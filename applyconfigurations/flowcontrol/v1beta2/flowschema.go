@@ -87,11 +87,7 @@ func (b *FlowSchemaApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMeta
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *FlowSchemaApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *FlowSchemaApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -205,7 +201,7 @@ func (b *FlowSchemaApplyConfiguration) UnsetDeletionGracePeriodSeconds() *FlowSc
 
 // WithLabels merges entries into metadata.labels.
 func (b *FlowSchemaApplyConfiguration) WithLabels(entries map[string]string) *FlowSchemaApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -229,7 +225,7 @@ func (b *FlowSchemaApplyConfiguration) UnsetLabelsKey(keys ...string) *FlowSchem
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *FlowSchemaApplyConfiguration) WithAnnotations(entries map[string]string) *FlowSchemaApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -271,11 +267,7 @@ func (b *FlowSchemaApplyConfiguration) UnsetOwnerReferences() *FlowSchemaApplyCo
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *FlowSchemaApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *FlowSchemaApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -318,11 +310,7 @@ func (b *FlowSchemaApplyConfiguration) WithSpec(value *FlowSchemaSpecApplyConfig
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *FlowSchemaApplyConfiguration) EditSpec(edit func(*FlowSchemaSpecApplyConfiguration)) *FlowSchemaApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*FlowSchemaSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -341,11 +329,7 @@ func (b *FlowSchemaApplyConfiguration) WithStatus(value *FlowSchemaStatusApplyCo
 
 // EditStatus edits status in place, creating it if absent.
 func (b *FlowSchemaApplyConfiguration) EditStatus(edit func(*FlowSchemaStatusApplyConfiguration)) *FlowSchemaApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*FlowSchemaStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

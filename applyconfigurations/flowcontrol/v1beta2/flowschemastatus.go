@@ -32,6 +32,8 @@ func FlowSchemaStatusFrom(obj *flowcontrolv1beta2.FlowSchemaStatus) *FlowSchemaS
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *FlowSchemaStatusApplyConfiguration) WithConditions(values ...*FlowSchemaConditionApplyConfiguration) *FlowSchemaStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -51,11 +53,7 @@ func (b *FlowSchemaStatusApplyConfiguration) UnsetConditions() *FlowSchemaStatus
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *FlowSchemaStatusApplyConfiguration) EditConditionsItem(keyType flowcontrolv1beta2.FlowSchemaConditionType, edit func(*FlowSchemaConditionApplyConfiguration)) *FlowSchemaStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*FlowSchemaConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

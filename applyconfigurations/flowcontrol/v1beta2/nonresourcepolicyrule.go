@@ -47,6 +47,8 @@ func NonResourcePolicyRuleFrom(obj *flowcontrolv1beta2.NonResourcePolicyRule) *N
 }
 
 // WithVerbs appends to verbs.
+//
+//go:noinline
 func (b *NonResourcePolicyRuleApplyConfiguration) WithVerbs(values ...string) *NonResourcePolicyRuleApplyConfiguration {
 	applyimpl.Append(b, "verbs", &b.Tombstones.State, &b.Verbs, values)
 	return b
@@ -71,6 +73,8 @@ func (b *NonResourcePolicyRuleApplyConfiguration) UnsetVerbsItem(value string) *
 }
 
 // WithNonResourceURLs appends to nonResourceURLs.
+//
+//go:noinline
 func (b *NonResourcePolicyRuleApplyConfiguration) WithNonResourceURLs(values ...string) *NonResourcePolicyRuleApplyConfiguration {
 	applyimpl.Append(b, "nonResourceURLs", &b.Tombstones.State, &b.NonResourceURLs, values)
 	return b

@@ -47,6 +47,8 @@ func PolicyRulesWithSubjectsFrom(obj *flowcontrolv1beta2.PolicyRulesWithSubjects
 }
 
 // WithSubjects appends to subjects.
+//
+//go:noinline
 func (b *PolicyRulesWithSubjectsApplyConfiguration) WithSubjects(values ...*SubjectApplyConfiguration) *PolicyRulesWithSubjectsApplyConfiguration {
 	applyimpl.AppendBuilders(b, "subjects", &b.Tombstones.State, &b.Subjects, values)
 	return b
@@ -65,6 +67,8 @@ func (b *PolicyRulesWithSubjectsApplyConfiguration) UnsetSubjects() *PolicyRules
 }
 
 // WithResourceRules appends to resourceRules.
+//
+//go:noinline
 func (b *PolicyRulesWithSubjectsApplyConfiguration) WithResourceRules(values ...*ResourcePolicyRuleApplyConfiguration) *PolicyRulesWithSubjectsApplyConfiguration {
 	applyimpl.AppendBuilders(b, "resourceRules", &b.Tombstones.State, &b.ResourceRules, values)
 	return b
@@ -83,6 +87,8 @@ func (b *PolicyRulesWithSubjectsApplyConfiguration) UnsetResourceRules() *Policy
 }
 
 // WithNonResourceRules appends to nonResourceRules.
+//
+//go:noinline
 func (b *PolicyRulesWithSubjectsApplyConfiguration) WithNonResourceRules(values ...*NonResourcePolicyRuleApplyConfiguration) *PolicyRulesWithSubjectsApplyConfiguration {
 	applyimpl.AppendBuilders(b, "nonResourceRules", &b.Tombstones.State, &b.NonResourceRules, values)
 	return b

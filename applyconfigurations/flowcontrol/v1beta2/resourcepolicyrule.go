@@ -71,6 +71,8 @@ func ResourcePolicyRuleFrom(obj *flowcontrolv1beta2.ResourcePolicyRule) *Resourc
 }
 
 // WithVerbs appends to verbs.
+//
+//go:noinline
 func (b *ResourcePolicyRuleApplyConfiguration) WithVerbs(values ...string) *ResourcePolicyRuleApplyConfiguration {
 	applyimpl.Append(b, "verbs", &b.Tombstones.State, &b.Verbs, values)
 	return b
@@ -95,6 +97,8 @@ func (b *ResourcePolicyRuleApplyConfiguration) UnsetVerbsItem(value string) *Res
 }
 
 // WithAPIGroups appends to apiGroups.
+//
+//go:noinline
 func (b *ResourcePolicyRuleApplyConfiguration) WithAPIGroups(values ...string) *ResourcePolicyRuleApplyConfiguration {
 	applyimpl.Append(b, "apiGroups", &b.Tombstones.State, &b.APIGroups, values)
 	return b
@@ -119,6 +123,8 @@ func (b *ResourcePolicyRuleApplyConfiguration) UnsetAPIGroupsItem(value string) 
 }
 
 // WithResources appends to resources.
+//
+//go:noinline
 func (b *ResourcePolicyRuleApplyConfiguration) WithResources(values ...string) *ResourcePolicyRuleApplyConfiguration {
 	applyimpl.Append(b, "resources", &b.Tombstones.State, &b.Resources, values)
 	return b
@@ -156,6 +162,8 @@ func (b *ResourcePolicyRuleApplyConfiguration) UnsetClusterScope() *ResourcePoli
 }
 
 // WithNamespaces appends to namespaces.
+//
+//go:noinline
 func (b *ResourcePolicyRuleApplyConfiguration) WithNamespaces(values ...string) *ResourcePolicyRuleApplyConfiguration {
 	applyimpl.Append(b, "namespaces", &b.Tombstones.State, &b.Namespaces, values)
 	return b

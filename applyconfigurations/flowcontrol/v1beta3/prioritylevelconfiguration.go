@@ -86,11 +86,7 @@ func (b *PriorityLevelConfigurationApplyConfiguration) WithObjectMeta(value *met
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *PriorityLevelConfigurationApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *PriorityLevelConfigurationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -204,7 +200,7 @@ func (b *PriorityLevelConfigurationApplyConfiguration) UnsetDeletionGracePeriodS
 
 // WithLabels merges entries into metadata.labels.
 func (b *PriorityLevelConfigurationApplyConfiguration) WithLabels(entries map[string]string) *PriorityLevelConfigurationApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -228,7 +224,7 @@ func (b *PriorityLevelConfigurationApplyConfiguration) UnsetLabelsKey(keys ...st
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *PriorityLevelConfigurationApplyConfiguration) WithAnnotations(entries map[string]string) *PriorityLevelConfigurationApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -270,11 +266,7 @@ func (b *PriorityLevelConfigurationApplyConfiguration) UnsetOwnerReferences() *P
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *PriorityLevelConfigurationApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *PriorityLevelConfigurationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -317,11 +309,7 @@ func (b *PriorityLevelConfigurationApplyConfiguration) WithSpec(value *PriorityL
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *PriorityLevelConfigurationApplyConfiguration) EditSpec(edit func(*PriorityLevelConfigurationSpecApplyConfiguration)) *PriorityLevelConfigurationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*PriorityLevelConfigurationSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -340,11 +328,7 @@ func (b *PriorityLevelConfigurationApplyConfiguration) WithStatus(value *Priorit
 
 // EditStatus edits status in place, creating it if absent.
 func (b *PriorityLevelConfigurationApplyConfiguration) EditStatus(edit func(*PriorityLevelConfigurationStatusApplyConfiguration)) *PriorityLevelConfigurationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*PriorityLevelConfigurationStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

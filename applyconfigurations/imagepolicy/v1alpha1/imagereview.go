@@ -84,11 +84,7 @@ func (b *ImageReviewApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMet
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ImageReviewApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ImageReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -202,7 +198,7 @@ func (b *ImageReviewApplyConfiguration) UnsetDeletionGracePeriodSeconds() *Image
 
 // WithLabels merges entries into metadata.labels.
 func (b *ImageReviewApplyConfiguration) WithLabels(entries map[string]string) *ImageReviewApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -226,7 +222,7 @@ func (b *ImageReviewApplyConfiguration) UnsetLabelsKey(keys ...string) *ImageRev
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *ImageReviewApplyConfiguration) WithAnnotations(entries map[string]string) *ImageReviewApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -268,11 +264,7 @@ func (b *ImageReviewApplyConfiguration) UnsetOwnerReferences() *ImageReviewApply
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ImageReviewApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ImageReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -315,11 +307,7 @@ func (b *ImageReviewApplyConfiguration) WithSpec(value *ImageReviewSpecApplyConf
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ImageReviewApplyConfiguration) EditSpec(edit func(*ImageReviewSpecApplyConfiguration)) *ImageReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*ImageReviewSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -338,11 +326,7 @@ func (b *ImageReviewApplyConfiguration) WithStatus(value *ImageReviewStatusApply
 
 // EditStatus edits status in place, creating it if absent.
 func (b *ImageReviewApplyConfiguration) EditStatus(edit func(*ImageReviewStatusApplyConfiguration)) *ImageReviewApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*ImageReviewStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

@@ -40,6 +40,8 @@ func ImageReviewSpecFrom(obj *imagepolicyv1alpha1.ImageReviewSpec) *ImageReviewS
 }
 
 // WithContainers appends to containers.
+//
+//go:noinline
 func (b *ImageReviewSpecApplyConfiguration) WithContainers(values ...*ImageReviewContainerSpecApplyConfiguration) *ImageReviewSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "containers", &b.Tombstones.State, &b.Containers, values)
 	return b
@@ -59,7 +61,7 @@ func (b *ImageReviewSpecApplyConfiguration) UnsetContainers() *ImageReviewSpecAp
 
 // WithAnnotations merges entries into annotations.
 func (b *ImageReviewSpecApplyConfiguration) WithAnnotations(entries map[string]string) *ImageReviewSpecApplyConfiguration {
-	applyimpl.Add(b, "annotations", entries)
+	applyimpl.AddStrings(b, "annotations", entries)
 	return b
 }
 

@@ -70,7 +70,7 @@ func (b *ImageReviewStatusApplyConfiguration) UnsetReason() *ImageReviewStatusAp
 
 // WithAuditAnnotations merges entries into auditAnnotations.
 func (b *ImageReviewStatusApplyConfiguration) WithAuditAnnotations(entries map[string]string) *ImageReviewStatusApplyConfiguration {
-	applyimpl.Add(b, "auditAnnotations", entries)
+	applyimpl.AddStrings(b, "auditAnnotations", entries)
 	return b
 }
 

@@ -118,11 +118,7 @@ func (b *EvictionApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaAp
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *EvictionApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *EvictionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -236,7 +232,7 @@ func (b *EvictionApplyConfiguration) UnsetDeletionGracePeriodSeconds() *Eviction
 
 // WithLabels merges entries into metadata.labels.
 func (b *EvictionApplyConfiguration) WithLabels(entries map[string]string) *EvictionApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -260,7 +256,7 @@ func (b *EvictionApplyConfiguration) UnsetLabelsKey(keys ...string) *EvictionApp
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *EvictionApplyConfiguration) WithAnnotations(entries map[string]string) *EvictionApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -302,11 +298,7 @@ func (b *EvictionApplyConfiguration) UnsetOwnerReferences() *EvictionApplyConfig
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *EvictionApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *EvictionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -349,11 +341,7 @@ func (b *EvictionApplyConfiguration) WithSpec(value *EvictionSpecApplyConfigurat
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *EvictionApplyConfiguration) EditSpec(edit func(*EvictionSpecApplyConfiguration)) *EvictionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*EvictionSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -372,11 +360,7 @@ func (b *EvictionApplyConfiguration) WithStatus(value *EvictionStatusApplyConfig
 
 // EditStatus edits status in place, creating it if absent.
 func (b *EvictionApplyConfiguration) EditStatus(edit func(*EvictionStatusApplyConfiguration)) *EvictionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*EvictionStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

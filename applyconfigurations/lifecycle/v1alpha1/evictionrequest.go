@@ -101,11 +101,7 @@ func (b *EvictionRequestApplyConfiguration) WithObjectMeta(value *metav1ac.Objec
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *EvictionRequestApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *EvictionRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -219,7 +215,7 @@ func (b *EvictionRequestApplyConfiguration) UnsetDeletionGracePeriodSeconds() *E
 
 // WithLabels merges entries into metadata.labels.
 func (b *EvictionRequestApplyConfiguration) WithLabels(entries map[string]string) *EvictionRequestApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -243,7 +239,7 @@ func (b *EvictionRequestApplyConfiguration) UnsetLabelsKey(keys ...string) *Evic
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *EvictionRequestApplyConfiguration) WithAnnotations(entries map[string]string) *EvictionRequestApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -285,11 +281,7 @@ func (b *EvictionRequestApplyConfiguration) UnsetOwnerReferences() *EvictionRequ
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *EvictionRequestApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *EvictionRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -332,11 +324,7 @@ func (b *EvictionRequestApplyConfiguration) WithSpec(value *EvictionRequestSpecA
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *EvictionRequestApplyConfiguration) EditSpec(edit func(*EvictionRequestSpecApplyConfiguration)) *EvictionRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*EvictionRequestSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -355,11 +343,7 @@ func (b *EvictionRequestApplyConfiguration) WithStatus(value *EvictionRequestSta
 
 // EditStatus edits status in place, creating it if absent.
 func (b *EvictionRequestApplyConfiguration) EditStatus(edit func(*EvictionRequestStatusApplyConfiguration)) *EvictionRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*EvictionRequestStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

@@ -59,11 +59,7 @@ func (b *EvictionRequestSpecApplyConfiguration) WithTarget(value *EvictionReques
 
 // EditTarget edits target in place, creating it if absent.
 func (b *EvictionRequestSpecApplyConfiguration) EditTarget(edit func(*EvictionRequestTargetApplyConfiguration)) *EvictionRequestSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "target")
-		return b
-	}
-	edit(applyimpl.Child(b, "target").(*EvictionRequestTargetApplyConfiguration))
+	applyimpl.Edit(b, "target", edit)
 	return b
 }
 

@@ -50,6 +50,8 @@ func EvictionRequestStatusFrom(obj *lifecyclev1alpha1.EvictionRequestStatus) *Ev
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *EvictionRequestStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *EvictionRequestStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -69,11 +71,7 @@ func (b *EvictionRequestStatusApplyConfiguration) UnsetConditions() *EvictionReq
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *EvictionRequestStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *EvictionRequestStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

@@ -41,11 +41,7 @@ func (b *EvictionRequestTargetApplyConfiguration) WithPod(value *EvictionRequest
 
 // EditPod edits pod in place, creating it if absent.
 func (b *EvictionRequestTargetApplyConfiguration) EditPod(edit func(*EvictionRequestPodReferenceApplyConfiguration)) *EvictionRequestTargetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "pod")
-		return b
-	}
-	edit(applyimpl.Child(b, "pod").(*EvictionRequestPodReferenceApplyConfiguration))
+	applyimpl.Edit(b, "pod", edit)
 	return b
 }
 

@@ -41,11 +41,7 @@ func (b *EvictionSpecApplyConfiguration) WithTarget(value *EvictionTargetApplyCo
 
 // EditTarget edits target in place, creating it if absent.
 func (b *EvictionSpecApplyConfiguration) EditTarget(edit func(*EvictionTargetApplyConfiguration)) *EvictionSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "target")
-		return b
-	}
-	edit(applyimpl.Child(b, "target").(*EvictionTargetApplyConfiguration))
+	applyimpl.Edit(b, "target", edit)
 	return b
 }
 

@@ -86,6 +86,8 @@ func EvictionStatusFrom(obj *lifecyclev1alpha1.EvictionStatus) *EvictionStatusAp
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *EvictionStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *EvictionStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -105,11 +107,7 @@ func (b *EvictionStatusApplyConfiguration) UnsetConditions() *EvictionStatusAppl
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *EvictionStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *EvictionStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 
@@ -133,6 +131,8 @@ func (b *EvictionStatusApplyConfiguration) UnsetObservedGeneration() *EvictionSt
 }
 
 // WithRequesters appends to requesters.
+//
+//go:noinline
 func (b *EvictionStatusApplyConfiguration) WithRequesters(values ...*RequesterApplyConfiguration) *EvictionStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "requesters", &b.Tombstones.State, &b.Requesters, values)
 	return b
@@ -152,11 +152,7 @@ func (b *EvictionStatusApplyConfiguration) UnsetRequesters() *EvictionStatusAppl
 
 // EditRequestersItem edits one item of requesters in place, creating it if absent.
 func (b *EvictionStatusApplyConfiguration) EditRequestersItem(name string, edit func(*RequesterApplyConfiguration)) *EvictionStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "requesters")
-		return b
-	}
-	edit(applyimpl.Item(b, "requesters", name).(*RequesterApplyConfiguration))
+	applyimpl.Edit(b, "requesters", edit, name)
 	return b
 }
 
@@ -167,6 +163,8 @@ func (b *EvictionStatusApplyConfiguration) UnsetRequestersItem(name string) *Evi
 }
 
 // WithTargetResponders appends to targetResponders.
+//
+//go:noinline
 func (b *EvictionStatusApplyConfiguration) WithTargetResponders(values ...*TargetResponderApplyConfiguration) *EvictionStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "targetResponders", &b.Tombstones.State, &b.TargetResponders, values)
 	return b
@@ -186,11 +184,7 @@ func (b *EvictionStatusApplyConfiguration) UnsetTargetResponders() *EvictionStat
 
 // EditTargetRespondersItem edits one item of targetResponders in place, creating it if absent.
 func (b *EvictionStatusApplyConfiguration) EditTargetRespondersItem(name string, edit func(*TargetResponderApplyConfiguration)) *EvictionStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "targetResponders")
-		return b
-	}
-	edit(applyimpl.Item(b, "targetResponders", name).(*TargetResponderApplyConfiguration))
+	applyimpl.Edit(b, "targetResponders", edit, name)
 	return b
 }
 
@@ -201,6 +195,8 @@ func (b *EvictionStatusApplyConfiguration) UnsetTargetRespondersItem(name string
 }
 
 // WithResponders appends to responders.
+//
+//go:noinline
 func (b *EvictionStatusApplyConfiguration) WithResponders(values ...*ResponderStatusApplyConfiguration) *EvictionStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "responders", &b.Tombstones.State, &b.Responders, values)
 	return b
@@ -220,11 +216,7 @@ func (b *EvictionStatusApplyConfiguration) UnsetResponders() *EvictionStatusAppl
 
 // EditRespondersItem edits one item of responders in place, creating it if absent.
 func (b *EvictionStatusApplyConfiguration) EditRespondersItem(name string, edit func(*ResponderStatusApplyConfiguration)) *EvictionStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "responders")
-		return b
-	}
-	edit(applyimpl.Item(b, "responders", name).(*ResponderStatusApplyConfiguration))
+	applyimpl.Edit(b, "responders", edit, name)
 	return b
 }
 

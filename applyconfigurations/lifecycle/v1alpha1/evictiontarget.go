@@ -41,11 +41,7 @@ func (b *EvictionTargetApplyConfiguration) WithPod(value *EvictionPodReferenceAp
 
 // EditPod edits pod in place, creating it if absent.
 func (b *EvictionTargetApplyConfiguration) EditPod(edit func(*EvictionPodReferenceApplyConfiguration)) *EvictionTargetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "pod")
-		return b
-	}
-	edit(applyimpl.Child(b, "pod").(*EvictionPodReferenceApplyConfiguration))
+	applyimpl.Edit(b, "pod", edit)
 	return b
 }
 

@@ -63,11 +63,7 @@ func (b *IngressClassSpecApplyConfiguration) WithParameters(value *IngressClassP
 
 // EditParameters edits parameters in place, creating it if absent.
 func (b *IngressClassSpecApplyConfiguration) EditParameters(edit func(*IngressClassParametersReferenceApplyConfiguration)) *IngressClassSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "parameters")
-		return b
-	}
-	edit(applyimpl.Child(b, "parameters").(*IngressClassParametersReferenceApplyConfiguration))
+	applyimpl.Edit(b, "parameters", edit)
 	return b
 }
 

@@ -59,11 +59,7 @@ func (b *NetworkPolicyPeerApplyConfiguration) WithPodSelector(value *metav1ac.La
 
 // EditPodSelector edits podSelector in place, creating it if absent.
 func (b *NetworkPolicyPeerApplyConfiguration) EditPodSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *NetworkPolicyPeerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "podSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "podSelector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "podSelector", edit)
 	return b
 }
 
@@ -82,11 +78,7 @@ func (b *NetworkPolicyPeerApplyConfiguration) WithNamespaceSelector(value *metav
 
 // EditNamespaceSelector edits namespaceSelector in place, creating it if absent.
 func (b *NetworkPolicyPeerApplyConfiguration) EditNamespaceSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *NetworkPolicyPeerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "namespaceSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "namespaceSelector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "namespaceSelector", edit)
 	return b
 }
 
@@ -105,11 +97,7 @@ func (b *NetworkPolicyPeerApplyConfiguration) WithIPBlock(value *IPBlockApplyCon
 
 // EditIPBlock edits ipBlock in place, creating it if absent.
 func (b *NetworkPolicyPeerApplyConfiguration) EditIPBlock(edit func(*IPBlockApplyConfiguration)) *NetworkPolicyPeerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "ipBlock")
-		return b
-	}
-	edit(applyimpl.Child(b, "ipBlock").(*IPBlockApplyConfiguration))
+	applyimpl.Edit(b, "ipBlock", edit)
 	return b
 }
 

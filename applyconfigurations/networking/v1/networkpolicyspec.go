@@ -76,11 +76,7 @@ func (b *NetworkPolicySpecApplyConfiguration) WithPodSelector(value *metav1ac.La
 
 // EditPodSelector edits podSelector in place, creating it if absent.
 func (b *NetworkPolicySpecApplyConfiguration) EditPodSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *NetworkPolicySpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "podSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "podSelector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "podSelector", edit)
 	return b
 }
 
@@ -91,6 +87,8 @@ func (b *NetworkPolicySpecApplyConfiguration) UnsetPodSelector() *NetworkPolicyS
 }
 
 // WithIngress appends to ingress.
+//
+//go:noinline
 func (b *NetworkPolicySpecApplyConfiguration) WithIngress(values ...*NetworkPolicyIngressRuleApplyConfiguration) *NetworkPolicySpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "ingress", &b.Tombstones.State, &b.Ingress, values)
 	return b
@@ -109,6 +107,8 @@ func (b *NetworkPolicySpecApplyConfiguration) UnsetIngress() *NetworkPolicySpecA
 }
 
 // WithEgress appends to egress.
+//
+//go:noinline
 func (b *NetworkPolicySpecApplyConfiguration) WithEgress(values ...*NetworkPolicyEgressRuleApplyConfiguration) *NetworkPolicySpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "egress", &b.Tombstones.State, &b.Egress, values)
 	return b
@@ -127,6 +127,8 @@ func (b *NetworkPolicySpecApplyConfiguration) UnsetEgress() *NetworkPolicySpecAp
 }
 
 // WithPolicyTypes appends to policyTypes.
+//
+//go:noinline
 func (b *NetworkPolicySpecApplyConfiguration) WithPolicyTypes(values ...networkingv1.PolicyType) *NetworkPolicySpecApplyConfiguration {
 	applyimpl.Append(b, "policyTypes", &b.Tombstones.State, &b.PolicyTypes, values)
 	return b

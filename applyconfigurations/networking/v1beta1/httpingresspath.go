@@ -91,11 +91,7 @@ func (b *HTTPIngressPathApplyConfiguration) WithBackend(value *IngressBackendApp
 
 // EditBackend edits backend in place, creating it if absent.
 func (b *HTTPIngressPathApplyConfiguration) EditBackend(edit func(*IngressBackendApplyConfiguration)) *HTTPIngressPathApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "backend")
-		return b
-	}
-	edit(applyimpl.Child(b, "backend").(*IngressBackendApplyConfiguration))
+	applyimpl.Edit(b, "backend", edit)
 	return b
 }
 

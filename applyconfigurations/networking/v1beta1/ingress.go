@@ -89,11 +89,7 @@ func (b *IngressApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApp
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *IngressApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *IngressApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -207,7 +203,7 @@ func (b *IngressApplyConfiguration) UnsetDeletionGracePeriodSeconds() *IngressAp
 
 // WithLabels merges entries into metadata.labels.
 func (b *IngressApplyConfiguration) WithLabels(entries map[string]string) *IngressApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -231,7 +227,7 @@ func (b *IngressApplyConfiguration) UnsetLabelsKey(keys ...string) *IngressApply
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *IngressApplyConfiguration) WithAnnotations(entries map[string]string) *IngressApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -273,11 +269,7 @@ func (b *IngressApplyConfiguration) UnsetOwnerReferences() *IngressApplyConfigur
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *IngressApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *IngressApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -320,11 +312,7 @@ func (b *IngressApplyConfiguration) WithSpec(value *IngressSpecApplyConfiguratio
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *IngressApplyConfiguration) EditSpec(edit func(*IngressSpecApplyConfiguration)) *IngressApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*IngressSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -343,11 +331,7 @@ func (b *IngressApplyConfiguration) WithStatus(value *IngressStatusApplyConfigur
 
 // EditStatus edits status in place, creating it if absent.
 func (b *IngressApplyConfiguration) EditStatus(edit func(*IngressStatusApplyConfiguration)) *IngressApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*IngressStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

@@ -32,6 +32,8 @@ func IngressLoadBalancerStatusFrom(obj *networkingv1beta1.IngressLoadBalancerSta
 }
 
 // WithIngress appends to ingress.
+//
+//go:noinline
 func (b *IngressLoadBalancerStatusApplyConfiguration) WithIngress(values ...*IngressLoadBalancerIngressApplyConfiguration) *IngressLoadBalancerStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "ingress", &b.Tombstones.State, &b.Ingress, values)
 	return b

@@ -82,11 +82,7 @@ func (b *IngressRuleApplyConfiguration) WithHTTP(value *HTTPIngressRuleValueAppl
 
 // EditHTTP edits http in place, creating it if absent.
 func (b *IngressRuleApplyConfiguration) EditHTTP(edit func(*HTTPIngressRuleValueApplyConfiguration)) *IngressRuleApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "http")
-		return b
-	}
-	edit(applyimpl.Child(b, "http").(*HTTPIngressRuleValueApplyConfiguration))
+	applyimpl.Edit(b, "http", edit)
 	return b
 }
 

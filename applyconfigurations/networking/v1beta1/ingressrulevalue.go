@@ -43,11 +43,7 @@ func (b *IngressRuleValueApplyConfiguration) WithHTTP(value *HTTPIngressRuleValu
 
 // EditHTTP edits http in place, creating it if absent.
 func (b *IngressRuleValueApplyConfiguration) EditHTTP(edit func(*HTTPIngressRuleValueApplyConfiguration)) *IngressRuleValueApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "http")
-		return b
-	}
-	edit(applyimpl.Child(b, "http").(*HTTPIngressRuleValueApplyConfiguration))
+	applyimpl.Edit(b, "http", edit)
 	return b
 }
 

@@ -40,11 +40,7 @@ func (b *IngressStatusApplyConfiguration) WithLoadBalancer(value *IngressLoadBal
 
 // EditLoadBalancer edits loadBalancer in place, creating it if absent.
 func (b *IngressStatusApplyConfiguration) EditLoadBalancer(edit func(*IngressLoadBalancerStatusApplyConfiguration)) *IngressStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "loadBalancer")
-		return b
-	}
-	edit(applyimpl.Child(b, "loadBalancer").(*IngressLoadBalancerStatusApplyConfiguration))
+	applyimpl.Edit(b, "loadBalancer", edit)
 	return b
 }
 

@@ -42,6 +42,8 @@ func IngressTLSFrom(obj *networkingv1beta1.IngressTLS) *IngressTLSApplyConfigura
 }
 
 // WithHosts appends to hosts.
+//
+//go:noinline
 func (b *IngressTLSApplyConfiguration) WithHosts(values ...string) *IngressTLSApplyConfiguration {
 	applyimpl.Append(b, "hosts", &b.Tombstones.State, &b.Hosts, values)
 	return b

@@ -34,6 +34,8 @@ func ServiceCIDRSpecFrom(obj *networkingv1beta1.ServiceCIDRSpec) *ServiceCIDRSpe
 }
 
 // WithCIDRs appends to cidrs.
+//
+//go:noinline
 func (b *ServiceCIDRSpecApplyConfiguration) WithCIDRs(values ...string) *ServiceCIDRSpecApplyConfiguration {
 	applyimpl.Append(b, "cidrs", &b.Tombstones.State, &b.CIDRs, values)
 	return b

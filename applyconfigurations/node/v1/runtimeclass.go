@@ -102,11 +102,7 @@ func (b *RuntimeClassApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMe
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *RuntimeClassApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *RuntimeClassApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -220,7 +216,7 @@ func (b *RuntimeClassApplyConfiguration) UnsetDeletionGracePeriodSeconds() *Runt
 
 // WithLabels merges entries into metadata.labels.
 func (b *RuntimeClassApplyConfiguration) WithLabels(entries map[string]string) *RuntimeClassApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -244,7 +240,7 @@ func (b *RuntimeClassApplyConfiguration) UnsetLabelsKey(keys ...string) *Runtime
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *RuntimeClassApplyConfiguration) WithAnnotations(entries map[string]string) *RuntimeClassApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -286,11 +282,7 @@ func (b *RuntimeClassApplyConfiguration) UnsetOwnerReferences() *RuntimeClassApp
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *RuntimeClassApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *RuntimeClassApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -346,11 +338,7 @@ func (b *RuntimeClassApplyConfiguration) WithOverhead(value *OverheadApplyConfig
 
 // EditOverhead edits overhead in place, creating it if absent.
 func (b *RuntimeClassApplyConfiguration) EditOverhead(edit func(*OverheadApplyConfiguration)) *RuntimeClassApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "overhead")
-		return b
-	}
-	edit(applyimpl.Child(b, "overhead").(*OverheadApplyConfiguration))
+	applyimpl.Edit(b, "overhead", edit)
 	return b
 }
 
@@ -369,11 +357,7 @@ func (b *RuntimeClassApplyConfiguration) WithScheduling(value *SchedulingApplyCo
 
 // EditScheduling edits scheduling in place, creating it if absent.
 func (b *RuntimeClassApplyConfiguration) EditScheduling(edit func(*SchedulingApplyConfiguration)) *RuntimeClassApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "scheduling")
-		return b
-	}
-	edit(applyimpl.Child(b, "scheduling").(*SchedulingApplyConfiguration))
+	applyimpl.Edit(b, "scheduling", edit)
 	return b
 }
 

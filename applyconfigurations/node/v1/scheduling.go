@@ -44,7 +44,7 @@ func SchedulingFrom(obj *nodev1.Scheduling) *SchedulingApplyConfiguration {
 
 // WithNodeSelector merges entries into nodeSelector.
 func (b *SchedulingApplyConfiguration) WithNodeSelector(entries map[string]string) *SchedulingApplyConfiguration {
-	applyimpl.Add(b, "nodeSelector", entries)
+	applyimpl.AddStrings(b, "nodeSelector", entries)
 	return b
 }
 
@@ -61,6 +61,8 @@ func (b *SchedulingApplyConfiguration) UnsetNodeSelector() *SchedulingApplyConfi
 }
 
 // WithTolerations appends to tolerations.
+//
+//go:noinline
 func (b *SchedulingApplyConfiguration) WithTolerations(values ...*corev1ac.TolerationApplyConfiguration) *SchedulingApplyConfiguration {
 	applyimpl.AppendBuilders(b, "tolerations", &b.Tombstones.State, &b.Tolerations, values)
 	return b

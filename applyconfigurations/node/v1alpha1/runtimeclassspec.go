@@ -76,11 +76,7 @@ func (b *RuntimeClassSpecApplyConfiguration) WithOverhead(value *OverheadApplyCo
 
 // EditOverhead edits overhead in place, creating it if absent.
 func (b *RuntimeClassSpecApplyConfiguration) EditOverhead(edit func(*OverheadApplyConfiguration)) *RuntimeClassSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "overhead")
-		return b
-	}
-	edit(applyimpl.Child(b, "overhead").(*OverheadApplyConfiguration))
+	applyimpl.Edit(b, "overhead", edit)
 	return b
 }
 
@@ -99,11 +95,7 @@ func (b *RuntimeClassSpecApplyConfiguration) WithScheduling(value *SchedulingApp
 
 // EditScheduling edits scheduling in place, creating it if absent.
 func (b *RuntimeClassSpecApplyConfiguration) EditScheduling(edit func(*SchedulingApplyConfiguration)) *RuntimeClassSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "scheduling")
-		return b
-	}
-	edit(applyimpl.Child(b, "scheduling").(*SchedulingApplyConfiguration))
+	applyimpl.Edit(b, "scheduling", edit)
 	return b
 }
 

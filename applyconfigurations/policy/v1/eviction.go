@@ -77,11 +77,7 @@ func (b *EvictionApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaAp
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *EvictionApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *EvictionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -195,7 +191,7 @@ func (b *EvictionApplyConfiguration) UnsetDeletionGracePeriodSeconds() *Eviction
 
 // WithLabels merges entries into metadata.labels.
 func (b *EvictionApplyConfiguration) WithLabels(entries map[string]string) *EvictionApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -219,7 +215,7 @@ func (b *EvictionApplyConfiguration) UnsetLabelsKey(keys ...string) *EvictionApp
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *EvictionApplyConfiguration) WithAnnotations(entries map[string]string) *EvictionApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -261,11 +257,7 @@ func (b *EvictionApplyConfiguration) UnsetOwnerReferences() *EvictionApplyConfig
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *EvictionApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *EvictionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -308,11 +300,7 @@ func (b *EvictionApplyConfiguration) WithDeleteOptions(value *metav1ac.DeleteOpt
 
 // EditDeleteOptions edits deleteOptions in place, creating it if absent.
 func (b *EvictionApplyConfiguration) EditDeleteOptions(edit func(*metav1ac.DeleteOptionsApplyConfiguration)) *EvictionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "deleteOptions")
-		return b
-	}
-	edit(applyimpl.Child(b, "deleteOptions").(*metav1ac.DeleteOptionsApplyConfiguration))
+	applyimpl.Edit(b, "deleteOptions", edit)
 	return b
 }
 

@@ -94,11 +94,7 @@ func (b *PodDisruptionBudgetSpecApplyConfiguration) WithSelector(value *metav1ac
 
 // EditSelector edits selector in place, creating it if absent.
 func (b *PodDisruptionBudgetSpecApplyConfiguration) EditSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *PodDisruptionBudgetSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "selector")
-		return b
-	}
-	edit(applyimpl.Child(b, "selector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "selector", edit)
 	return b
 }
 

@@ -164,6 +164,8 @@ func (b *PodDisruptionBudgetStatusApplyConfiguration) UnsetExpectedPods() *PodDi
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *PodDisruptionBudgetStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *PodDisruptionBudgetStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -183,11 +185,7 @@ func (b *PodDisruptionBudgetStatusApplyConfiguration) UnsetConditions() *PodDisr
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *PodDisruptionBudgetStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *PodDisruptionBudgetStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

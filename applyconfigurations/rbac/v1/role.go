@@ -75,11 +75,7 @@ func (b *RoleApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApplyC
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *RoleApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *RoleApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -193,7 +189,7 @@ func (b *RoleApplyConfiguration) UnsetDeletionGracePeriodSeconds() *RoleApplyCon
 
 // WithLabels merges entries into metadata.labels.
 func (b *RoleApplyConfiguration) WithLabels(entries map[string]string) *RoleApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -217,7 +213,7 @@ func (b *RoleApplyConfiguration) UnsetLabelsKey(keys ...string) *RoleApplyConfig
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *RoleApplyConfiguration) WithAnnotations(entries map[string]string) *RoleApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -259,11 +255,7 @@ func (b *RoleApplyConfiguration) UnsetOwnerReferences() *RoleApplyConfiguration 
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *RoleApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *RoleApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -298,6 +290,8 @@ func (b *RoleApplyConfiguration) UnsetFinalizersItem(value string) *RoleApplyCon
 }
 
 // WithRules appends to rules.
+//
+//go:noinline
 func (b *RoleApplyConfiguration) WithRules(values ...*PolicyRuleApplyConfiguration) *RoleApplyConfiguration {
 	applyimpl.AppendBuilders(b, "rules", &b.Tombstones.State, &b.Rules, values)
 	return b

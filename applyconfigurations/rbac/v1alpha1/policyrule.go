@@ -48,6 +48,8 @@ func PolicyRuleFrom(obj *rbacv1alpha1.PolicyRule) *PolicyRuleApplyConfiguration 
 }
 
 // WithVerbs appends to verbs.
+//
+//go:noinline
 func (b *PolicyRuleApplyConfiguration) WithVerbs(values ...string) *PolicyRuleApplyConfiguration {
 	applyimpl.Append(b, "verbs", &b.Tombstones.State, &b.Verbs, values)
 	return b
@@ -66,6 +68,8 @@ func (b *PolicyRuleApplyConfiguration) UnsetVerbs() *PolicyRuleApplyConfiguratio
 }
 
 // WithAPIGroups appends to apiGroups.
+//
+//go:noinline
 func (b *PolicyRuleApplyConfiguration) WithAPIGroups(values ...string) *PolicyRuleApplyConfiguration {
 	applyimpl.Append(b, "apiGroups", &b.Tombstones.State, &b.APIGroups, values)
 	return b
@@ -84,6 +88,8 @@ func (b *PolicyRuleApplyConfiguration) UnsetAPIGroups() *PolicyRuleApplyConfigur
 }
 
 // WithResources appends to resources.
+//
+//go:noinline
 func (b *PolicyRuleApplyConfiguration) WithResources(values ...string) *PolicyRuleApplyConfiguration {
 	applyimpl.Append(b, "resources", &b.Tombstones.State, &b.Resources, values)
 	return b
@@ -102,6 +108,8 @@ func (b *PolicyRuleApplyConfiguration) UnsetResources() *PolicyRuleApplyConfigur
 }
 
 // WithResourceNames appends to resourceNames.
+//
+//go:noinline
 func (b *PolicyRuleApplyConfiguration) WithResourceNames(values ...string) *PolicyRuleApplyConfiguration {
 	applyimpl.Append(b, "resourceNames", &b.Tombstones.State, &b.ResourceNames, values)
 	return b
@@ -120,6 +128,8 @@ func (b *PolicyRuleApplyConfiguration) UnsetResourceNames() *PolicyRuleApplyConf
 }
 
 // WithNonResourceURLs appends to nonResourceURLs.
+//
+//go:noinline
 func (b *PolicyRuleApplyConfiguration) WithNonResourceURLs(values ...string) *PolicyRuleApplyConfiguration {
 	applyimpl.Append(b, "nonResourceURLs", &b.Tombstones.State, &b.NonResourceURLs, values)
 	return b

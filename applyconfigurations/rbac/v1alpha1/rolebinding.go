@@ -82,11 +82,7 @@ func (b *RoleBindingApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMet
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *RoleBindingApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *RoleBindingApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -200,7 +196,7 @@ func (b *RoleBindingApplyConfiguration) UnsetDeletionGracePeriodSeconds() *RoleB
 
 // WithLabels merges entries into metadata.labels.
 func (b *RoleBindingApplyConfiguration) WithLabels(entries map[string]string) *RoleBindingApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -224,7 +220,7 @@ func (b *RoleBindingApplyConfiguration) UnsetLabelsKey(keys ...string) *RoleBind
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *RoleBindingApplyConfiguration) WithAnnotations(entries map[string]string) *RoleBindingApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -266,11 +262,7 @@ func (b *RoleBindingApplyConfiguration) UnsetOwnerReferences() *RoleBindingApply
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *RoleBindingApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *RoleBindingApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -305,6 +297,8 @@ func (b *RoleBindingApplyConfiguration) UnsetFinalizersItem(value string) *RoleB
 }
 
 // WithSubjects appends to subjects.
+//
+//go:noinline
 func (b *RoleBindingApplyConfiguration) WithSubjects(values ...*SubjectApplyConfiguration) *RoleBindingApplyConfiguration {
 	applyimpl.AppendBuilders(b, "subjects", &b.Tombstones.State, &b.Subjects, values)
 	return b
@@ -331,11 +325,7 @@ func (b *RoleBindingApplyConfiguration) WithRoleRef(value *RoleRefApplyConfigura
 
 // EditRoleRef edits roleRef in place, creating it if absent.
 func (b *RoleBindingApplyConfiguration) EditRoleRef(edit func(*RoleRefApplyConfiguration)) *RoleBindingApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "roleRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "roleRef").(*RoleRefApplyConfiguration))
+	applyimpl.Edit(b, "roleRef", edit)
 	return b
 }
 

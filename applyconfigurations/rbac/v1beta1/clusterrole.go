@@ -81,11 +81,7 @@ func (b *ClusterRoleApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMet
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ClusterRoleApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ClusterRoleApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -199,7 +195,7 @@ func (b *ClusterRoleApplyConfiguration) UnsetDeletionGracePeriodSeconds() *Clust
 
 // WithLabels merges entries into metadata.labels.
 func (b *ClusterRoleApplyConfiguration) WithLabels(entries map[string]string) *ClusterRoleApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -223,7 +219,7 @@ func (b *ClusterRoleApplyConfiguration) UnsetLabelsKey(keys ...string) *ClusterR
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *ClusterRoleApplyConfiguration) WithAnnotations(entries map[string]string) *ClusterRoleApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -265,11 +261,7 @@ func (b *ClusterRoleApplyConfiguration) UnsetOwnerReferences() *ClusterRoleApply
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ClusterRoleApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ClusterRoleApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -304,6 +296,8 @@ func (b *ClusterRoleApplyConfiguration) UnsetFinalizersItem(value string) *Clust
 }
 
 // WithRules appends to rules.
+//
+//go:noinline
 func (b *ClusterRoleApplyConfiguration) WithRules(values ...*PolicyRuleApplyConfiguration) *ClusterRoleApplyConfiguration {
 	applyimpl.AppendBuilders(b, "rules", &b.Tombstones.State, &b.Rules, values)
 	return b
@@ -330,11 +324,7 @@ func (b *ClusterRoleApplyConfiguration) WithAggregationRule(value *AggregationRu
 
 // EditAggregationRule edits aggregationRule in place, creating it if absent.
 func (b *ClusterRoleApplyConfiguration) EditAggregationRule(edit func(*AggregationRuleApplyConfiguration)) *ClusterRoleApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "aggregationRule")
-		return b
-	}
-	edit(applyimpl.Child(b, "aggregationRule").(*AggregationRuleApplyConfiguration))
+	applyimpl.Edit(b, "aggregationRule", edit)
 	return b
 }
 

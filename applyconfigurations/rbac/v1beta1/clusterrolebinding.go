@@ -81,11 +81,7 @@ func (b *ClusterRoleBindingApplyConfiguration) WithObjectMeta(value *metav1ac.Ob
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ClusterRoleBindingApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ClusterRoleBindingApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -199,7 +195,7 @@ func (b *ClusterRoleBindingApplyConfiguration) UnsetDeletionGracePeriodSeconds()
 
 // WithLabels merges entries into metadata.labels.
 func (b *ClusterRoleBindingApplyConfiguration) WithLabels(entries map[string]string) *ClusterRoleBindingApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -223,7 +219,7 @@ func (b *ClusterRoleBindingApplyConfiguration) UnsetLabelsKey(keys ...string) *C
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *ClusterRoleBindingApplyConfiguration) WithAnnotations(entries map[string]string) *ClusterRoleBindingApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -265,11 +261,7 @@ func (b *ClusterRoleBindingApplyConfiguration) UnsetOwnerReferences() *ClusterRo
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ClusterRoleBindingApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ClusterRoleBindingApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -304,6 +296,8 @@ func (b *ClusterRoleBindingApplyConfiguration) UnsetFinalizersItem(value string)
 }
 
 // WithSubjects appends to subjects.
+//
+//go:noinline
 func (b *ClusterRoleBindingApplyConfiguration) WithSubjects(values ...*SubjectApplyConfiguration) *ClusterRoleBindingApplyConfiguration {
 	applyimpl.AppendBuilders(b, "subjects", &b.Tombstones.State, &b.Subjects, values)
 	return b
@@ -330,11 +324,7 @@ func (b *ClusterRoleBindingApplyConfiguration) WithRoleRef(value *RoleRefApplyCo
 
 // EditRoleRef edits roleRef in place, creating it if absent.
 func (b *ClusterRoleBindingApplyConfiguration) EditRoleRef(edit func(*RoleRefApplyConfiguration)) *ClusterRoleBindingApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "roleRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "roleRef").(*RoleRefApplyConfiguration))
+	applyimpl.Edit(b, "roleRef", edit)
 	return b
 }
 

@@ -49,6 +49,8 @@ func PolicyRuleFrom(obj *rbacv1beta1.PolicyRule) *PolicyRuleApplyConfiguration {
 }
 
 // WithVerbs appends to verbs.
+//
+//go:noinline
 func (b *PolicyRuleApplyConfiguration) WithVerbs(values ...string) *PolicyRuleApplyConfiguration {
 	applyimpl.Append(b, "verbs", &b.Tombstones.State, &b.Verbs, values)
 	return b
@@ -67,6 +69,8 @@ func (b *PolicyRuleApplyConfiguration) UnsetVerbs() *PolicyRuleApplyConfiguratio
 }
 
 // WithAPIGroups appends to apiGroups.
+//
+//go:noinline
 func (b *PolicyRuleApplyConfiguration) WithAPIGroups(values ...string) *PolicyRuleApplyConfiguration {
 	applyimpl.Append(b, "apiGroups", &b.Tombstones.State, &b.APIGroups, values)
 	return b
@@ -85,6 +89,8 @@ func (b *PolicyRuleApplyConfiguration) UnsetAPIGroups() *PolicyRuleApplyConfigur
 }
 
 // WithResources appends to resources.
+//
+//go:noinline
 func (b *PolicyRuleApplyConfiguration) WithResources(values ...string) *PolicyRuleApplyConfiguration {
 	applyimpl.Append(b, "resources", &b.Tombstones.State, &b.Resources, values)
 	return b
@@ -103,6 +109,8 @@ func (b *PolicyRuleApplyConfiguration) UnsetResources() *PolicyRuleApplyConfigur
 }
 
 // WithResourceNames appends to resourceNames.
+//
+//go:noinline
 func (b *PolicyRuleApplyConfiguration) WithResourceNames(values ...string) *PolicyRuleApplyConfiguration {
 	applyimpl.Append(b, "resourceNames", &b.Tombstones.State, &b.ResourceNames, values)
 	return b
@@ -121,6 +129,8 @@ func (b *PolicyRuleApplyConfiguration) UnsetResourceNames() *PolicyRuleApplyConf
 }
 
 // WithNonResourceURLs appends to nonResourceURLs.
+//
+//go:noinline
 func (b *PolicyRuleApplyConfiguration) WithNonResourceURLs(values ...string) *PolicyRuleApplyConfiguration {
 	applyimpl.Append(b, "nonResourceURLs", &b.Tombstones.State, &b.NonResourceURLs, values)
 	return b

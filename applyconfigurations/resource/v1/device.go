@@ -202,6 +202,8 @@ func (b *DeviceApplyConfiguration) UnsetCapacityKey(keys ...resourcev1.Qualified
 }
 
 // WithConsumesCounters appends to consumesCounters.
+//
+//go:noinline
 func (b *DeviceApplyConfiguration) WithConsumesCounters(values ...*DeviceCounterConsumptionApplyConfiguration) *DeviceApplyConfiguration {
 	applyimpl.AppendBuilders(b, "consumesCounters", &b.Tombstones.State, &b.ConsumesCounters, values)
 	return b
@@ -241,11 +243,7 @@ func (b *DeviceApplyConfiguration) WithNodeSelector(value *corev1ac.NodeSelector
 
 // EditNodeSelector edits nodeSelector in place, creating it if absent.
 func (b *DeviceApplyConfiguration) EditNodeSelector(edit func(*corev1ac.NodeSelectorApplyConfiguration)) *DeviceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "nodeSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "nodeSelector").(*corev1ac.NodeSelectorApplyConfiguration))
+	applyimpl.Edit(b, "nodeSelector", edit)
 	return b
 }
 
@@ -269,6 +267,8 @@ func (b *DeviceApplyConfiguration) UnsetAllNodes() *DeviceApplyConfiguration {
 }
 
 // WithTaints appends to taints.
+//
+//go:noinline
 func (b *DeviceApplyConfiguration) WithTaints(values ...*DeviceTaintApplyConfiguration) *DeviceApplyConfiguration {
 	applyimpl.AppendBuilders(b, "taints", &b.Tombstones.State, &b.Taints, values)
 	return b
@@ -300,6 +300,8 @@ func (b *DeviceApplyConfiguration) UnsetBindsToNode() *DeviceApplyConfiguration 
 }
 
 // WithBindingConditions appends to bindingConditions.
+//
+//go:noinline
 func (b *DeviceApplyConfiguration) WithBindingConditions(values ...string) *DeviceApplyConfiguration {
 	applyimpl.Append(b, "bindingConditions", &b.Tombstones.State, &b.BindingConditions, values)
 	return b
@@ -318,6 +320,8 @@ func (b *DeviceApplyConfiguration) UnsetBindingConditions() *DeviceApplyConfigur
 }
 
 // WithBindingFailureConditions appends to bindingFailureConditions.
+//
+//go:noinline
 func (b *DeviceApplyConfiguration) WithBindingFailureConditions(values ...string) *DeviceApplyConfiguration {
 	applyimpl.Append(b, "bindingFailureConditions", &b.Tombstones.State, &b.BindingFailureConditions, values)
 	return b

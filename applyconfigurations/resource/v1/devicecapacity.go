@@ -69,11 +69,7 @@ func (b *DeviceCapacityApplyConfiguration) WithRequestPolicy(value *CapacityRequ
 
 // EditRequestPolicy edits requestPolicy in place, creating it if absent.
 func (b *DeviceCapacityApplyConfiguration) EditRequestPolicy(edit func(*CapacityRequestPolicyApplyConfiguration)) *DeviceCapacityApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "requestPolicy")
-		return b
-	}
-	edit(applyimpl.Child(b, "requestPolicy").(*CapacityRequestPolicyApplyConfiguration))
+	applyimpl.Edit(b, "requestPolicy", edit)
 	return b
 }
 

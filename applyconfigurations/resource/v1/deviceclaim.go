@@ -42,6 +42,8 @@ func DeviceClaimFrom(obj *resourcev1.DeviceClaim) *DeviceClaimApplyConfiguration
 }
 
 // WithRequests appends to requests.
+//
+//go:noinline
 func (b *DeviceClaimApplyConfiguration) WithRequests(values ...*DeviceRequestApplyConfiguration) *DeviceClaimApplyConfiguration {
 	applyimpl.AppendBuilders(b, "requests", &b.Tombstones.State, &b.Requests, values)
 	return b
@@ -60,6 +62,8 @@ func (b *DeviceClaimApplyConfiguration) UnsetRequests() *DeviceClaimApplyConfigu
 }
 
 // WithConstraints appends to constraints.
+//
+//go:noinline
 func (b *DeviceClaimApplyConfiguration) WithConstraints(values ...*DeviceConstraintApplyConfiguration) *DeviceClaimApplyConfiguration {
 	applyimpl.AppendBuilders(b, "constraints", &b.Tombstones.State, &b.Constraints, values)
 	return b
@@ -78,6 +82,8 @@ func (b *DeviceClaimApplyConfiguration) UnsetConstraints() *DeviceClaimApplyConf
 }
 
 // WithConfig appends to config.
+//
+//go:noinline
 func (b *DeviceClaimApplyConfiguration) WithConfig(values ...*DeviceClaimConfigurationApplyConfiguration) *DeviceClaimApplyConfiguration {
 	applyimpl.AppendBuilders(b, "config", &b.Tombstones.State, &b.Config, values)
 	return b

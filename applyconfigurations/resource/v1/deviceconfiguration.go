@@ -42,11 +42,7 @@ func (b *DeviceConfigurationApplyConfiguration) WithOpaque(value *OpaqueDeviceCo
 
 // EditOpaque edits opaque in place, creating it if absent.
 func (b *DeviceConfigurationApplyConfiguration) EditOpaque(edit func(*OpaqueDeviceConfigurationApplyConfiguration)) *DeviceConfigurationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "opaque")
-		return b
-	}
-	edit(applyimpl.Child(b, "opaque").(*OpaqueDeviceConfigurationApplyConfiguration))
+	applyimpl.Edit(b, "opaque", edit)
 	return b
 }
 

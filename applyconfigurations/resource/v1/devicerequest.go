@@ -86,11 +86,7 @@ func (b *DeviceRequestApplyConfiguration) WithExactly(value *ExactDeviceRequestA
 
 // EditExactly edits exactly in place, creating it if absent.
 func (b *DeviceRequestApplyConfiguration) EditExactly(edit func(*ExactDeviceRequestApplyConfiguration)) *DeviceRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "exactly")
-		return b
-	}
-	edit(applyimpl.Child(b, "exactly").(*ExactDeviceRequestApplyConfiguration))
+	applyimpl.Edit(b, "exactly", edit)
 	return b
 }
 
@@ -101,6 +97,8 @@ func (b *DeviceRequestApplyConfiguration) UnsetExactly() *DeviceRequestApplyConf
 }
 
 // WithFirstAvailable appends to firstAvailable.
+//
+//go:noinline
 func (b *DeviceRequestApplyConfiguration) WithFirstAvailable(values ...*DeviceSubRequestApplyConfiguration) *DeviceRequestApplyConfiguration {
 	applyimpl.AppendBuilders(b, "firstAvailable", &b.Tombstones.State, &b.FirstAvailable, values)
 	return b

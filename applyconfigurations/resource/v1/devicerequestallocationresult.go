@@ -178,6 +178,8 @@ func (b *DeviceRequestAllocationResultApplyConfiguration) UnsetAdminAccess() *De
 }
 
 // WithTolerations appends to tolerations.
+//
+//go:noinline
 func (b *DeviceRequestAllocationResultApplyConfiguration) WithTolerations(values ...*DeviceTolerationApplyConfiguration) *DeviceRequestAllocationResultApplyConfiguration {
 	applyimpl.AppendBuilders(b, "tolerations", &b.Tombstones.State, &b.Tolerations, values)
 	return b
@@ -196,6 +198,8 @@ func (b *DeviceRequestAllocationResultApplyConfiguration) UnsetTolerations() *De
 }
 
 // WithBindingConditions appends to bindingConditions.
+//
+//go:noinline
 func (b *DeviceRequestAllocationResultApplyConfiguration) WithBindingConditions(values ...string) *DeviceRequestAllocationResultApplyConfiguration {
 	applyimpl.Append(b, "bindingConditions", &b.Tombstones.State, &b.BindingConditions, values)
 	return b
@@ -214,6 +218,8 @@ func (b *DeviceRequestAllocationResultApplyConfiguration) UnsetBindingConditions
 }
 
 // WithBindingFailureConditions appends to bindingFailureConditions.
+//
+//go:noinline
 func (b *DeviceRequestAllocationResultApplyConfiguration) WithBindingFailureConditions(values ...string) *DeviceRequestAllocationResultApplyConfiguration {
 	applyimpl.Append(b, "bindingFailureConditions", &b.Tombstones.State, &b.BindingFailureConditions, values)
 	return b
@@ -269,6 +275,8 @@ func (b *DeviceRequestAllocationResultApplyConfiguration) UnsetConsumedCapacityK
 }
 
 // WithSkipNodeOperations appends to skipNodeOperations.
+//
+//go:noinline
 func (b *DeviceRequestAllocationResultApplyConfiguration) WithSkipNodeOperations(values ...resourcev1.SkipNodeOperation) *DeviceRequestAllocationResultApplyConfiguration {
 	applyimpl.Append(b, "skipNodeOperations", &b.Tombstones.State, &b.SkipNodeOperations, values)
 	return b

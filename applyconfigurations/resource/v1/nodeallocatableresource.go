@@ -56,11 +56,7 @@ func (b *NodeAllocatableResourceApplyConfiguration) WithMapping(value *NodeAlloc
 
 // EditMapping edits mapping in place, creating it if absent.
 func (b *NodeAllocatableResourceApplyConfiguration) EditMapping(edit func(*NodeAllocatableMappingApplyConfiguration)) *NodeAllocatableResourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "mapping")
-		return b
-	}
-	edit(applyimpl.Child(b, "mapping").(*NodeAllocatableMappingApplyConfiguration))
+	applyimpl.Edit(b, "mapping", edit)
 	return b
 }
 
@@ -79,11 +75,7 @@ func (b *NodeAllocatableResourceApplyConfiguration) WithOverhead(value *NodeAllo
 
 // EditOverhead edits overhead in place, creating it if absent.
 func (b *NodeAllocatableResourceApplyConfiguration) EditOverhead(edit func(*NodeAllocatableOverheadApplyConfiguration)) *NodeAllocatableResourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "overhead")
-		return b
-	}
-	edit(applyimpl.Child(b, "overhead").(*NodeAllocatableOverheadApplyConfiguration))
+	applyimpl.Edit(b, "overhead", edit)
 	return b
 }
 

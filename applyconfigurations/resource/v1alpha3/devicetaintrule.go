@@ -87,11 +87,7 @@ func (b *DeviceTaintRuleApplyConfiguration) WithObjectMeta(value *metav1ac.Objec
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *DeviceTaintRuleApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *DeviceTaintRuleApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -205,7 +201,7 @@ func (b *DeviceTaintRuleApplyConfiguration) UnsetDeletionGracePeriodSeconds() *D
 
 // WithLabels merges entries into metadata.labels.
 func (b *DeviceTaintRuleApplyConfiguration) WithLabels(entries map[string]string) *DeviceTaintRuleApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -229,7 +225,7 @@ func (b *DeviceTaintRuleApplyConfiguration) UnsetLabelsKey(keys ...string) *Devi
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *DeviceTaintRuleApplyConfiguration) WithAnnotations(entries map[string]string) *DeviceTaintRuleApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -271,11 +267,7 @@ func (b *DeviceTaintRuleApplyConfiguration) UnsetOwnerReferences() *DeviceTaintR
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *DeviceTaintRuleApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *DeviceTaintRuleApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -318,11 +310,7 @@ func (b *DeviceTaintRuleApplyConfiguration) WithSpec(value *DeviceTaintRuleSpecA
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *DeviceTaintRuleApplyConfiguration) EditSpec(edit func(*DeviceTaintRuleSpecApplyConfiguration)) *DeviceTaintRuleApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*DeviceTaintRuleSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -341,11 +329,7 @@ func (b *DeviceTaintRuleApplyConfiguration) WithStatus(value *DeviceTaintRuleSta
 
 // EditStatus edits status in place, creating it if absent.
 func (b *DeviceTaintRuleApplyConfiguration) EditStatus(edit func(*DeviceTaintRuleStatusApplyConfiguration)) *DeviceTaintRuleApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*DeviceTaintRuleStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

@@ -46,11 +46,7 @@ func (b *DeviceTaintRuleSpecApplyConfiguration) WithDeviceSelector(value *Device
 
 // EditDeviceSelector edits deviceSelector in place, creating it if absent.
 func (b *DeviceTaintRuleSpecApplyConfiguration) EditDeviceSelector(edit func(*DeviceTaintSelectorApplyConfiguration)) *DeviceTaintRuleSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "deviceSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "deviceSelector").(*DeviceTaintSelectorApplyConfiguration))
+	applyimpl.Edit(b, "deviceSelector", edit)
 	return b
 }
 
@@ -69,11 +65,7 @@ func (b *DeviceTaintRuleSpecApplyConfiguration) WithTaint(value *DeviceTaintAppl
 
 // EditTaint edits taint in place, creating it if absent.
 func (b *DeviceTaintRuleSpecApplyConfiguration) EditTaint(edit func(*DeviceTaintApplyConfiguration)) *DeviceTaintRuleSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "taint")
-		return b
-	}
-	edit(applyimpl.Child(b, "taint").(*DeviceTaintApplyConfiguration))
+	applyimpl.Edit(b, "taint", edit)
 	return b
 }
 

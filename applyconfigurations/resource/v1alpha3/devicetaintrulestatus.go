@@ -52,6 +52,8 @@ func DeviceTaintRuleStatusFrom(obj *resourcev1alpha3.DeviceTaintRuleStatus) *Dev
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *DeviceTaintRuleStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *DeviceTaintRuleStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -71,11 +73,7 @@ func (b *DeviceTaintRuleStatusApplyConfiguration) UnsetConditions() *DeviceTaint
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *DeviceTaintRuleStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *DeviceTaintRuleStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

@@ -224,6 +224,8 @@ func (b *PoolStatusApplyConfiguration) UnsetValidationError() *PoolStatusApplyCo
 }
 
 // WithPartitionSummary appends to partitionSummary.
+//
+//go:noinline
 func (b *PoolStatusApplyConfiguration) WithPartitionSummary(values ...*PartitionTypeStatusApplyConfiguration) *PoolStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "partitionSummary", &b.Tombstones.State, &b.PartitionSummary, values)
 	return b
@@ -250,11 +252,7 @@ func (b *PoolStatusApplyConfiguration) WithShareableSummary(value *ShareableSumm
 
 // EditShareableSummary edits shareableSummary in place, creating it if absent.
 func (b *PoolStatusApplyConfiguration) EditShareableSummary(edit func(*ShareableSummaryStatusApplyConfiguration)) *PoolStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "shareableSummary")
-		return b
-	}
-	edit(applyimpl.Child(b, "shareableSummary").(*ShareableSummaryStatusApplyConfiguration))
+	applyimpl.Edit(b, "shareableSummary", edit)
 	return b
 }
 

@@ -88,11 +88,7 @@ func (b *ResourcePoolStatusRequestApplyConfiguration) WithObjectMeta(value *meta
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ResourcePoolStatusRequestApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ResourcePoolStatusRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -206,7 +202,7 @@ func (b *ResourcePoolStatusRequestApplyConfiguration) UnsetDeletionGracePeriodSe
 
 // WithLabels merges entries into metadata.labels.
 func (b *ResourcePoolStatusRequestApplyConfiguration) WithLabels(entries map[string]string) *ResourcePoolStatusRequestApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -230,7 +226,7 @@ func (b *ResourcePoolStatusRequestApplyConfiguration) UnsetLabelsKey(keys ...str
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *ResourcePoolStatusRequestApplyConfiguration) WithAnnotations(entries map[string]string) *ResourcePoolStatusRequestApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -272,11 +268,7 @@ func (b *ResourcePoolStatusRequestApplyConfiguration) UnsetOwnerReferences() *Re
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ResourcePoolStatusRequestApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ResourcePoolStatusRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -319,11 +311,7 @@ func (b *ResourcePoolStatusRequestApplyConfiguration) WithSpec(value *ResourcePo
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ResourcePoolStatusRequestApplyConfiguration) EditSpec(edit func(*ResourcePoolStatusRequestSpecApplyConfiguration)) *ResourcePoolStatusRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*ResourcePoolStatusRequestSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -342,11 +330,7 @@ func (b *ResourcePoolStatusRequestApplyConfiguration) WithStatus(value *Resource
 
 // EditStatus edits status in place, creating it if absent.
 func (b *ResourcePoolStatusRequestApplyConfiguration) EditStatus(edit func(*ResourcePoolStatusRequestStatusApplyConfiguration)) *ResourcePoolStatusRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*ResourcePoolStatusRequestStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

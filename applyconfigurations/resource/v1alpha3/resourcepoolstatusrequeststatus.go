@@ -63,6 +63,8 @@ func (b *ResourcePoolStatusRequestStatusApplyConfiguration) UnsetPoolCount() *Re
 }
 
 // WithPools appends to pools.
+//
+//go:noinline
 func (b *ResourcePoolStatusRequestStatusApplyConfiguration) WithPools(values ...*PoolStatusApplyConfiguration) *ResourcePoolStatusRequestStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "pools", &b.Tombstones.State, &b.Pools, values)
 	return b
@@ -81,6 +83,8 @@ func (b *ResourcePoolStatusRequestStatusApplyConfiguration) UnsetPools() *Resour
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *ResourcePoolStatusRequestStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *ResourcePoolStatusRequestStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -100,11 +104,7 @@ func (b *ResourcePoolStatusRequestStatusApplyConfiguration) UnsetConditions() *R
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *ResourcePoolStatusRequestStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *ResourcePoolStatusRequestStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

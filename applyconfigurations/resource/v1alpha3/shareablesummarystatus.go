@@ -68,6 +68,8 @@ func (b *ShareableSummaryStatusApplyConfiguration) UnsetPartiallyAvailableDevice
 }
 
 // WithCapacity appends to capacity.
+//
+//go:noinline
 func (b *ShareableSummaryStatusApplyConfiguration) WithCapacity(values ...*ShareableCapacityStatusApplyConfiguration) *ShareableSummaryStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "capacity", &b.Tombstones.State, &b.Capacity, values)
 	return b

@@ -124,6 +124,8 @@ func (b *AllocatedDeviceStatusApplyConfiguration) UnsetShareID() *AllocatedDevic
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *AllocatedDeviceStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *AllocatedDeviceStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -143,11 +145,7 @@ func (b *AllocatedDeviceStatusApplyConfiguration) UnsetConditions() *AllocatedDe
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *AllocatedDeviceStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *AllocatedDeviceStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 
@@ -179,11 +177,7 @@ func (b *AllocatedDeviceStatusApplyConfiguration) WithNetworkData(value *Network
 
 // EditNetworkData edits networkData in place, creating it if absent.
 func (b *AllocatedDeviceStatusApplyConfiguration) EditNetworkData(edit func(*NetworkDeviceDataApplyConfiguration)) *AllocatedDeviceStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "networkData")
-		return b
-	}
-	edit(applyimpl.Child(b, "networkData").(*NetworkDeviceDataApplyConfiguration))
+	applyimpl.Edit(b, "networkData", edit)
 	return b
 }
 

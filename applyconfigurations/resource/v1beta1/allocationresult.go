@@ -53,11 +53,7 @@ func (b *AllocationResultApplyConfiguration) WithDevices(value *DeviceAllocation
 
 // EditDevices edits devices in place, creating it if absent.
 func (b *AllocationResultApplyConfiguration) EditDevices(edit func(*DeviceAllocationResultApplyConfiguration)) *AllocationResultApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "devices")
-		return b
-	}
-	edit(applyimpl.Child(b, "devices").(*DeviceAllocationResultApplyConfiguration))
+	applyimpl.Edit(b, "devices", edit)
 	return b
 }
 
@@ -76,11 +72,7 @@ func (b *AllocationResultApplyConfiguration) WithNodeSelector(value *corev1ac.No
 
 // EditNodeSelector edits nodeSelector in place, creating it if absent.
 func (b *AllocationResultApplyConfiguration) EditNodeSelector(edit func(*corev1ac.NodeSelectorApplyConfiguration)) *AllocationResultApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "nodeSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "nodeSelector").(*corev1ac.NodeSelectorApplyConfiguration))
+	applyimpl.Edit(b, "nodeSelector", edit)
 	return b
 }
 

@@ -184,6 +184,8 @@ func (b *BasicDeviceApplyConfiguration) UnsetCapacityKey(keys ...resourcev1beta1
 }
 
 // WithConsumesCounters appends to consumesCounters.
+//
+//go:noinline
 func (b *BasicDeviceApplyConfiguration) WithConsumesCounters(values ...*DeviceCounterConsumptionApplyConfiguration) *BasicDeviceApplyConfiguration {
 	applyimpl.AppendBuilders(b, "consumesCounters", &b.Tombstones.State, &b.ConsumesCounters, values)
 	return b
@@ -223,11 +225,7 @@ func (b *BasicDeviceApplyConfiguration) WithNodeSelector(value *corev1ac.NodeSel
 
 // EditNodeSelector edits nodeSelector in place, creating it if absent.
 func (b *BasicDeviceApplyConfiguration) EditNodeSelector(edit func(*corev1ac.NodeSelectorApplyConfiguration)) *BasicDeviceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "nodeSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "nodeSelector").(*corev1ac.NodeSelectorApplyConfiguration))
+	applyimpl.Edit(b, "nodeSelector", edit)
 	return b
 }
 
@@ -251,6 +249,8 @@ func (b *BasicDeviceApplyConfiguration) UnsetAllNodes() *BasicDeviceApplyConfigu
 }
 
 // WithTaints appends to taints.
+//
+//go:noinline
 func (b *BasicDeviceApplyConfiguration) WithTaints(values ...*DeviceTaintApplyConfiguration) *BasicDeviceApplyConfiguration {
 	applyimpl.AppendBuilders(b, "taints", &b.Tombstones.State, &b.Taints, values)
 	return b
@@ -282,6 +282,8 @@ func (b *BasicDeviceApplyConfiguration) UnsetBindsToNode() *BasicDeviceApplyConf
 }
 
 // WithBindingConditions appends to bindingConditions.
+//
+//go:noinline
 func (b *BasicDeviceApplyConfiguration) WithBindingConditions(values ...string) *BasicDeviceApplyConfiguration {
 	applyimpl.Append(b, "bindingConditions", &b.Tombstones.State, &b.BindingConditions, values)
 	return b
@@ -300,6 +302,8 @@ func (b *BasicDeviceApplyConfiguration) UnsetBindingConditions() *BasicDeviceApp
 }
 
 // WithBindingFailureConditions appends to bindingFailureConditions.
+//
+//go:noinline
 func (b *BasicDeviceApplyConfiguration) WithBindingFailureConditions(values ...string) *BasicDeviceApplyConfiguration {
 	applyimpl.Append(b, "bindingFailureConditions", &b.Tombstones.State, &b.BindingFailureConditions, values)
 	return b

@@ -76,6 +76,8 @@ func (b *CapacityRequestPolicyApplyConfiguration) UnsetDefault() *CapacityReques
 }
 
 // WithValidValues appends to validValues.
+//
+//go:noinline
 func (b *CapacityRequestPolicyApplyConfiguration) WithValidValues(values ...resource.Quantity) *CapacityRequestPolicyApplyConfiguration {
 	applyimpl.Append(b, "validValues", &b.Tombstones.State, &b.ValidValues, values)
 	return b
@@ -102,11 +104,7 @@ func (b *CapacityRequestPolicyApplyConfiguration) WithValidRange(value *Capacity
 
 // EditValidRange edits validRange in place, creating it if absent.
 func (b *CapacityRequestPolicyApplyConfiguration) EditValidRange(edit func(*CapacityRequestPolicyRangeApplyConfiguration)) *CapacityRequestPolicyApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "validRange")
-		return b
-	}
-	edit(applyimpl.Child(b, "validRange").(*CapacityRequestPolicyRangeApplyConfiguration))
+	applyimpl.Edit(b, "validRange", edit)
 	return b
 }
 

@@ -58,11 +58,7 @@ func (b *DeviceApplyConfiguration) WithBasic(value *BasicDeviceApplyConfiguratio
 
 // EditBasic edits basic in place, creating it if absent.
 func (b *DeviceApplyConfiguration) EditBasic(edit func(*BasicDeviceApplyConfiguration)) *DeviceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "basic")
-		return b
-	}
-	edit(applyimpl.Child(b, "basic").(*BasicDeviceApplyConfiguration))
+	applyimpl.Edit(b, "basic", edit)
 	return b
 }
 

@@ -57,6 +57,8 @@ func (b *DeviceAllocationConfigurationApplyConfiguration) UnsetSource() *DeviceA
 }
 
 // WithRequests appends to requests.
+//
+//go:noinline
 func (b *DeviceAllocationConfigurationApplyConfiguration) WithRequests(values ...string) *DeviceAllocationConfigurationApplyConfiguration {
 	applyimpl.Append(b, "requests", &b.Tombstones.State, &b.Requests, values)
 	return b
@@ -82,11 +84,7 @@ func (b *DeviceAllocationConfigurationApplyConfiguration) WithOpaque(value *Opaq
 
 // EditOpaque edits opaque in place, creating it if absent.
 func (b *DeviceAllocationConfigurationApplyConfiguration) EditOpaque(edit func(*OpaqueDeviceConfigurationApplyConfiguration)) *DeviceAllocationConfigurationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "opaque")
-		return b
-	}
-	edit(applyimpl.Child(b, "opaque").(*OpaqueDeviceConfigurationApplyConfiguration))
+	applyimpl.Edit(b, "opaque", edit)
 	return b
 }
 

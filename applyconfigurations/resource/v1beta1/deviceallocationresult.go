@@ -41,6 +41,8 @@ func DeviceAllocationResultFrom(obj *resourcev1beta1.DeviceAllocationResult) *De
 }
 
 // WithResults appends to results.
+//
+//go:noinline
 func (b *DeviceAllocationResultApplyConfiguration) WithResults(values ...*DeviceRequestAllocationResultApplyConfiguration) *DeviceAllocationResultApplyConfiguration {
 	applyimpl.AppendBuilders(b, "results", &b.Tombstones.State, &b.Results, values)
 	return b
@@ -59,6 +61,8 @@ func (b *DeviceAllocationResultApplyConfiguration) UnsetResults() *DeviceAllocat
 }
 
 // WithConfig appends to config.
+//
+//go:noinline
 func (b *DeviceAllocationResultApplyConfiguration) WithConfig(values ...*DeviceAllocationConfigurationApplyConfiguration) *DeviceAllocationResultApplyConfiguration {
 	applyimpl.AppendBuilders(b, "config", &b.Tombstones.State, &b.Config, values)
 	return b

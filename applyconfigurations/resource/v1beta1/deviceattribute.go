@@ -114,6 +114,8 @@ func (b *DeviceAttributeApplyConfiguration) UnsetVersionValue() *DeviceAttribute
 }
 
 // WithIntValues appends to ints.
+//
+//go:noinline
 func (b *DeviceAttributeApplyConfiguration) WithIntValues(values ...int64) *DeviceAttributeApplyConfiguration {
 	applyimpl.Append(b, "ints", &b.Tombstones.State, &b.IntValues, values)
 	return b
@@ -132,6 +134,8 @@ func (b *DeviceAttributeApplyConfiguration) UnsetIntValues() *DeviceAttributeApp
 }
 
 // WithBoolValues appends to bools.
+//
+//go:noinline
 func (b *DeviceAttributeApplyConfiguration) WithBoolValues(values ...bool) *DeviceAttributeApplyConfiguration {
 	applyimpl.Append(b, "bools", &b.Tombstones.State, &b.BoolValues, values)
 	return b
@@ -150,6 +154,8 @@ func (b *DeviceAttributeApplyConfiguration) UnsetBoolValues() *DeviceAttributeAp
 }
 
 // WithStringValues appends to strings.
+//
+//go:noinline
 func (b *DeviceAttributeApplyConfiguration) WithStringValues(values ...string) *DeviceAttributeApplyConfiguration {
 	applyimpl.Append(b, "strings", &b.Tombstones.State, &b.StringValues, values)
 	return b
@@ -168,6 +174,8 @@ func (b *DeviceAttributeApplyConfiguration) UnsetStringValues() *DeviceAttribute
 }
 
 // WithVersionValues appends to versions.
+//
+//go:noinline
 func (b *DeviceAttributeApplyConfiguration) WithVersionValues(values ...string) *DeviceAttributeApplyConfiguration {
 	applyimpl.Append(b, "versions", &b.Tombstones.State, &b.VersionValues, values)
 	return b

@@ -88,11 +88,7 @@ func (b *DeviceClassApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMet
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *DeviceClassApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *DeviceClassApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -206,7 +202,7 @@ func (b *DeviceClassApplyConfiguration) UnsetDeletionGracePeriodSeconds() *Devic
 
 // WithLabels merges entries into metadata.labels.
 func (b *DeviceClassApplyConfiguration) WithLabels(entries map[string]string) *DeviceClassApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -230,7 +226,7 @@ func (b *DeviceClassApplyConfiguration) UnsetLabelsKey(keys ...string) *DeviceCl
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *DeviceClassApplyConfiguration) WithAnnotations(entries map[string]string) *DeviceClassApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -272,11 +268,7 @@ func (b *DeviceClassApplyConfiguration) UnsetOwnerReferences() *DeviceClassApply
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *DeviceClassApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *DeviceClassApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -319,11 +311,7 @@ func (b *DeviceClassApplyConfiguration) WithSpec(value *DeviceClassSpecApplyConf
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *DeviceClassApplyConfiguration) EditSpec(edit func(*DeviceClassSpecApplyConfiguration)) *DeviceClassApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*DeviceClassSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 

@@ -76,6 +76,8 @@ func DeviceConstraintFrom(obj *resourcev1beta1.DeviceConstraint) *DeviceConstrai
 }
 
 // WithRequests appends to requests.
+//
+//go:noinline
 func (b *DeviceConstraintApplyConfiguration) WithRequests(values ...string) *DeviceConstraintApplyConfiguration {
 	applyimpl.Append(b, "requests", &b.Tombstones.State, &b.Requests, values)
 	return b

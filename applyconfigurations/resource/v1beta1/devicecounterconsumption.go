@@ -97,6 +97,8 @@ func (b *DeviceCounterConsumptionApplyConfiguration) UnsetCountersKey(keys ...st
 }
 
 // WithCompatibilityGroups appends to compatibilityGroups.
+//
+//go:noinline
 func (b *DeviceCounterConsumptionApplyConfiguration) WithCompatibilityGroups(values ...string) *DeviceCounterConsumptionApplyConfiguration {
 	applyimpl.Append(b, "compatibilityGroups", &b.Tombstones.State, &b.CompatibilityGroups, values)
 	return b

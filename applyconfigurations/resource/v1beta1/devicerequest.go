@@ -208,6 +208,8 @@ func (b *DeviceRequestApplyConfiguration) UnsetDeviceClassName() *DeviceRequestA
 }
 
 // WithSelectors appends to selectors.
+//
+//go:noinline
 func (b *DeviceRequestApplyConfiguration) WithSelectors(values ...*DeviceSelectorApplyConfiguration) *DeviceRequestApplyConfiguration {
 	applyimpl.AppendBuilders(b, "selectors", &b.Tombstones.State, &b.Selectors, values)
 	return b
@@ -265,6 +267,8 @@ func (b *DeviceRequestApplyConfiguration) UnsetAdminAccess() *DeviceRequestApply
 }
 
 // WithFirstAvailable appends to firstAvailable.
+//
+//go:noinline
 func (b *DeviceRequestApplyConfiguration) WithFirstAvailable(values ...*DeviceSubRequestApplyConfiguration) *DeviceRequestApplyConfiguration {
 	applyimpl.AppendBuilders(b, "firstAvailable", &b.Tombstones.State, &b.FirstAvailable, values)
 	return b
@@ -283,6 +287,8 @@ func (b *DeviceRequestApplyConfiguration) UnsetFirstAvailable() *DeviceRequestAp
 }
 
 // WithTolerations appends to tolerations.
+//
+//go:noinline
 func (b *DeviceRequestApplyConfiguration) WithTolerations(values ...*DeviceTolerationApplyConfiguration) *DeviceRequestApplyConfiguration {
 	applyimpl.AppendBuilders(b, "tolerations", &b.Tombstones.State, &b.Tolerations, values)
 	return b
@@ -309,11 +315,7 @@ func (b *DeviceRequestApplyConfiguration) WithCapacity(value *CapacityRequiremen
 
 // EditCapacity edits capacity in place, creating it if absent.
 func (b *DeviceRequestApplyConfiguration) EditCapacity(edit func(*CapacityRequirementsApplyConfiguration)) *DeviceRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "capacity")
-		return b
-	}
-	edit(applyimpl.Child(b, "capacity").(*CapacityRequirementsApplyConfiguration))
+	applyimpl.Edit(b, "capacity", edit)
 	return b
 }
 
@@ -324,6 +326,8 @@ func (b *DeviceRequestApplyConfiguration) UnsetCapacity() *DeviceRequestApplyCon
 }
 
 // WithDerivedAttributes appends to derivedAttributes.
+//
+//go:noinline
 func (b *DeviceRequestApplyConfiguration) WithDerivedAttributes(values ...*DeviceDerivedAttributeApplyConfiguration) *DeviceRequestApplyConfiguration {
 	applyimpl.AppendBuilders(b, "derivedAttributes", &b.Tombstones.State, &b.DerivedAttributes, values)
 	return b

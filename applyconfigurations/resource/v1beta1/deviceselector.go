@@ -40,11 +40,7 @@ func (b *DeviceSelectorApplyConfiguration) WithCEL(value *CELDeviceSelectorApply
 
 // EditCEL edits cel in place, creating it if absent.
 func (b *DeviceSelectorApplyConfiguration) EditCEL(edit func(*CELDeviceSelectorApplyConfiguration)) *DeviceSelectorApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "cel")
-		return b
-	}
-	edit(applyimpl.Child(b, "cel").(*CELDeviceSelectorApplyConfiguration))
+	applyimpl.Edit(b, "cel", edit)
 	return b
 }
 

@@ -40,11 +40,7 @@ func (b *ResourceClaimSpecApplyConfiguration) WithDevices(value *DeviceClaimAppl
 
 // EditDevices edits devices in place, creating it if absent.
 func (b *ResourceClaimSpecApplyConfiguration) EditDevices(edit func(*DeviceClaimApplyConfiguration)) *ResourceClaimSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "devices")
-		return b
-	}
-	edit(applyimpl.Child(b, "devices").(*DeviceClaimApplyConfiguration))
+	applyimpl.Edit(b, "devices", edit)
 	return b
 }
 

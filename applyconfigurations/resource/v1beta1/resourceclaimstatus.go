@@ -68,11 +68,7 @@ func (b *ResourceClaimStatusApplyConfiguration) WithAllocation(value *Allocation
 
 // EditAllocation edits allocation in place, creating it if absent.
 func (b *ResourceClaimStatusApplyConfiguration) EditAllocation(edit func(*AllocationResultApplyConfiguration)) *ResourceClaimStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "allocation")
-		return b
-	}
-	edit(applyimpl.Child(b, "allocation").(*AllocationResultApplyConfiguration))
+	applyimpl.Edit(b, "allocation", edit)
 	return b
 }
 
@@ -83,6 +79,8 @@ func (b *ResourceClaimStatusApplyConfiguration) UnsetAllocation() *ResourceClaim
 }
 
 // WithReservedFor appends to reservedFor.
+//
+//go:noinline
 func (b *ResourceClaimStatusApplyConfiguration) WithReservedFor(values ...*ResourceClaimConsumerReferenceApplyConfiguration) *ResourceClaimStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "reservedFor", &b.Tombstones.State, &b.ReservedFor, values)
 	return b
@@ -102,11 +100,7 @@ func (b *ResourceClaimStatusApplyConfiguration) UnsetReservedFor() *ResourceClai
 
 // EditReservedForItem edits one item of reservedFor in place, creating it if absent.
 func (b *ResourceClaimStatusApplyConfiguration) EditReservedForItem(uid types.UID, edit func(*ResourceClaimConsumerReferenceApplyConfiguration)) *ResourceClaimStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "reservedFor")
-		return b
-	}
-	edit(applyimpl.Item(b, "reservedFor", uid).(*ResourceClaimConsumerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "reservedFor", edit, uid)
 	return b
 }
 
@@ -117,6 +111,8 @@ func (b *ResourceClaimStatusApplyConfiguration) UnsetReservedForItem(uid types.U
 }
 
 // WithDevices appends to devices.
+//
+//go:noinline
 func (b *ResourceClaimStatusApplyConfiguration) WithDevices(values ...*AllocatedDeviceStatusApplyConfiguration) *ResourceClaimStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "devices", &b.Tombstones.State, &b.Devices, values)
 	return b
@@ -136,11 +132,7 @@ func (b *ResourceClaimStatusApplyConfiguration) UnsetDevices() *ResourceClaimSta
 
 // EditDevicesItem edits one item of devices in place, creating it if absent.
 func (b *ResourceClaimStatusApplyConfiguration) EditDevicesItem(driver string, device string, pool string, shareID *string, edit func(*AllocatedDeviceStatusApplyConfiguration)) *ResourceClaimStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "devices")
-		return b
-	}
-	edit(applyimpl.Item(b, "devices", driver, device, pool, shareID).(*AllocatedDeviceStatusApplyConfiguration))
+	applyimpl.Edit(b, "devices", edit, driver, device, pool, shareID)
 	return b
 }
 

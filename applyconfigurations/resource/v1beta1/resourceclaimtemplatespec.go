@@ -50,11 +50,7 @@ func (b *ResourceClaimTemplateSpecApplyConfiguration) WithObjectMeta(value *meta
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ResourceClaimTemplateSpecApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ResourceClaimTemplateSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -174,7 +170,7 @@ func (b *ResourceClaimTemplateSpecApplyConfiguration) UnsetDeletionGracePeriodSe
 
 // WithLabels merges entries into metadata.labels.
 func (b *ResourceClaimTemplateSpecApplyConfiguration) WithLabels(entries map[string]string) *ResourceClaimTemplateSpecApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -198,7 +194,7 @@ func (b *ResourceClaimTemplateSpecApplyConfiguration) UnsetLabelsKey(keys ...str
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *ResourceClaimTemplateSpecApplyConfiguration) WithAnnotations(entries map[string]string) *ResourceClaimTemplateSpecApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -240,11 +236,7 @@ func (b *ResourceClaimTemplateSpecApplyConfiguration) UnsetOwnerReferences() *Re
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ResourceClaimTemplateSpecApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ResourceClaimTemplateSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -287,11 +279,7 @@ func (b *ResourceClaimTemplateSpecApplyConfiguration) WithSpec(value *ResourceCl
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ResourceClaimTemplateSpecApplyConfiguration) EditSpec(edit func(*ResourceClaimSpecApplyConfiguration)) *ResourceClaimTemplateSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*ResourceClaimSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 

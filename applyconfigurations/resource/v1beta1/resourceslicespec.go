@@ -138,11 +138,7 @@ func (b *ResourceSliceSpecApplyConfiguration) WithPool(value *ResourcePoolApplyC
 
 // EditPool edits pool in place, creating it if absent.
 func (b *ResourceSliceSpecApplyConfiguration) EditPool(edit func(*ResourcePoolApplyConfiguration)) *ResourceSliceSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "pool")
-		return b
-	}
-	edit(applyimpl.Child(b, "pool").(*ResourcePoolApplyConfiguration))
+	applyimpl.Edit(b, "pool", edit)
 	return b
 }
 
@@ -174,11 +170,7 @@ func (b *ResourceSliceSpecApplyConfiguration) WithNodeSelector(value *corev1ac.N
 
 // EditNodeSelector edits nodeSelector in place, creating it if absent.
 func (b *ResourceSliceSpecApplyConfiguration) EditNodeSelector(edit func(*corev1ac.NodeSelectorApplyConfiguration)) *ResourceSliceSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "nodeSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "nodeSelector").(*corev1ac.NodeSelectorApplyConfiguration))
+	applyimpl.Edit(b, "nodeSelector", edit)
 	return b
 }
 
@@ -202,6 +194,8 @@ func (b *ResourceSliceSpecApplyConfiguration) UnsetAllNodes() *ResourceSliceSpec
 }
 
 // WithDevices appends to devices.
+//
+//go:noinline
 func (b *ResourceSliceSpecApplyConfiguration) WithDevices(values ...*DeviceApplyConfiguration) *ResourceSliceSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "devices", &b.Tombstones.State, &b.Devices, values)
 	return b
@@ -233,6 +227,8 @@ func (b *ResourceSliceSpecApplyConfiguration) UnsetPerDeviceNodeSelection() *Res
 }
 
 // WithSharedCounters appends to sharedCounters.
+//
+//go:noinline
 func (b *ResourceSliceSpecApplyConfiguration) WithSharedCounters(values ...*CounterSetApplyConfiguration) *ResourceSliceSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "sharedCounters", &b.Tombstones.State, &b.SharedCounters, values)
 	return b
@@ -264,6 +260,8 @@ func (b *ResourceSliceSpecApplyConfiguration) UnsetPartitionTypeAttribute() *Res
 }
 
 // WithSkipNodeOperations appends to skipNodeOperations.
+//
+//go:noinline
 func (b *ResourceSliceSpecApplyConfiguration) WithSkipNodeOperations(values ...resourcev1beta1.SkipNodeOperation) *ResourceSliceSpecApplyConfiguration {
 	applyimpl.Append(b, "skipNodeOperations", &b.Tombstones.State, &b.SkipNodeOperations, values)
 	return b

@@ -39,6 +39,8 @@ func DeviceClaimConfigurationFrom(obj *resourcev1beta2.DeviceClaimConfiguration)
 }
 
 // WithRequests appends to requests.
+//
+//go:noinline
 func (b *DeviceClaimConfigurationApplyConfiguration) WithRequests(values ...string) *DeviceClaimConfigurationApplyConfiguration {
 	applyimpl.Append(b, "requests", &b.Tombstones.State, &b.Requests, values)
 	return b
@@ -64,11 +66,7 @@ func (b *DeviceClaimConfigurationApplyConfiguration) WithOpaque(value *OpaqueDev
 
 // EditOpaque edits opaque in place, creating it if absent.
 func (b *DeviceClaimConfigurationApplyConfiguration) EditOpaque(edit func(*OpaqueDeviceConfigurationApplyConfiguration)) *DeviceClaimConfigurationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "opaque")
-		return b
-	}
-	edit(applyimpl.Child(b, "opaque").(*OpaqueDeviceConfigurationApplyConfiguration))
+	applyimpl.Edit(b, "opaque", edit)
 	return b
 }
 

@@ -38,11 +38,7 @@ func (b *DeviceClassConfigurationApplyConfiguration) WithOpaque(value *OpaqueDev
 
 // EditOpaque edits opaque in place, creating it if absent.
 func (b *DeviceClassConfigurationApplyConfiguration) EditOpaque(edit func(*OpaqueDeviceConfigurationApplyConfiguration)) *DeviceClassConfigurationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "opaque")
-		return b
-	}
-	edit(applyimpl.Child(b, "opaque").(*OpaqueDeviceConfigurationApplyConfiguration))
+	applyimpl.Edit(b, "opaque", edit)
 	return b
 }
 

@@ -50,6 +50,8 @@ func DeviceClassSpecFrom(obj *resourcev1beta2.DeviceClassSpec) *DeviceClassSpecA
 }
 
 // WithSelectors appends to selectors.
+//
+//go:noinline
 func (b *DeviceClassSpecApplyConfiguration) WithSelectors(values ...*DeviceSelectorApplyConfiguration) *DeviceClassSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "selectors", &b.Tombstones.State, &b.Selectors, values)
 	return b
@@ -68,6 +70,8 @@ func (b *DeviceClassSpecApplyConfiguration) UnsetSelectors() *DeviceClassSpecApp
 }
 
 // WithConfig appends to config.
+//
+//go:noinline
 func (b *DeviceClassSpecApplyConfiguration) WithConfig(values ...*DeviceClassConfigurationApplyConfiguration) *DeviceClassSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "config", &b.Tombstones.State, &b.Config, values)
 	return b

@@ -179,6 +179,8 @@ func (b *DeviceRequestAllocationResultApplyConfiguration) UnsetAdminAccess() *De
 }
 
 // WithTolerations appends to tolerations.
+//
+//go:noinline
 func (b *DeviceRequestAllocationResultApplyConfiguration) WithTolerations(values ...*DeviceTolerationApplyConfiguration) *DeviceRequestAllocationResultApplyConfiguration {
 	applyimpl.AppendBuilders(b, "tolerations", &b.Tombstones.State, &b.Tolerations, values)
 	return b
@@ -197,6 +199,8 @@ func (b *DeviceRequestAllocationResultApplyConfiguration) UnsetTolerations() *De
 }
 
 // WithBindingConditions appends to bindingConditions.
+//
+//go:noinline
 func (b *DeviceRequestAllocationResultApplyConfiguration) WithBindingConditions(values ...string) *DeviceRequestAllocationResultApplyConfiguration {
 	applyimpl.Append(b, "bindingConditions", &b.Tombstones.State, &b.BindingConditions, values)
 	return b
@@ -215,6 +219,8 @@ func (b *DeviceRequestAllocationResultApplyConfiguration) UnsetBindingConditions
 }
 
 // WithBindingFailureConditions appends to bindingFailureConditions.
+//
+//go:noinline
 func (b *DeviceRequestAllocationResultApplyConfiguration) WithBindingFailureConditions(values ...string) *DeviceRequestAllocationResultApplyConfiguration {
 	applyimpl.Append(b, "bindingFailureConditions", &b.Tombstones.State, &b.BindingFailureConditions, values)
 	return b
@@ -270,6 +276,8 @@ func (b *DeviceRequestAllocationResultApplyConfiguration) UnsetConsumedCapacityK
 }
 
 // WithSkipNodeOperations appends to skipNodeOperations.
+//
+//go:noinline
 func (b *DeviceRequestAllocationResultApplyConfiguration) WithSkipNodeOperations(values ...resourcev1beta2.SkipNodeOperation) *DeviceRequestAllocationResultApplyConfiguration {
 	applyimpl.Append(b, "skipNodeOperations", &b.Tombstones.State, &b.SkipNodeOperations, values)
 	return b

@@ -166,6 +166,8 @@ func (b *DeviceSubRequestApplyConfiguration) UnsetDeviceClassName() *DeviceSubRe
 }
 
 // WithSelectors appends to selectors.
+//
+//go:noinline
 func (b *DeviceSubRequestApplyConfiguration) WithSelectors(values ...*DeviceSelectorApplyConfiguration) *DeviceSubRequestApplyConfiguration {
 	applyimpl.AppendBuilders(b, "selectors", &b.Tombstones.State, &b.Selectors, values)
 	return b
@@ -210,6 +212,8 @@ func (b *DeviceSubRequestApplyConfiguration) UnsetCount() *DeviceSubRequestApply
 }
 
 // WithTolerations appends to tolerations.
+//
+//go:noinline
 func (b *DeviceSubRequestApplyConfiguration) WithTolerations(values ...*DeviceTolerationApplyConfiguration) *DeviceSubRequestApplyConfiguration {
 	applyimpl.AppendBuilders(b, "tolerations", &b.Tombstones.State, &b.Tolerations, values)
 	return b
@@ -236,11 +240,7 @@ func (b *DeviceSubRequestApplyConfiguration) WithCapacity(value *CapacityRequire
 
 // EditCapacity edits capacity in place, creating it if absent.
 func (b *DeviceSubRequestApplyConfiguration) EditCapacity(edit func(*CapacityRequirementsApplyConfiguration)) *DeviceSubRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "capacity")
-		return b
-	}
-	edit(applyimpl.Child(b, "capacity").(*CapacityRequirementsApplyConfiguration))
+	applyimpl.Edit(b, "capacity", edit)
 	return b
 }
 
@@ -251,6 +251,8 @@ func (b *DeviceSubRequestApplyConfiguration) UnsetCapacity() *DeviceSubRequestAp
 }
 
 // WithDerivedAttributes appends to derivedAttributes.
+//
+//go:noinline
 func (b *DeviceSubRequestApplyConfiguration) WithDerivedAttributes(values ...*DeviceDerivedAttributeApplyConfiguration) *DeviceSubRequestApplyConfiguration {
 	applyimpl.AppendBuilders(b, "derivedAttributes", &b.Tombstones.State, &b.DerivedAttributes, values)
 	return b

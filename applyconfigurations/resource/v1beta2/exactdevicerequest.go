@@ -151,6 +151,8 @@ func (b *ExactDeviceRequestApplyConfiguration) UnsetDeviceClassName() *ExactDevi
 }
 
 // WithSelectors appends to selectors.
+//
+//go:noinline
 func (b *ExactDeviceRequestApplyConfiguration) WithSelectors(values ...*DeviceSelectorApplyConfiguration) *ExactDeviceRequestApplyConfiguration {
 	applyimpl.AppendBuilders(b, "selectors", &b.Tombstones.State, &b.Selectors, values)
 	return b
@@ -208,6 +210,8 @@ func (b *ExactDeviceRequestApplyConfiguration) UnsetAdminAccess() *ExactDeviceRe
 }
 
 // WithTolerations appends to tolerations.
+//
+//go:noinline
 func (b *ExactDeviceRequestApplyConfiguration) WithTolerations(values ...*DeviceTolerationApplyConfiguration) *ExactDeviceRequestApplyConfiguration {
 	applyimpl.AppendBuilders(b, "tolerations", &b.Tombstones.State, &b.Tolerations, values)
 	return b
@@ -234,11 +238,7 @@ func (b *ExactDeviceRequestApplyConfiguration) WithCapacity(value *CapacityRequi
 
 // EditCapacity edits capacity in place, creating it if absent.
 func (b *ExactDeviceRequestApplyConfiguration) EditCapacity(edit func(*CapacityRequirementsApplyConfiguration)) *ExactDeviceRequestApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "capacity")
-		return b
-	}
-	edit(applyimpl.Child(b, "capacity").(*CapacityRequirementsApplyConfiguration))
+	applyimpl.Edit(b, "capacity", edit)
 	return b
 }
 
@@ -249,6 +249,8 @@ func (b *ExactDeviceRequestApplyConfiguration) UnsetCapacity() *ExactDeviceReque
 }
 
 // WithDerivedAttributes appends to derivedAttributes.
+//
+//go:noinline
 func (b *ExactDeviceRequestApplyConfiguration) WithDerivedAttributes(values ...*DeviceDerivedAttributeApplyConfiguration) *ExactDeviceRequestApplyConfiguration {
 	applyimpl.AppendBuilders(b, "derivedAttributes", &b.Tombstones.State, &b.DerivedAttributes, values)
 	return b

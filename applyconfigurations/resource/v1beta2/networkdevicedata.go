@@ -63,6 +63,8 @@ func (b *NetworkDeviceDataApplyConfiguration) UnsetInterfaceName() *NetworkDevic
 }
 
 // WithIPs appends to ips.
+//
+//go:noinline
 func (b *NetworkDeviceDataApplyConfiguration) WithIPs(values ...string) *NetworkDeviceDataApplyConfiguration {
 	applyimpl.Append(b, "ips", &b.Tombstones.State, &b.IPs, values)
 	return b

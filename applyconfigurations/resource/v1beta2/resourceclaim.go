@@ -91,11 +91,7 @@ func (b *ResourceClaimApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectM
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ResourceClaimApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ResourceClaimApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -209,7 +205,7 @@ func (b *ResourceClaimApplyConfiguration) UnsetDeletionGracePeriodSeconds() *Res
 
 // WithLabels merges entries into metadata.labels.
 func (b *ResourceClaimApplyConfiguration) WithLabels(entries map[string]string) *ResourceClaimApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -233,7 +229,7 @@ func (b *ResourceClaimApplyConfiguration) UnsetLabelsKey(keys ...string) *Resour
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *ResourceClaimApplyConfiguration) WithAnnotations(entries map[string]string) *ResourceClaimApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -275,11 +271,7 @@ func (b *ResourceClaimApplyConfiguration) UnsetOwnerReferences() *ResourceClaimA
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ResourceClaimApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ResourceClaimApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -322,11 +314,7 @@ func (b *ResourceClaimApplyConfiguration) WithSpec(value *ResourceClaimSpecApply
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *ResourceClaimApplyConfiguration) EditSpec(edit func(*ResourceClaimSpecApplyConfiguration)) *ResourceClaimApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*ResourceClaimSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -345,11 +333,7 @@ func (b *ResourceClaimApplyConfiguration) WithStatus(value *ResourceClaimStatusA
 
 // EditStatus edits status in place, creating it if absent.
 func (b *ResourceClaimApplyConfiguration) EditStatus(edit func(*ResourceClaimStatusApplyConfiguration)) *ResourceClaimApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*ResourceClaimStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

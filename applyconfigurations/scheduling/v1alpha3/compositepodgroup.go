@@ -87,11 +87,7 @@ func (b *CompositePodGroupApplyConfiguration) WithObjectMeta(value *metav1ac.Obj
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *CompositePodGroupApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *CompositePodGroupApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -205,7 +201,7 @@ func (b *CompositePodGroupApplyConfiguration) UnsetDeletionGracePeriodSeconds() 
 
 // WithLabels merges entries into metadata.labels.
 func (b *CompositePodGroupApplyConfiguration) WithLabels(entries map[string]string) *CompositePodGroupApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -229,7 +225,7 @@ func (b *CompositePodGroupApplyConfiguration) UnsetLabelsKey(keys ...string) *Co
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *CompositePodGroupApplyConfiguration) WithAnnotations(entries map[string]string) *CompositePodGroupApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -271,11 +267,7 @@ func (b *CompositePodGroupApplyConfiguration) UnsetOwnerReferences() *CompositeP
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *CompositePodGroupApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *CompositePodGroupApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -318,11 +310,7 @@ func (b *CompositePodGroupApplyConfiguration) WithSpec(value *CompositePodGroupS
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *CompositePodGroupApplyConfiguration) EditSpec(edit func(*CompositePodGroupSpecApplyConfiguration)) *CompositePodGroupApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*CompositePodGroupSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -341,11 +329,7 @@ func (b *CompositePodGroupApplyConfiguration) WithStatus(value *CompositePodGrou
 
 // EditStatus edits status in place, creating it if absent.
 func (b *CompositePodGroupApplyConfiguration) EditStatus(edit func(*CompositePodGroupStatusApplyConfiguration)) *CompositePodGroupApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*CompositePodGroupStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

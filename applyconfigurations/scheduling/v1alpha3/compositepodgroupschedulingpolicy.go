@@ -59,11 +59,7 @@ func (b *CompositePodGroupSchedulingPolicyApplyConfiguration) WithGang(value *Co
 
 // EditGang edits gang in place, creating it if absent.
 func (b *CompositePodGroupSchedulingPolicyApplyConfiguration) EditGang(edit func(*CompositeGangSchedulingPolicyApplyConfiguration)) *CompositePodGroupSchedulingPolicyApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "gang")
-		return b
-	}
-	edit(applyimpl.Child(b, "gang").(*CompositeGangSchedulingPolicyApplyConfiguration))
+	applyimpl.Edit(b, "gang", edit)
 	return b
 }
 

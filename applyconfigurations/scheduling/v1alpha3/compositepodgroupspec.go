@@ -102,11 +102,7 @@ func (b *CompositePodGroupSpecApplyConfiguration) WithWorkloadRef(value *Workloa
 
 // EditWorkloadRef edits workloadRef in place, creating it if absent.
 func (b *CompositePodGroupSpecApplyConfiguration) EditWorkloadRef(edit func(*WorkloadReferenceApplyConfiguration)) *CompositePodGroupSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "workloadRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "workloadRef").(*WorkloadReferenceApplyConfiguration))
+	applyimpl.Edit(b, "workloadRef", edit)
 	return b
 }
 
@@ -125,11 +121,7 @@ func (b *CompositePodGroupSpecApplyConfiguration) WithSchedulingPolicy(value *Co
 
 // EditSchedulingPolicy edits schedulingPolicy in place, creating it if absent.
 func (b *CompositePodGroupSpecApplyConfiguration) EditSchedulingPolicy(edit func(*CompositePodGroupSchedulingPolicyApplyConfiguration)) *CompositePodGroupSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "schedulingPolicy")
-		return b
-	}
-	edit(applyimpl.Child(b, "schedulingPolicy").(*CompositePodGroupSchedulingPolicyApplyConfiguration))
+	applyimpl.Edit(b, "schedulingPolicy", edit)
 	return b
 }
 
@@ -148,11 +140,7 @@ func (b *CompositePodGroupSpecApplyConfiguration) WithSchedulingConstraints(valu
 
 // EditSchedulingConstraints edits schedulingConstraints in place, creating it if absent.
 func (b *CompositePodGroupSpecApplyConfiguration) EditSchedulingConstraints(edit func(*CompositePodGroupSchedulingConstraintsApplyConfiguration)) *CompositePodGroupSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "schedulingConstraints")
-		return b
-	}
-	edit(applyimpl.Child(b, "schedulingConstraints").(*CompositePodGroupSchedulingConstraintsApplyConfiguration))
+	applyimpl.Edit(b, "schedulingConstraints", edit)
 	return b
 }
 
@@ -171,11 +159,7 @@ func (b *CompositePodGroupSpecApplyConfiguration) WithDisruptionMode(value *Comp
 
 // EditDisruptionMode edits disruptionMode in place, creating it if absent.
 func (b *CompositePodGroupSpecApplyConfiguration) EditDisruptionMode(edit func(*CompositeDisruptionModeApplyConfiguration)) *CompositePodGroupSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "disruptionMode")
-		return b
-	}
-	edit(applyimpl.Child(b, "disruptionMode").(*CompositeDisruptionModeApplyConfiguration))
+	applyimpl.Edit(b, "disruptionMode", edit)
 	return b
 }
 

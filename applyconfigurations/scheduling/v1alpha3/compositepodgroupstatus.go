@@ -54,6 +54,8 @@ func CompositePodGroupStatusFrom(obj *schedulingv1alpha3.CompositePodGroupStatus
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *CompositePodGroupStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *CompositePodGroupStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -73,11 +75,7 @@ func (b *CompositePodGroupStatusApplyConfiguration) UnsetConditions() *Composite
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *CompositePodGroupStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *CompositePodGroupStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

@@ -98,11 +98,7 @@ func (b *CompositePodGroupTemplateApplyConfiguration) WithSchedulingPolicy(value
 
 // EditSchedulingPolicy edits schedulingPolicy in place, creating it if absent.
 func (b *CompositePodGroupTemplateApplyConfiguration) EditSchedulingPolicy(edit func(*CompositePodGroupSchedulingPolicyApplyConfiguration)) *CompositePodGroupTemplateApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "schedulingPolicy")
-		return b
-	}
-	edit(applyimpl.Child(b, "schedulingPolicy").(*CompositePodGroupSchedulingPolicyApplyConfiguration))
+	applyimpl.Edit(b, "schedulingPolicy", edit)
 	return b
 }
 
@@ -121,11 +117,7 @@ func (b *CompositePodGroupTemplateApplyConfiguration) WithSchedulingConstraints(
 
 // EditSchedulingConstraints edits schedulingConstraints in place, creating it if absent.
 func (b *CompositePodGroupTemplateApplyConfiguration) EditSchedulingConstraints(edit func(*CompositePodGroupSchedulingConstraintsApplyConfiguration)) *CompositePodGroupTemplateApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "schedulingConstraints")
-		return b
-	}
-	edit(applyimpl.Child(b, "schedulingConstraints").(*CompositePodGroupSchedulingConstraintsApplyConfiguration))
+	applyimpl.Edit(b, "schedulingConstraints", edit)
 	return b
 }
 
@@ -144,11 +136,7 @@ func (b *CompositePodGroupTemplateApplyConfiguration) WithDisruptionMode(value *
 
 // EditDisruptionMode edits disruptionMode in place, creating it if absent.
 func (b *CompositePodGroupTemplateApplyConfiguration) EditDisruptionMode(edit func(*CompositeDisruptionModeApplyConfiguration)) *CompositePodGroupTemplateApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "disruptionMode")
-		return b
-	}
-	edit(applyimpl.Child(b, "disruptionMode").(*CompositeDisruptionModeApplyConfiguration))
+	applyimpl.Edit(b, "disruptionMode", edit)
 	return b
 }
 
@@ -198,6 +186,8 @@ func (b *CompositePodGroupTemplateApplyConfiguration) UnsetPreemptionPolicy() *C
 }
 
 // WithPodGroupTemplates appends to podGroupTemplates.
+//
+//go:noinline
 func (b *CompositePodGroupTemplateApplyConfiguration) WithPodGroupTemplates(values ...*PodGroupTemplateApplyConfiguration) *CompositePodGroupTemplateApplyConfiguration {
 	applyimpl.AppendBuilders(b, "podGroupTemplates", &b.Tombstones.State, &b.PodGroupTemplates, values)
 	return b
@@ -217,11 +207,7 @@ func (b *CompositePodGroupTemplateApplyConfiguration) UnsetPodGroupTemplates() *
 
 // EditPodGroupTemplatesItem edits one item of podGroupTemplates in place, creating it if absent.
 func (b *CompositePodGroupTemplateApplyConfiguration) EditPodGroupTemplatesItem(name string, edit func(*PodGroupTemplateApplyConfiguration)) *CompositePodGroupTemplateApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "podGroupTemplates")
-		return b
-	}
-	edit(applyimpl.Item(b, "podGroupTemplates", name).(*PodGroupTemplateApplyConfiguration))
+	applyimpl.Edit(b, "podGroupTemplates", edit, name)
 	return b
 }
 
@@ -232,6 +218,8 @@ func (b *CompositePodGroupTemplateApplyConfiguration) UnsetPodGroupTemplatesItem
 }
 
 // WithCompositePodGroupTemplates appends to compositePodGroupTemplates.
+//
+//go:noinline
 func (b *CompositePodGroupTemplateApplyConfiguration) WithCompositePodGroupTemplates(values ...*CompositePodGroupTemplateApplyConfiguration) *CompositePodGroupTemplateApplyConfiguration {
 	applyimpl.AppendBuilders(b, "compositePodGroupTemplates", &b.Tombstones.State, &b.CompositePodGroupTemplates, values)
 	return b
@@ -251,11 +239,7 @@ func (b *CompositePodGroupTemplateApplyConfiguration) UnsetCompositePodGroupTemp
 
 // EditCompositePodGroupTemplatesItem edits one item of compositePodGroupTemplates in place, creating it if absent.
 func (b *CompositePodGroupTemplateApplyConfiguration) EditCompositePodGroupTemplatesItem(name string, edit func(*CompositePodGroupTemplateApplyConfiguration)) *CompositePodGroupTemplateApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "compositePodGroupTemplates")
-		return b
-	}
-	edit(applyimpl.Item(b, "compositePodGroupTemplates", name).(*CompositePodGroupTemplateApplyConfiguration))
+	applyimpl.Edit(b, "compositePodGroupTemplates", edit, name)
 	return b
 }
 

@@ -64,11 +64,7 @@ func (b *PodGroupSchedulingPolicyApplyConfiguration) WithGang(value *GangSchedul
 
 // EditGang edits gang in place, creating it if absent.
 func (b *PodGroupSchedulingPolicyApplyConfiguration) EditGang(edit func(*GangSchedulingPolicyApplyConfiguration)) *PodGroupSchedulingPolicyApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "gang")
-		return b
-	}
-	edit(applyimpl.Child(b, "gang").(*GangSchedulingPolicyApplyConfiguration))
+	applyimpl.Edit(b, "gang", edit)
 	return b
 }
 

@@ -53,6 +53,8 @@ func PodGroupStatusFrom(obj *schedulingv1alpha3.PodGroupStatus) *PodGroupStatusA
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *PodGroupStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *PodGroupStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -72,11 +74,7 @@ func (b *PodGroupStatusApplyConfiguration) UnsetConditions() *PodGroupStatusAppl
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *PodGroupStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *PodGroupStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 
@@ -87,6 +85,8 @@ func (b *PodGroupStatusApplyConfiguration) UnsetConditionsItem(keyType string) *
 }
 
 // WithResourceClaimStatuses appends to resourceClaimStatuses.
+//
+//go:noinline
 func (b *PodGroupStatusApplyConfiguration) WithResourceClaimStatuses(values ...*PodGroupResourceClaimStatusApplyConfiguration) *PodGroupStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "resourceClaimStatuses", &b.Tombstones.State, &b.ResourceClaimStatuses, values)
 	return b
@@ -106,11 +106,7 @@ func (b *PodGroupStatusApplyConfiguration) UnsetResourceClaimStatuses() *PodGrou
 
 // EditResourceClaimStatusesItem edits one item of resourceClaimStatuses in place, creating it if absent.
 func (b *PodGroupStatusApplyConfiguration) EditResourceClaimStatusesItem(name string, edit func(*PodGroupResourceClaimStatusApplyConfiguration)) *PodGroupStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resourceClaimStatuses")
-		return b
-	}
-	edit(applyimpl.Item(b, "resourceClaimStatuses", name).(*PodGroupResourceClaimStatusApplyConfiguration))
+	applyimpl.Edit(b, "resourceClaimStatuses", edit, name)
 	return b
 }
 

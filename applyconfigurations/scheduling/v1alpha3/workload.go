@@ -79,11 +79,7 @@ func (b *WorkloadApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaAp
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *WorkloadApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *WorkloadApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -197,7 +193,7 @@ func (b *WorkloadApplyConfiguration) UnsetDeletionGracePeriodSeconds() *Workload
 
 // WithLabels merges entries into metadata.labels.
 func (b *WorkloadApplyConfiguration) WithLabels(entries map[string]string) *WorkloadApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -221,7 +217,7 @@ func (b *WorkloadApplyConfiguration) UnsetLabelsKey(keys ...string) *WorkloadApp
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *WorkloadApplyConfiguration) WithAnnotations(entries map[string]string) *WorkloadApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -263,11 +259,7 @@ func (b *WorkloadApplyConfiguration) UnsetOwnerReferences() *WorkloadApplyConfig
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *WorkloadApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *WorkloadApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -310,11 +302,7 @@ func (b *WorkloadApplyConfiguration) WithSpec(value *WorkloadSpecApplyConfigurat
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *WorkloadApplyConfiguration) EditSpec(edit func(*WorkloadSpecApplyConfiguration)) *WorkloadApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*WorkloadSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 

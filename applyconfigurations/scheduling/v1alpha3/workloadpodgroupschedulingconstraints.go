@@ -55,6 +55,8 @@ func WorkloadPodGroupSchedulingConstraintsFrom(obj *schedulingv1alpha3.WorkloadP
 }
 
 // WithTopology appends to topology.
+//
+//go:noinline
 func (b *WorkloadPodGroupSchedulingConstraintsApplyConfiguration) WithTopology(values ...*TopologyConstraintApplyConfiguration) *WorkloadPodGroupSchedulingConstraintsApplyConfiguration {
 	applyimpl.AppendBuilders(b, "topology", &b.Tombstones.State, &b.Topology, values)
 	return b

@@ -84,11 +84,7 @@ func (b *WorkloadPodGroupSchedulingPolicyApplyConfiguration) WithGang(value *Wor
 
 // EditGang edits gang in place, creating it if absent.
 func (b *WorkloadPodGroupSchedulingPolicyApplyConfiguration) EditGang(edit func(*WorkloadPodGroupGangSchedulingPolicyApplyConfiguration)) *WorkloadPodGroupSchedulingPolicyApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "gang")
-		return b
-	}
-	edit(applyimpl.Child(b, "gang").(*WorkloadPodGroupGangSchedulingPolicyApplyConfiguration))
+	applyimpl.Edit(b, "gang", edit)
 	return b
 }
 

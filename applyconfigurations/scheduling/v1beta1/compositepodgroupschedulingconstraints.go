@@ -33,6 +33,8 @@ func CompositePodGroupSchedulingConstraintsFrom(obj *schedulingv1beta1.Composite
 }
 
 // WithTopology appends to topology.
+//
+//go:noinline
 func (b *CompositePodGroupSchedulingConstraintsApplyConfiguration) WithTopology(values ...*TopologyConstraintApplyConfiguration) *CompositePodGroupSchedulingConstraintsApplyConfiguration {
 	applyimpl.AppendBuilders(b, "topology", &b.Tombstones.State, &b.Topology, values)
 	return b

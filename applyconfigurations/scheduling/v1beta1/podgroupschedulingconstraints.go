@@ -33,6 +33,8 @@ func PodGroupSchedulingConstraintsFrom(obj *schedulingv1beta1.PodGroupScheduling
 }
 
 // WithTopology appends to topology.
+//
+//go:noinline
 func (b *PodGroupSchedulingConstraintsApplyConfiguration) WithTopology(values ...*TopologyConstraintApplyConfiguration) *PodGroupSchedulingConstraintsApplyConfiguration {
 	applyimpl.AppendBuilders(b, "topology", &b.Tombstones.State, &b.Topology, values)
 	return b

@@ -114,11 +114,7 @@ func (b *PodGroupSpecApplyConfiguration) WithWorkloadRef(value *WorkloadReferenc
 
 // EditWorkloadRef edits workloadRef in place, creating it if absent.
 func (b *PodGroupSpecApplyConfiguration) EditWorkloadRef(edit func(*WorkloadReferenceApplyConfiguration)) *PodGroupSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "workloadRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "workloadRef").(*WorkloadReferenceApplyConfiguration))
+	applyimpl.Edit(b, "workloadRef", edit)
 	return b
 }
 
@@ -137,11 +133,7 @@ func (b *PodGroupSpecApplyConfiguration) WithSchedulingPolicy(value *PodGroupSch
 
 // EditSchedulingPolicy edits schedulingPolicy in place, creating it if absent.
 func (b *PodGroupSpecApplyConfiguration) EditSchedulingPolicy(edit func(*PodGroupSchedulingPolicyApplyConfiguration)) *PodGroupSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "schedulingPolicy")
-		return b
-	}
-	edit(applyimpl.Child(b, "schedulingPolicy").(*PodGroupSchedulingPolicyApplyConfiguration))
+	applyimpl.Edit(b, "schedulingPolicy", edit)
 	return b
 }
 
@@ -160,11 +152,7 @@ func (b *PodGroupSpecApplyConfiguration) WithSchedulingConstraints(value *PodGro
 
 // EditSchedulingConstraints edits schedulingConstraints in place, creating it if absent.
 func (b *PodGroupSpecApplyConfiguration) EditSchedulingConstraints(edit func(*PodGroupSchedulingConstraintsApplyConfiguration)) *PodGroupSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "schedulingConstraints")
-		return b
-	}
-	edit(applyimpl.Child(b, "schedulingConstraints").(*PodGroupSchedulingConstraintsApplyConfiguration))
+	applyimpl.Edit(b, "schedulingConstraints", edit)
 	return b
 }
 
@@ -175,6 +163,8 @@ func (b *PodGroupSpecApplyConfiguration) UnsetSchedulingConstraints() *PodGroupS
 }
 
 // WithResourceClaims appends to resourceClaims.
+//
+//go:noinline
 func (b *PodGroupSpecApplyConfiguration) WithResourceClaims(values ...*PodGroupResourceClaimApplyConfiguration) *PodGroupSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "resourceClaims", &b.Tombstones.State, &b.ResourceClaims, values)
 	return b
@@ -194,11 +184,7 @@ func (b *PodGroupSpecApplyConfiguration) UnsetResourceClaims() *PodGroupSpecAppl
 
 // EditResourceClaimsItem edits one item of resourceClaims in place, creating it if absent.
 func (b *PodGroupSpecApplyConfiguration) EditResourceClaimsItem(name string, edit func(*PodGroupResourceClaimApplyConfiguration)) *PodGroupSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resourceClaims")
-		return b
-	}
-	edit(applyimpl.Item(b, "resourceClaims", name).(*PodGroupResourceClaimApplyConfiguration))
+	applyimpl.Edit(b, "resourceClaims", edit, name)
 	return b
 }
 
@@ -217,11 +203,7 @@ func (b *PodGroupSpecApplyConfiguration) WithDisruptionMode(value *DisruptionMod
 
 // EditDisruptionMode edits disruptionMode in place, creating it if absent.
 func (b *PodGroupSpecApplyConfiguration) EditDisruptionMode(edit func(*DisruptionModeApplyConfiguration)) *PodGroupSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "disruptionMode")
-		return b
-	}
-	edit(applyimpl.Child(b, "disruptionMode").(*DisruptionModeApplyConfiguration))
+	applyimpl.Edit(b, "disruptionMode", edit)
 	return b
 }
 

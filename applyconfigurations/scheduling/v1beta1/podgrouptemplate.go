@@ -96,11 +96,7 @@ func (b *PodGroupTemplateApplyConfiguration) WithSchedulingPolicy(value *PodGrou
 
 // EditSchedulingPolicy edits schedulingPolicy in place, creating it if absent.
 func (b *PodGroupTemplateApplyConfiguration) EditSchedulingPolicy(edit func(*PodGroupSchedulingPolicyApplyConfiguration)) *PodGroupTemplateApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "schedulingPolicy")
-		return b
-	}
-	edit(applyimpl.Child(b, "schedulingPolicy").(*PodGroupSchedulingPolicyApplyConfiguration))
+	applyimpl.Edit(b, "schedulingPolicy", edit)
 	return b
 }
 
@@ -119,11 +115,7 @@ func (b *PodGroupTemplateApplyConfiguration) WithSchedulingConstraints(value *Po
 
 // EditSchedulingConstraints edits schedulingConstraints in place, creating it if absent.
 func (b *PodGroupTemplateApplyConfiguration) EditSchedulingConstraints(edit func(*PodGroupSchedulingConstraintsApplyConfiguration)) *PodGroupTemplateApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "schedulingConstraints")
-		return b
-	}
-	edit(applyimpl.Child(b, "schedulingConstraints").(*PodGroupSchedulingConstraintsApplyConfiguration))
+	applyimpl.Edit(b, "schedulingConstraints", edit)
 	return b
 }
 
@@ -134,6 +126,8 @@ func (b *PodGroupTemplateApplyConfiguration) UnsetSchedulingConstraints() *PodGr
 }
 
 // WithResourceClaims appends to resourceClaims.
+//
+//go:noinline
 func (b *PodGroupTemplateApplyConfiguration) WithResourceClaims(values ...*PodGroupResourceClaimApplyConfiguration) *PodGroupTemplateApplyConfiguration {
 	applyimpl.AppendBuilders(b, "resourceClaims", &b.Tombstones.State, &b.ResourceClaims, values)
 	return b
@@ -153,11 +147,7 @@ func (b *PodGroupTemplateApplyConfiguration) UnsetResourceClaims() *PodGroupTemp
 
 // EditResourceClaimsItem edits one item of resourceClaims in place, creating it if absent.
 func (b *PodGroupTemplateApplyConfiguration) EditResourceClaimsItem(name string, edit func(*PodGroupResourceClaimApplyConfiguration)) *PodGroupTemplateApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resourceClaims")
-		return b
-	}
-	edit(applyimpl.Item(b, "resourceClaims", name).(*PodGroupResourceClaimApplyConfiguration))
+	applyimpl.Edit(b, "resourceClaims", edit, name)
 	return b
 }
 
@@ -176,11 +166,7 @@ func (b *PodGroupTemplateApplyConfiguration) WithDisruptionMode(value *Disruptio
 
 // EditDisruptionMode edits disruptionMode in place, creating it if absent.
 func (b *PodGroupTemplateApplyConfiguration) EditDisruptionMode(edit func(*DisruptionModeApplyConfiguration)) *PodGroupTemplateApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "disruptionMode")
-		return b
-	}
-	edit(applyimpl.Child(b, "disruptionMode").(*DisruptionModeApplyConfiguration))
+	applyimpl.Edit(b, "disruptionMode", edit)
 	return b
 }
 

@@ -56,11 +56,7 @@ func (b *WorkloadSpecApplyConfiguration) WithControllerRef(value *TypedLocalObje
 
 // EditControllerRef edits controllerRef in place, creating it if absent.
 func (b *WorkloadSpecApplyConfiguration) EditControllerRef(edit func(*TypedLocalObjectReferenceApplyConfiguration)) *WorkloadSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "controllerRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "controllerRef").(*TypedLocalObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "controllerRef", edit)
 	return b
 }
 
@@ -71,6 +67,8 @@ func (b *WorkloadSpecApplyConfiguration) UnsetControllerRef() *WorkloadSpecApply
 }
 
 // WithPodGroupTemplates appends to podGroupTemplates.
+//
+//go:noinline
 func (b *WorkloadSpecApplyConfiguration) WithPodGroupTemplates(values ...*PodGroupTemplateApplyConfiguration) *WorkloadSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "podGroupTemplates", &b.Tombstones.State, &b.PodGroupTemplates, values)
 	return b
@@ -90,11 +88,7 @@ func (b *WorkloadSpecApplyConfiguration) UnsetPodGroupTemplates() *WorkloadSpecA
 
 // EditPodGroupTemplatesItem edits one item of podGroupTemplates in place, creating it if absent.
 func (b *WorkloadSpecApplyConfiguration) EditPodGroupTemplatesItem(name string, edit func(*PodGroupTemplateApplyConfiguration)) *WorkloadSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "podGroupTemplates")
-		return b
-	}
-	edit(applyimpl.Item(b, "podGroupTemplates", name).(*PodGroupTemplateApplyConfiguration))
+	applyimpl.Edit(b, "podGroupTemplates", edit, name)
 	return b
 }
 
@@ -105,6 +99,8 @@ func (b *WorkloadSpecApplyConfiguration) UnsetPodGroupTemplatesItem(name string)
 }
 
 // WithCompositePodGroupTemplates appends to compositePodGroupTemplates.
+//
+//go:noinline
 func (b *WorkloadSpecApplyConfiguration) WithCompositePodGroupTemplates(values ...*CompositePodGroupTemplateApplyConfiguration) *WorkloadSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "compositePodGroupTemplates", &b.Tombstones.State, &b.CompositePodGroupTemplates, values)
 	return b
@@ -124,11 +120,7 @@ func (b *WorkloadSpecApplyConfiguration) UnsetCompositePodGroupTemplates() *Work
 
 // EditCompositePodGroupTemplatesItem edits one item of compositePodGroupTemplates in place, creating it if absent.
 func (b *WorkloadSpecApplyConfiguration) EditCompositePodGroupTemplatesItem(name string, edit func(*CompositePodGroupTemplateApplyConfiguration)) *WorkloadSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "compositePodGroupTemplates")
-		return b
-	}
-	edit(applyimpl.Item(b, "compositePodGroupTemplates", name).(*CompositePodGroupTemplateApplyConfiguration))
+	applyimpl.Edit(b, "compositePodGroupTemplates", edit, name)
 	return b
 }
 

@@ -92,11 +92,7 @@ func (b *CSINodeApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApp
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *CSINodeApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *CSINodeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -210,7 +206,7 @@ func (b *CSINodeApplyConfiguration) UnsetDeletionGracePeriodSeconds() *CSINodeAp
 
 // WithLabels merges entries into metadata.labels.
 func (b *CSINodeApplyConfiguration) WithLabels(entries map[string]string) *CSINodeApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -234,7 +230,7 @@ func (b *CSINodeApplyConfiguration) UnsetLabelsKey(keys ...string) *CSINodeApply
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *CSINodeApplyConfiguration) WithAnnotations(entries map[string]string) *CSINodeApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -276,11 +272,7 @@ func (b *CSINodeApplyConfiguration) UnsetOwnerReferences() *CSINodeApplyConfigur
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *CSINodeApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *CSINodeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -323,11 +315,7 @@ func (b *CSINodeApplyConfiguration) WithSpec(value *CSINodeSpecApplyConfiguratio
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *CSINodeApplyConfiguration) EditSpec(edit func(*CSINodeSpecApplyConfiguration)) *CSINodeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*CSINodeSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -346,11 +334,7 @@ func (b *CSINodeApplyConfiguration) WithStatus(value *CSINodeStatusApplyConfigur
 
 // EditStatus edits status in place, creating it if absent.
 func (b *CSINodeApplyConfiguration) EditStatus(edit func(*CSINodeStatusApplyConfiguration)) *CSINodeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*CSINodeStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

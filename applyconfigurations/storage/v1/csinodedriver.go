@@ -87,6 +87,8 @@ func (b *CSINodeDriverApplyConfiguration) UnsetNodeID() *CSINodeDriverApplyConfi
 }
 
 // WithTopologyKeys appends to topologyKeys.
+//
+//go:noinline
 func (b *CSINodeDriverApplyConfiguration) WithTopologyKeys(values ...string) *CSINodeDriverApplyConfiguration {
 	applyimpl.Append(b, "topologyKeys", &b.Tombstones.State, &b.TopologyKeys, values)
 	return b
@@ -113,11 +115,7 @@ func (b *CSINodeDriverApplyConfiguration) WithAllocatable(value *VolumeNodeResou
 
 // EditAllocatable edits allocatable in place, creating it if absent.
 func (b *CSINodeDriverApplyConfiguration) EditAllocatable(edit func(*VolumeNodeResourcesApplyConfiguration)) *CSINodeDriverApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "allocatable")
-		return b
-	}
-	edit(applyimpl.Child(b, "allocatable").(*VolumeNodeResourcesApplyConfiguration))
+	applyimpl.Edit(b, "allocatable", edit)
 	return b
 }
 

@@ -32,6 +32,8 @@ func CSINodeStatusFrom(obj *storagev1.CSINodeStatus) *CSINodeStatusApplyConfigur
 }
 
 // WithStorageHealth appends to storageHealth.
+//
+//go:noinline
 func (b *CSINodeStatusApplyConfiguration) WithStorageHealth(values ...*StorageHealthApplyConfiguration) *CSINodeStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "storageHealth", &b.Tombstones.State, &b.StorageHealth, values)
 	return b
@@ -51,11 +53,7 @@ func (b *CSINodeStatusApplyConfiguration) UnsetStorageHealth() *CSINodeStatusApp
 
 // EditStorageHealthItem edits one item of storageHealth in place, creating it if absent.
 func (b *CSINodeStatusApplyConfiguration) EditStorageHealthItem(name string, edit func(*StorageHealthApplyConfiguration)) *CSINodeStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "storageHealth")
-		return b
-	}
-	edit(applyimpl.Item(b, "storageHealth", name).(*StorageHealthApplyConfiguration))
+	applyimpl.Edit(b, "storageHealth", edit, name)
 	return b
 }
 

@@ -49,6 +49,8 @@ func (b *StorageHealthApplyConfiguration) UnsetName() *StorageHealthApplyConfigu
 }
 
 // WithHealthConditions appends to healthConditions.
+//
+//go:noinline
 func (b *StorageHealthApplyConfiguration) WithHealthConditions(values ...*StorageHealthConditionApplyConfiguration) *StorageHealthApplyConfiguration {
 	applyimpl.AppendBuilders(b, "healthConditions", &b.Tombstones.State, &b.HealthConditions, values)
 	return b

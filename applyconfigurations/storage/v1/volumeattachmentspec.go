@@ -60,11 +60,7 @@ func (b *VolumeAttachmentSpecApplyConfiguration) WithSource(value *VolumeAttachm
 
 // EditSource edits source in place, creating it if absent.
 func (b *VolumeAttachmentSpecApplyConfiguration) EditSource(edit func(*VolumeAttachmentSourceApplyConfiguration)) *VolumeAttachmentSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "source")
-		return b
-	}
-	edit(applyimpl.Child(b, "source").(*VolumeAttachmentSourceApplyConfiguration))
+	applyimpl.Edit(b, "source", edit)
 	return b
 }
 

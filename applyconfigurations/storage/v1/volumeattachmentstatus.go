@@ -65,7 +65,7 @@ func (b *VolumeAttachmentStatusApplyConfiguration) UnsetAttached() *VolumeAttach
 
 // WithAttachmentMetadata merges entries into attachmentMetadata.
 func (b *VolumeAttachmentStatusApplyConfiguration) WithAttachmentMetadata(entries map[string]string) *VolumeAttachmentStatusApplyConfiguration {
-	applyimpl.Add(b, "attachmentMetadata", entries)
+	applyimpl.AddStrings(b, "attachmentMetadata", entries)
 	return b
 }
 
@@ -96,11 +96,7 @@ func (b *VolumeAttachmentStatusApplyConfiguration) WithAttachError(value *Volume
 
 // EditAttachError edits attachError in place, creating it if absent.
 func (b *VolumeAttachmentStatusApplyConfiguration) EditAttachError(edit func(*VolumeErrorApplyConfiguration)) *VolumeAttachmentStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "attachError")
-		return b
-	}
-	edit(applyimpl.Child(b, "attachError").(*VolumeErrorApplyConfiguration))
+	applyimpl.Edit(b, "attachError", edit)
 	return b
 }
 
@@ -119,11 +115,7 @@ func (b *VolumeAttachmentStatusApplyConfiguration) WithDetachError(value *Volume
 
 // EditDetachError edits detachError in place, creating it if absent.
 func (b *VolumeAttachmentStatusApplyConfiguration) EditDetachError(edit func(*VolumeErrorApplyConfiguration)) *VolumeAttachmentStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "detachError")
-		return b
-	}
-	edit(applyimpl.Child(b, "detachError").(*VolumeErrorApplyConfiguration))
+	applyimpl.Edit(b, "detachError", edit)
 	return b
 }
 

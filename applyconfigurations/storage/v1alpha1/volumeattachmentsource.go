@@ -65,11 +65,7 @@ func (b *VolumeAttachmentSourceApplyConfiguration) WithInlineVolumeSpec(value *c
 
 // EditInlineVolumeSpec edits inlineVolumeSpec in place, creating it if absent.
 func (b *VolumeAttachmentSourceApplyConfiguration) EditInlineVolumeSpec(edit func(*corev1ac.PersistentVolumeSpecApplyConfiguration)) *VolumeAttachmentSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "inlineVolumeSpec")
-		return b
-	}
-	edit(applyimpl.Child(b, "inlineVolumeSpec").(*corev1ac.PersistentVolumeSpecApplyConfiguration))
+	applyimpl.Edit(b, "inlineVolumeSpec", edit)
 	return b
 }
 

@@ -94,11 +94,7 @@ func (b *VolumeAttributesClassApplyConfiguration) WithObjectMeta(value *metav1ac
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *VolumeAttributesClassApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *VolumeAttributesClassApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -212,7 +208,7 @@ func (b *VolumeAttributesClassApplyConfiguration) UnsetDeletionGracePeriodSecond
 
 // WithLabels merges entries into metadata.labels.
 func (b *VolumeAttributesClassApplyConfiguration) WithLabels(entries map[string]string) *VolumeAttributesClassApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -236,7 +232,7 @@ func (b *VolumeAttributesClassApplyConfiguration) UnsetLabelsKey(keys ...string)
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *VolumeAttributesClassApplyConfiguration) WithAnnotations(entries map[string]string) *VolumeAttributesClassApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -278,11 +274,7 @@ func (b *VolumeAttributesClassApplyConfiguration) UnsetOwnerReferences() *Volume
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *VolumeAttributesClassApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *VolumeAttributesClassApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -331,7 +323,7 @@ func (b *VolumeAttributesClassApplyConfiguration) UnsetDriverName() *VolumeAttri
 
 // WithParameters merges entries into parameters.
 func (b *VolumeAttributesClassApplyConfiguration) WithParameters(entries map[string]string) *VolumeAttributesClassApplyConfiguration {
-	applyimpl.Add(b, "parameters", entries)
+	applyimpl.AddStrings(b, "parameters", entries)
 	return b
 }
 

@@ -235,6 +235,8 @@ func (b *CSIDriverSpecApplyConfiguration) UnsetPodInfoOnMount() *CSIDriverSpecAp
 }
 
 // WithVolumeLifecycleModes appends to volumeLifecycleModes.
+//
+//go:noinline
 func (b *CSIDriverSpecApplyConfiguration) WithVolumeLifecycleModes(values ...storagev1beta1.VolumeLifecycleMode) *CSIDriverSpecApplyConfiguration {
 	applyimpl.Append(b, "volumeLifecycleModes", &b.Tombstones.State, &b.VolumeLifecycleModes, values)
 	return b
@@ -279,6 +281,8 @@ func (b *CSIDriverSpecApplyConfiguration) UnsetFSGroupPolicy() *CSIDriverSpecApp
 }
 
 // WithTokenRequests appends to tokenRequests.
+//
+//go:noinline
 func (b *CSIDriverSpecApplyConfiguration) WithTokenRequests(values ...*TokenRequestApplyConfiguration) *CSIDriverSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "tokenRequests", &b.Tombstones.State, &b.TokenRequests, values)
 	return b

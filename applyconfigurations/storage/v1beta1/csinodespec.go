@@ -33,6 +33,8 @@ func CSINodeSpecFrom(obj *storagev1beta1.CSINodeSpec) *CSINodeSpecApplyConfigura
 }
 
 // WithDrivers appends to drivers.
+//
+//go:noinline
 func (b *CSINodeSpecApplyConfiguration) WithDrivers(values ...*CSINodeDriverApplyConfiguration) *CSINodeSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "drivers", &b.Tombstones.State, &b.Drivers, values)
 	return b
@@ -52,11 +54,7 @@ func (b *CSINodeSpecApplyConfiguration) UnsetDrivers() *CSINodeSpecApplyConfigur
 
 // EditDriversItem edits one item of drivers in place, creating it if absent.
 func (b *CSINodeSpecApplyConfiguration) EditDriversItem(name string, edit func(*CSINodeDriverApplyConfiguration)) *CSINodeSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "drivers")
-		return b
-	}
-	edit(applyimpl.Item(b, "drivers", name).(*CSINodeDriverApplyConfiguration))
+	applyimpl.Edit(b, "drivers", edit, name)
 	return b
 }
 

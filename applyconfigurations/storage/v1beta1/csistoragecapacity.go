@@ -141,11 +141,7 @@ func (b *CSIStorageCapacityApplyConfiguration) WithObjectMeta(value *metav1ac.Ob
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *CSIStorageCapacityApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *CSIStorageCapacityApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -259,7 +255,7 @@ func (b *CSIStorageCapacityApplyConfiguration) UnsetDeletionGracePeriodSeconds()
 
 // WithLabels merges entries into metadata.labels.
 func (b *CSIStorageCapacityApplyConfiguration) WithLabels(entries map[string]string) *CSIStorageCapacityApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -283,7 +279,7 @@ func (b *CSIStorageCapacityApplyConfiguration) UnsetLabelsKey(keys ...string) *C
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *CSIStorageCapacityApplyConfiguration) WithAnnotations(entries map[string]string) *CSIStorageCapacityApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -325,11 +321,7 @@ func (b *CSIStorageCapacityApplyConfiguration) UnsetOwnerReferences() *CSIStorag
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *CSIStorageCapacityApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *CSIStorageCapacityApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -372,11 +364,7 @@ func (b *CSIStorageCapacityApplyConfiguration) WithNodeTopology(value *metav1ac.
 
 // EditNodeTopology edits nodeTopology in place, creating it if absent.
 func (b *CSIStorageCapacityApplyConfiguration) EditNodeTopology(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *CSIStorageCapacityApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "nodeTopology")
-		return b
-	}
-	edit(applyimpl.Child(b, "nodeTopology").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "nodeTopology", edit)
 	return b
 }
 

@@ -109,11 +109,7 @@ func (b *StorageClassApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMe
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *StorageClassApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *StorageClassApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -227,7 +223,7 @@ func (b *StorageClassApplyConfiguration) UnsetDeletionGracePeriodSeconds() *Stor
 
 // WithLabels merges entries into metadata.labels.
 func (b *StorageClassApplyConfiguration) WithLabels(entries map[string]string) *StorageClassApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -251,7 +247,7 @@ func (b *StorageClassApplyConfiguration) UnsetLabelsKey(keys ...string) *Storage
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *StorageClassApplyConfiguration) WithAnnotations(entries map[string]string) *StorageClassApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -293,11 +289,7 @@ func (b *StorageClassApplyConfiguration) UnsetOwnerReferences() *StorageClassApp
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *StorageClassApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *StorageClassApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -346,7 +338,7 @@ func (b *StorageClassApplyConfiguration) UnsetProvisioner() *StorageClassApplyCo
 
 // WithParameters merges entries into parameters.
 func (b *StorageClassApplyConfiguration) WithParameters(entries map[string]string) *StorageClassApplyConfiguration {
-	applyimpl.Add(b, "parameters", entries)
+	applyimpl.AddStrings(b, "parameters", entries)
 	return b
 }
 
@@ -382,6 +374,8 @@ func (b *StorageClassApplyConfiguration) UnsetReclaimPolicy() *StorageClassApply
 }
 
 // WithMountOptions appends to mountOptions.
+//
+//go:noinline
 func (b *StorageClassApplyConfiguration) WithMountOptions(values ...string) *StorageClassApplyConfiguration {
 	applyimpl.Append(b, "mountOptions", &b.Tombstones.State, &b.MountOptions, values)
 	return b
@@ -426,6 +420,8 @@ func (b *StorageClassApplyConfiguration) UnsetVolumeBindingMode() *StorageClassA
 }
 
 // WithAllowedTopologies appends to allowedTopologies.
+//
+//go:noinline
 func (b *StorageClassApplyConfiguration) WithAllowedTopologies(values ...*corev1ac.TopologySelectorTermApplyConfiguration) *StorageClassApplyConfiguration {
 	applyimpl.AppendBuilders(b, "allowedTopologies", &b.Tombstones.State, &b.AllowedTopologies, values)
 	return b

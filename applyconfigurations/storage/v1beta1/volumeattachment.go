@@ -90,11 +90,7 @@ func (b *VolumeAttachmentApplyConfiguration) WithObjectMeta(value *metav1ac.Obje
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *VolumeAttachmentApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *VolumeAttachmentApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -208,7 +204,7 @@ func (b *VolumeAttachmentApplyConfiguration) UnsetDeletionGracePeriodSeconds() *
 
 // WithLabels merges entries into metadata.labels.
 func (b *VolumeAttachmentApplyConfiguration) WithLabels(entries map[string]string) *VolumeAttachmentApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -232,7 +228,7 @@ func (b *VolumeAttachmentApplyConfiguration) UnsetLabelsKey(keys ...string) *Vol
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *VolumeAttachmentApplyConfiguration) WithAnnotations(entries map[string]string) *VolumeAttachmentApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -274,11 +270,7 @@ func (b *VolumeAttachmentApplyConfiguration) UnsetOwnerReferences() *VolumeAttac
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *VolumeAttachmentApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *VolumeAttachmentApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -321,11 +313,7 @@ func (b *VolumeAttachmentApplyConfiguration) WithSpec(value *VolumeAttachmentSpe
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *VolumeAttachmentApplyConfiguration) EditSpec(edit func(*VolumeAttachmentSpecApplyConfiguration)) *VolumeAttachmentApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*VolumeAttachmentSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -344,11 +332,7 @@ func (b *VolumeAttachmentApplyConfiguration) WithStatus(value *VolumeAttachmentS
 
 // EditStatus edits status in place, creating it if absent.
 func (b *VolumeAttachmentApplyConfiguration) EditStatus(edit func(*VolumeAttachmentStatusApplyConfiguration)) *VolumeAttachmentApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*VolumeAttachmentStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

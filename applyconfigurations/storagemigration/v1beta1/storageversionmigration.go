@@ -85,11 +85,7 @@ func (b *StorageVersionMigrationApplyConfiguration) WithObjectMeta(value *metav1
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *StorageVersionMigrationApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *StorageVersionMigrationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -203,7 +199,7 @@ func (b *StorageVersionMigrationApplyConfiguration) UnsetDeletionGracePeriodSeco
 
 // WithLabels merges entries into metadata.labels.
 func (b *StorageVersionMigrationApplyConfiguration) WithLabels(entries map[string]string) *StorageVersionMigrationApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -227,7 +223,7 @@ func (b *StorageVersionMigrationApplyConfiguration) UnsetLabelsKey(keys ...strin
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *StorageVersionMigrationApplyConfiguration) WithAnnotations(entries map[string]string) *StorageVersionMigrationApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -269,11 +265,7 @@ func (b *StorageVersionMigrationApplyConfiguration) UnsetOwnerReferences() *Stor
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *StorageVersionMigrationApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *StorageVersionMigrationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -316,11 +308,7 @@ func (b *StorageVersionMigrationApplyConfiguration) WithSpec(value *StorageVersi
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *StorageVersionMigrationApplyConfiguration) EditSpec(edit func(*StorageVersionMigrationSpecApplyConfiguration)) *StorageVersionMigrationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*StorageVersionMigrationSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -339,11 +327,7 @@ func (b *StorageVersionMigrationApplyConfiguration) WithStatus(value *StorageVer
 
 // EditStatus edits status in place, creating it if absent.
 func (b *StorageVersionMigrationApplyConfiguration) EditStatus(edit func(*StorageVersionMigrationStatusApplyConfiguration)) *StorageVersionMigrationApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*StorageVersionMigrationStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

@@ -43,11 +43,7 @@ func (b *StorageVersionMigrationSpecApplyConfiguration) WithResource(value *meta
 
 // EditResource edits resource in place, creating it if absent.
 func (b *StorageVersionMigrationSpecApplyConfiguration) EditResource(edit func(*metav1ac.GroupResourceApplyConfiguration)) *StorageVersionMigrationSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resource")
-		return b
-	}
-	edit(applyimpl.Child(b, "resource").(*metav1ac.GroupResourceApplyConfiguration))
+	applyimpl.Edit(b, "resource", edit)
 	return b
 }
 

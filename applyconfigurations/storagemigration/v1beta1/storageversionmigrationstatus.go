@@ -38,6 +38,8 @@ func StorageVersionMigrationStatusFrom(obj *storagemigrationv1beta1.StorageVersi
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *StorageVersionMigrationStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *StorageVersionMigrationStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -57,11 +59,7 @@ func (b *StorageVersionMigrationStatusApplyConfiguration) UnsetConditions() *Sto
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *StorageVersionMigrationStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *StorageVersionMigrationStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

@@ -149,9 +149,12 @@ func (p builderPrinter) setter(s *model.Setter) {
 		if s.ItemIsBuilder {
 			function = "AppendBuilders"
 		}
-		p.method(s.With, "appends to "+field+".", "values ..."+argument, call(function, "&b."+p.StateField+".State", "&b."+s.Member, "values"))
+		// Inlined into another package, a call of a generic function moves its arguments to the heap.
+		p.method(s.With, "appends to "+field+".\n//\n//go:noinline", "values ..."+argument, call(function, "&b."+p.StateField+".State", "&b."+s.Member, "values"))
 	case s.Style == model.Appends:
 		p.method(s.With, "appends to "+field+".", "values ..."+argument, call("Add", "values"))
+	case s.Style == model.Merges && argument == "map[string]string":
+		p.method(s.With, "merges entries into "+field+".", "entries "+argument, call("AddStrings", "entries"))
 	case s.Style == model.Merges:
 		p.method(s.With, "merges entries into "+field+".", "entries "+argument, call("Add", "entries"))
 	case s.Member != "" && !s.IsCollection:
@@ -166,7 +169,7 @@ func (p builderPrinter) setter(s *model.Setter) {
 	} else {
 		p.method(s.Replace, "replaces "+field+". With no entries it is sent empty.", "entries "+argument, call("Replace", "entries"))
 	}
-	p.method(s.Edit, "edits "+field+" in place, creating it if absent.", "edit func("+argument+")", edit(call, argument, "Child")...)
+	p.method(s.Edit, "edits "+field+" in place, creating it if absent.", "edit func("+argument+")", call("Edit", "edit"))
 	p.method(s.Null, "sends null for "+field+".", "", call("Null"))
 	unsetDoc := "says that " + field + " must not exist."
 	if s.IsServerSet {
@@ -185,11 +188,6 @@ func (p builderPrinter) setter(s *model.Setter) {
 	}
 }
 
-// edit returns the body of an Edit method, in which function finds the child.
-func edit(call func(string, ...string) string, child, function string, keys ...string) []string {
-	return []string{"if edit == nil {", "\t" + call("NilEdit"), "\treturn b", "}", "edit(" + call(function, keys...) + ".(" + child + "))"}
-}
-
 func (p builderPrinter) itemMethods(s *model.Setter, field string, call func(string, ...string) string) {
 	item := p.typeName(s.Item)
 	var names, declarations []string
@@ -202,7 +200,8 @@ func (p builderPrinter) itemMethods(s *model.Setter, field string, call func(str
 		names, declarations = append(names, name), append(declarations, name+" "+p.typeName(key.Type))
 	}
 	parameters := strings.Join(declarations, ", ")
-	p.method(s.EditItem, "edits one item of "+field+" in place, creating it if absent.", parameters+", edit func("+item+")", edit(call, item, "Item", names...)...)
+	p.method(s.EditItem, "edits one item of "+field+" in place, creating it if absent.", parameters+", edit func("+item+")",
+		call("Edit", append([]string{"edit"}, names...)...))
 	p.method(s.UnsetItem, "says that one item of "+field+" must not exist.", parameters, call("UnsetItem", names...))
 }
 

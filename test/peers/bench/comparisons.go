@@ -4,6 +4,7 @@ const (
 	upstream      = "applyconfiguration-gen"
 	controllerGen = "controller-gen"
 	clientGo      = "client-go"
+	generatedCopy = "the API type's `DeepCopy`"
 )
 
 var comparisons = []comparison{
@@ -26,20 +27,35 @@ var comparisons = []comparison{
 	}},
 
 	{"runtime", "json-marshal", 15, versus("JSONMarshal", briefly), []row{
-		{work: "Build and `json.Marshal` a Deployment", metric: elapsed, peer: clientGo, target: better(0.8)},
+		{work: "Build and `json.Marshal` a Deployment", metric: elapsed, peer: clientGo, target: better(0.85)},
 	}},
 	{"runtime", "apply-marshal", 15, versus("ApplyMarshal", briefly), []row{
-		{work: "Build and `apply.Marshal` it", metric: elapsed, peer: "client-go with `json.Marshal`", target: better(1.5)},
+		{work: "Build and `apply.Marshal` it", metric: elapsed, peer: "client-go with `json.Marshal`", target: better(2)},
 	}},
 	{"runtime", "extract", 15, versus("Extract", briefly), []row{
-		{work: "`ExtractDeployment`", metric: elapsed, peer: clientGo, target: better(5)},
+		{work: "`ExtractDeployment`", metric: elapsed, peer: clientGo, target: better(20)},
 	}},
 	{"runtime", "first-extract", 15, versus("Extract", "1x"), []row{
 		{work: "First Extract in a process", metric: elapsed, peer: clientGo, target: better(20)},
 		{work: "First Extract in a process", metric: allocated, peer: clientGo, target: untargeted},
 	}},
 	{"runtime", "deepcopy", 15, versus("DeepCopy", briefly), []row{
-		{work: "`DeepCopy`", metric: elapsed, peer: "a copy through JSON", target: better(8)},
+		{work: "`DeepCopy`", metric: elapsed, peer: generatedCopy, target: better(1)},
+	}},
+	{"runtime", "build-only", 15, versus("Build", briefly), []row{
+		{work: "Build a Deployment", metric: elapsed, peer: clientGo, target: untargeted},
+	}},
+	{"runtime", "route-json-marshal", 15, versus("RouteJSONMarshal", briefly), []row{
+		{work: "Build and `json.Marshal` a custom kind", metric: elapsed, peer: upstream, target: better(0.85)},
+	}},
+	{"runtime", "route-apply-marshal", 15, versus("RouteApplyMarshal", briefly), []row{
+		{work: "Build and `apply.Marshal` a custom kind", metric: elapsed, peer: upstream + " with `json.Marshal`", target: better(2)},
+	}},
+	{"runtime", "route-extract", 15, versus("RouteExtract", briefly), []row{
+		{work: "Extract a custom kind", metric: elapsed, peer: upstream, target: better(20)},
+	}},
+	{"runtime", "route-deepcopy", 15, versus("RouteDeepCopy", briefly), []row{
+		{work: "`DeepCopy` of a custom kind", metric: elapsed, peer: generatedCopy, target: better(1)},
 	}},
 	{"runtime", "noop", 5, versus("NoOp", "1s"), []row{
 		{work: "`applier.IsNoOp`", metric: elapsed, peer: "an apply on loopback", target: better(5)},
@@ -62,6 +78,16 @@ var comparisons = []comparison{
 	{"growth", "grow-validate", 9, tenfold("ValidateItems"), itemGrowth("`Validate`")},
 	{"growth", "grow-extract", 9, tenfold("ExtractItems"), itemGrowth("Extract")},
 	{"growth", "grow-unmarshal", 9, tenfold("UnmarshalItems"), itemGrowth("`Unmarshal`")},
+	callGrowth("grow-edit-item", "EditItemCalls", "`Edit…Item`"),
+	callGrowth("grow-unset-item", "UnsetItemCalls", "`Unset…Item`"),
+	callGrowth("grow-unset-key", "UnsetKeyCalls", "`Unset…Key`"),
+	callGrowth("grow-with", "WithCalls", "`With…` on a list with tombstones"),
+}
+
+func callGrowth(name, benchmark, method string) comparison {
+	return comparison{"growth", name, 9, subBenchmarks(benchmark, "500ms", "5000", "500"), []row{
+		{work: "5,000 calls of " + method, metric: elapsed, peer: "500 calls", target: within(15)},
+	}}
 }
 
 func itemGrowth(function string) []row {

@@ -66,11 +66,7 @@ func (b *BackupApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaAppl
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *BackupApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *BackupApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -184,7 +180,7 @@ func (b *BackupApplyConfiguration) UnsetDeletionGracePeriodSeconds() *BackupAppl
 
 // WithLabels merges entries into metadata.labels.
 func (b *BackupApplyConfiguration) WithLabels(entries map[string]string) *BackupApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -208,7 +204,7 @@ func (b *BackupApplyConfiguration) UnsetLabelsKey(keys ...string) *BackupApplyCo
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *BackupApplyConfiguration) WithAnnotations(entries map[string]string) *BackupApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -250,11 +246,7 @@ func (b *BackupApplyConfiguration) UnsetOwnerReferences() *BackupApplyConfigurat
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *BackupApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *BackupApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -297,11 +289,7 @@ func (b *BackupApplyConfiguration) WithSpec(value *BackupSpecApplyConfiguration)
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *BackupApplyConfiguration) EditSpec(edit func(*BackupSpecApplyConfiguration)) *BackupApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*BackupSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 

@@ -38,6 +38,8 @@ func (b *BackupSpecApplyConfiguration) UnsetFrequency() *BackupSpecApplyConfigur
 }
 
 // WithTargets appends to targets.
+//
+//go:noinline
 func (b *BackupSpecApplyConfiguration) WithTargets(values ...*BackupTargetApplyConfiguration) *BackupSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "targets", &b.Tombstones.State, &b.Targets, values)
 	return b
@@ -57,11 +59,7 @@ func (b *BackupSpecApplyConfiguration) UnsetTargets() *BackupSpecApplyConfigurat
 
 // EditTargetsItem edits one item of targets in place, creating it if absent.
 func (b *BackupSpecApplyConfiguration) EditTargetsItem(name string, edit func(*BackupTargetApplyConfiguration)) *BackupSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "targets")
-		return b
-	}
-	edit(applyimpl.Item(b, "targets", name).(*BackupTargetApplyConfiguration))
+	applyimpl.Edit(b, "targets", edit, name)
 	return b
 }
 

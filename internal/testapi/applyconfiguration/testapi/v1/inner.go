@@ -61,6 +61,8 @@ func (b *InnerApplyConfiguration) UnsetSecond() *InnerApplyConfiguration {
 }
 
 // WithThird appends to third.
+//
+//go:noinline
 func (b *InnerApplyConfiguration) WithThird(values ...string) *InnerApplyConfiguration {
 	applyimpl.Append(b, "third", &b.Tombstones.State, &b.Third, values)
 	return b

@@ -58,11 +58,7 @@ func (b *NodeApplyConfiguration) WithLeft(value *NodeApplyConfiguration) *NodeAp
 
 // EditLeft edits left in place, creating it if absent.
 func (b *NodeApplyConfiguration) EditLeft(edit func(*NodeApplyConfiguration)) *NodeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "left")
-		return b
-	}
-	edit(applyimpl.Child(b, "left").(*NodeApplyConfiguration))
+	applyimpl.Edit(b, "left", edit)
 	return b
 }
 
@@ -81,11 +77,7 @@ func (b *NodeApplyConfiguration) WithRight(value *NodeApplyConfiguration) *NodeA
 
 // EditRight edits right in place, creating it if absent.
 func (b *NodeApplyConfiguration) EditRight(edit func(*NodeApplyConfiguration)) *NodeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "right")
-		return b
-	}
-	edit(applyimpl.Child(b, "right").(*NodeApplyConfiguration))
+	applyimpl.Edit(b, "right", edit)
 	return b
 }
 

@@ -66,7 +66,7 @@ func (b *PartApplyConfiguration) UnsetImage() *PartApplyConfiguration {
 
 // WithEnv merges entries into env.
 func (b *PartApplyConfiguration) WithEnv(entries map[string]string) *PartApplyConfiguration {
-	applyimpl.Add(b, "env", entries)
+	applyimpl.AddStrings(b, "env", entries)
 	return b
 }
 
@@ -97,11 +97,7 @@ func (b *PartApplyConfiguration) WithLimits(value *LimitsApplyConfiguration) *Pa
 
 // EditLimits edits limits in place, creating it if absent.
 func (b *PartApplyConfiguration) EditLimits(edit func(*LimitsApplyConfiguration)) *PartApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "limits")
-		return b
-	}
-	edit(applyimpl.Child(b, "limits").(*LimitsApplyConfiguration))
+	applyimpl.Edit(b, "limits", edit)
 	return b
 }
 
@@ -112,6 +108,8 @@ func (b *PartApplyConfiguration) UnsetLimits() *PartApplyConfiguration {
 }
 
 // WithPorts appends to ports.
+//
+//go:noinline
 func (b *PartApplyConfiguration) WithPorts(values ...*PortApplyConfiguration) *PartApplyConfiguration {
 	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
@@ -131,11 +129,7 @@ func (b *PartApplyConfiguration) UnsetPorts() *PartApplyConfiguration {
 
 // EditPortsItem edits one item of ports in place, creating it if absent.
 func (b *PartApplyConfiguration) EditPortsItem(protocol testapiv1.Protocol, port int32, edit func(*PortApplyConfiguration)) *PartApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "ports")
-		return b
-	}
-	edit(applyimpl.Item(b, "ports", protocol, port).(*PortApplyConfiguration))
+	applyimpl.Edit(b, "ports", edit, protocol, port)
 	return b
 }
 

@@ -85,11 +85,7 @@ func (b *WidgetApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaAppl
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *WidgetApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *WidgetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -203,7 +199,7 @@ func (b *WidgetApplyConfiguration) UnsetDeletionGracePeriodSeconds() *WidgetAppl
 
 // WithLabels merges entries into metadata.labels.
 func (b *WidgetApplyConfiguration) WithLabels(entries map[string]string) *WidgetApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -227,7 +223,7 @@ func (b *WidgetApplyConfiguration) UnsetLabelsKey(keys ...string) *WidgetApplyCo
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *WidgetApplyConfiguration) WithAnnotations(entries map[string]string) *WidgetApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -269,11 +265,7 @@ func (b *WidgetApplyConfiguration) UnsetOwnerReferences() *WidgetApplyConfigurat
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *WidgetApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *WidgetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -316,11 +308,7 @@ func (b *WidgetApplyConfiguration) WithSpec(value *WidgetSpecApplyConfiguration)
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *WidgetApplyConfiguration) EditSpec(edit func(*WidgetSpecApplyConfiguration)) *WidgetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*WidgetSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -339,11 +327,7 @@ func (b *WidgetApplyConfiguration) WithStatus(value *WidgetStatusApplyConfigurat
 
 // EditStatus edits status in place, creating it if absent.
 func (b *WidgetApplyConfiguration) EditStatus(edit func(*WidgetStatusApplyConfiguration)) *WidgetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*WidgetStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

@@ -197,6 +197,8 @@ func (b *WidgetSpecApplyConfiguration) UnsetSince() *WidgetSpecApplyConfiguratio
 }
 
 // WithBlob appends to blob.
+//
+//go:noinline
 func (b *WidgetSpecApplyConfiguration) WithBlob(values ...byte) *WidgetSpecApplyConfiguration {
 	applyimpl.Append(b, "blob", &b.Tombstones.State, &b.Blob, values)
 	return b
@@ -236,11 +238,7 @@ func (b *WidgetSpecApplyConfiguration) WithQuota(value *QuotaApplyConfiguration)
 
 // EditQuota edits quota in place, creating it if absent.
 func (b *WidgetSpecApplyConfiguration) EditQuota(edit func(*QuotaApplyConfiguration)) *WidgetSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "quota")
-		return b
-	}
-	edit(applyimpl.Child(b, "quota").(*QuotaApplyConfiguration))
+	applyimpl.Edit(b, "quota", edit)
 	return b
 }
 
@@ -278,11 +276,7 @@ func (b *WidgetSpecApplyConfiguration) WithFallback(value *LimitsApplyConfigurat
 
 // EditFallback edits fallback in place, creating it if absent.
 func (b *WidgetSpecApplyConfiguration) EditFallback(edit func(*LimitsApplyConfiguration)) *WidgetSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "fallback")
-		return b
-	}
-	edit(applyimpl.Child(b, "fallback").(*LimitsApplyConfiguration))
+	applyimpl.Edit(b, "fallback", edit)
 	return b
 }
 
@@ -299,6 +293,8 @@ func (b *WidgetSpecApplyConfiguration) UnsetFallback() *WidgetSpecApplyConfigura
 }
 
 // WithParts appends to parts.
+//
+//go:noinline
 func (b *WidgetSpecApplyConfiguration) WithParts(values ...*PartApplyConfiguration) *WidgetSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "parts", &b.Tombstones.State, &b.Parts, values)
 	return b
@@ -318,11 +314,7 @@ func (b *WidgetSpecApplyConfiguration) UnsetParts() *WidgetSpecApplyConfiguratio
 
 // EditPartsItem edits one item of parts in place, creating it if absent.
 func (b *WidgetSpecApplyConfiguration) EditPartsItem(name string, edit func(*PartApplyConfiguration)) *WidgetSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "parts")
-		return b
-	}
-	edit(applyimpl.Item(b, "parts", name).(*PartApplyConfiguration))
+	applyimpl.Edit(b, "parts", edit, name)
 	return b
 }
 
@@ -333,6 +325,8 @@ func (b *WidgetSpecApplyConfiguration) UnsetPartsItem(name string) *WidgetSpecAp
 }
 
 // WithPorts appends to ports.
+//
+//go:noinline
 func (b *WidgetSpecApplyConfiguration) WithPorts(values ...*PortApplyConfiguration) *WidgetSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
@@ -352,11 +346,7 @@ func (b *WidgetSpecApplyConfiguration) UnsetPorts() *WidgetSpecApplyConfiguratio
 
 // EditPortsItem edits one item of ports in place, creating it if absent.
 func (b *WidgetSpecApplyConfiguration) EditPortsItem(protocol testapiv1.Protocol, port int32, edit func(*PortApplyConfiguration)) *WidgetSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "ports")
-		return b
-	}
-	edit(applyimpl.Item(b, "ports", protocol, port).(*PortApplyConfiguration))
+	applyimpl.Edit(b, "ports", edit, protocol, port)
 	return b
 }
 
@@ -367,6 +357,8 @@ func (b *WidgetSpecApplyConfiguration) UnsetPortsItem(protocol testapiv1.Protoco
 }
 
 // WithTags appends to tags.
+//
+//go:noinline
 func (b *WidgetSpecApplyConfiguration) WithTags(values ...string) *WidgetSpecApplyConfiguration {
 	applyimpl.Append(b, "tags", &b.Tombstones.State, &b.Tags, values)
 	return b
@@ -391,6 +383,8 @@ func (b *WidgetSpecApplyConfiguration) UnsetTagsItem(value string) *WidgetSpecAp
 }
 
 // WithCodes appends to codes.
+//
+//go:noinline
 func (b *WidgetSpecApplyConfiguration) WithCodes(values ...int32) *WidgetSpecApplyConfiguration {
 	applyimpl.Append(b, "codes", &b.Tombstones.State, &b.Codes, values)
 	return b
@@ -415,6 +409,8 @@ func (b *WidgetSpecApplyConfiguration) UnsetCodesItem(value int32) *WidgetSpecAp
 }
 
 // WithArgs appends to args.
+//
+//go:noinline
 func (b *WidgetSpecApplyConfiguration) WithArgs(values ...string) *WidgetSpecApplyConfiguration {
 	applyimpl.Append(b, "args", &b.Tombstones.State, &b.Args, values)
 	return b
@@ -433,6 +429,8 @@ func (b *WidgetSpecApplyConfiguration) UnsetArgs() *WidgetSpecApplyConfiguration
 }
 
 // WithSteps appends to steps.
+//
+//go:noinline
 func (b *WidgetSpecApplyConfiguration) WithSteps(values ...*PartApplyConfiguration) *WidgetSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "steps", &b.Tombstones.State, &b.Steps, values)
 	return b
@@ -452,7 +450,7 @@ func (b *WidgetSpecApplyConfiguration) UnsetSteps() *WidgetSpecApplyConfiguratio
 
 // WithSettings merges entries into settings.
 func (b *WidgetSpecApplyConfiguration) WithSettings(entries map[string]string) *WidgetSpecApplyConfiguration {
-	applyimpl.Add(b, "settings", entries)
+	applyimpl.AddStrings(b, "settings", entries)
 	return b
 }
 
@@ -524,7 +522,7 @@ func (b *WidgetSpecApplyConfiguration) UnsetSizesKey(keys ...string) *WidgetSpec
 
 // WithSelector merges entries into selector.
 func (b *WidgetSpecApplyConfiguration) WithSelector(entries map[string]string) *WidgetSpecApplyConfiguration {
-	applyimpl.Add(b, "selector", entries)
+	applyimpl.AddStrings(b, "selector", entries)
 	return b
 }
 
@@ -549,11 +547,7 @@ func (b *WidgetSpecApplyConfiguration) WithLimits(value *LimitsApplyConfiguratio
 
 // EditLimits edits limits in place, creating it if absent.
 func (b *WidgetSpecApplyConfiguration) EditLimits(edit func(*LimitsApplyConfiguration)) *WidgetSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "limits")
-		return b
-	}
-	edit(applyimpl.Child(b, "limits").(*LimitsApplyConfiguration))
+	applyimpl.Edit(b, "limits", edit)
 	return b
 }
 
@@ -572,11 +566,7 @@ func (b *WidgetSpecApplyConfiguration) WithFrozen(value *LimitsApplyConfiguratio
 
 // EditFrozen edits frozen in place, creating it if absent.
 func (b *WidgetSpecApplyConfiguration) EditFrozen(edit func(*LimitsApplyConfiguration)) *WidgetSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "frozen")
-		return b
-	}
-	edit(applyimpl.Child(b, "frozen").(*LimitsApplyConfiguration))
+	applyimpl.Edit(b, "frozen", edit)
 	return b
 }
 
@@ -595,11 +585,7 @@ func (b *WidgetSpecApplyConfiguration) WithOwner(value *ReferenceApplyConfigurat
 
 // EditOwner edits owner in place, creating it if absent.
 func (b *WidgetSpecApplyConfiguration) EditOwner(edit func(*ReferenceApplyConfiguration)) *WidgetSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "owner")
-		return b
-	}
-	edit(applyimpl.Child(b, "owner").(*ReferenceApplyConfiguration))
+	applyimpl.Edit(b, "owner", edit)
 	return b
 }
 
@@ -631,11 +617,7 @@ func (b *WidgetSpecApplyConfiguration) WithTree(value *NodeApplyConfiguration) *
 
 // EditTree edits tree in place, creating it if absent.
 func (b *WidgetSpecApplyConfiguration) EditTree(edit func(*NodeApplyConfiguration)) *WidgetSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "tree")
-		return b
-	}
-	edit(applyimpl.Child(b, "tree").(*NodeApplyConfiguration))
+	applyimpl.Edit(b, "tree", edit)
 	return b
 }
 

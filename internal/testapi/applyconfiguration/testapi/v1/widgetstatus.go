@@ -62,6 +62,8 @@ func (b *WidgetStatusApplyConfiguration) UnsetPhase() *WidgetStatusApplyConfigur
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *WidgetStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *WidgetStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -81,11 +83,7 @@ func (b *WidgetStatusApplyConfiguration) UnsetConditions() *WidgetStatusApplyCon
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *WidgetStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *WidgetStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

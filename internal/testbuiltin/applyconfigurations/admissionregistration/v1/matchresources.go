@@ -124,11 +124,7 @@ func (b *MatchResourcesApplyConfiguration) WithNamespaceSelector(value *metav1ac
 
 // EditNamespaceSelector edits namespaceSelector in place, creating it if absent.
 func (b *MatchResourcesApplyConfiguration) EditNamespaceSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *MatchResourcesApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "namespaceSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "namespaceSelector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "namespaceSelector", edit)
 	return b
 }
 
@@ -141,15 +137,13 @@ func (b *MatchResourcesApplyConfiguration) WithObjectSelector(value *metav1ac.La
 
 // EditObjectSelector edits objectSelector in place, creating it if absent.
 func (b *MatchResourcesApplyConfiguration) EditObjectSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *MatchResourcesApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "objectSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "objectSelector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "objectSelector", edit)
 	return b
 }
 
 // WithResourceRules appends to resourceRules.
+//
+//go:noinline
 func (b *MatchResourcesApplyConfiguration) WithResourceRules(values ...*NamedRuleWithOperationsApplyConfiguration) *MatchResourcesApplyConfiguration {
 	applyimpl.AppendBuilders(b, "resourceRules", &b.Tombstones.State, &b.ResourceRules, values)
 	return b
@@ -162,6 +156,8 @@ func (b *MatchResourcesApplyConfiguration) ReplaceResourceRules(values ...*Named
 }
 
 // WithExcludeResourceRules appends to excludeResourceRules.
+//
+//go:noinline
 func (b *MatchResourcesApplyConfiguration) WithExcludeResourceRules(values ...*NamedRuleWithOperationsApplyConfiguration) *MatchResourcesApplyConfiguration {
 	applyimpl.AppendBuilders(b, "excludeResourceRules", &b.Tombstones.State, &b.ExcludeResourceRules, values)
 	return b

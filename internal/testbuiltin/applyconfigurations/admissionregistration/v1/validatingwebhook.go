@@ -187,11 +187,7 @@ func (b *ValidatingWebhookApplyConfiguration) WithClientConfig(value *WebhookCli
 
 // EditClientConfig edits clientConfig in place, creating it if absent.
 func (b *ValidatingWebhookApplyConfiguration) EditClientConfig(edit func(*WebhookClientConfigApplyConfiguration)) *ValidatingWebhookApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "clientConfig")
-		return b
-	}
-	edit(applyimpl.Child(b, "clientConfig").(*WebhookClientConfigApplyConfiguration))
+	applyimpl.Edit(b, "clientConfig", edit)
 	return b
 }
 
@@ -202,6 +198,8 @@ func (b *ValidatingWebhookApplyConfiguration) UnsetClientConfig() *ValidatingWeb
 }
 
 // WithRules appends to rules.
+//
+//go:noinline
 func (b *ValidatingWebhookApplyConfiguration) WithRules(values ...*RuleWithOperationsApplyConfiguration) *ValidatingWebhookApplyConfiguration {
 	applyimpl.AppendBuilders(b, "rules", &b.Tombstones.State, &b.Rules, values)
 	return b
@@ -254,11 +252,7 @@ func (b *ValidatingWebhookApplyConfiguration) WithNamespaceSelector(value *metav
 
 // EditNamespaceSelector edits namespaceSelector in place, creating it if absent.
 func (b *ValidatingWebhookApplyConfiguration) EditNamespaceSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *ValidatingWebhookApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "namespaceSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "namespaceSelector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "namespaceSelector", edit)
 	return b
 }
 
@@ -277,11 +271,7 @@ func (b *ValidatingWebhookApplyConfiguration) WithObjectSelector(value *metav1ac
 
 // EditObjectSelector edits objectSelector in place, creating it if absent.
 func (b *ValidatingWebhookApplyConfiguration) EditObjectSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *ValidatingWebhookApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "objectSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "objectSelector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "objectSelector", edit)
 	return b
 }
 
@@ -318,6 +308,8 @@ func (b *ValidatingWebhookApplyConfiguration) UnsetTimeoutSeconds() *ValidatingW
 }
 
 // WithAdmissionReviewVersions appends to admissionReviewVersions.
+//
+//go:noinline
 func (b *ValidatingWebhookApplyConfiguration) WithAdmissionReviewVersions(values ...string) *ValidatingWebhookApplyConfiguration {
 	applyimpl.Append(b, "admissionReviewVersions", &b.Tombstones.State, &b.AdmissionReviewVersions, values)
 	return b
@@ -336,6 +328,8 @@ func (b *ValidatingWebhookApplyConfiguration) UnsetAdmissionReviewVersions() *Va
 }
 
 // WithMatchConditions appends to matchConditions.
+//
+//go:noinline
 func (b *ValidatingWebhookApplyConfiguration) WithMatchConditions(values ...*MatchConditionApplyConfiguration) *ValidatingWebhookApplyConfiguration {
 	applyimpl.AppendBuilders(b, "matchConditions", &b.Tombstones.State, &b.MatchConditions, values)
 	return b
@@ -355,11 +349,7 @@ func (b *ValidatingWebhookApplyConfiguration) UnsetMatchConditions() *Validating
 
 // EditMatchConditionsItem edits one item of matchConditions in place, creating it if absent.
 func (b *ValidatingWebhookApplyConfiguration) EditMatchConditionsItem(name string, edit func(*MatchConditionApplyConfiguration)) *ValidatingWebhookApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "matchConditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "matchConditions", name).(*MatchConditionApplyConfiguration))
+	applyimpl.Edit(b, "matchConditions", edit, name)
 	return b
 }
 

@@ -91,11 +91,7 @@ func (b *DeploymentApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMeta
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *DeploymentApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *DeploymentApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -209,7 +205,7 @@ func (b *DeploymentApplyConfiguration) UnsetDeletionGracePeriodSeconds() *Deploy
 
 // WithLabels merges entries into metadata.labels.
 func (b *DeploymentApplyConfiguration) WithLabels(entries map[string]string) *DeploymentApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -233,7 +229,7 @@ func (b *DeploymentApplyConfiguration) UnsetLabelsKey(keys ...string) *Deploymen
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *DeploymentApplyConfiguration) WithAnnotations(entries map[string]string) *DeploymentApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -275,11 +271,7 @@ func (b *DeploymentApplyConfiguration) UnsetOwnerReferences() *DeploymentApplyCo
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *DeploymentApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *DeploymentApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -322,11 +314,7 @@ func (b *DeploymentApplyConfiguration) WithSpec(value *DeploymentSpecApplyConfig
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *DeploymentApplyConfiguration) EditSpec(edit func(*DeploymentSpecApplyConfiguration)) *DeploymentApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*DeploymentSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -345,11 +333,7 @@ func (b *DeploymentApplyConfiguration) WithStatus(value *DeploymentStatusApplyCo
 
 // EditStatus edits status in place, creating it if absent.
 func (b *DeploymentApplyConfiguration) EditStatus(edit func(*DeploymentStatusApplyConfiguration)) *DeploymentApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*DeploymentStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

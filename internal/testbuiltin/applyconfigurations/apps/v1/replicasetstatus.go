@@ -134,6 +134,8 @@ func (b *ReplicaSetStatusApplyConfiguration) UnsetObservedGeneration() *ReplicaS
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *ReplicaSetStatusApplyConfiguration) WithConditions(values ...*ReplicaSetConditionApplyConfiguration) *ReplicaSetStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -153,11 +155,7 @@ func (b *ReplicaSetStatusApplyConfiguration) UnsetConditions() *ReplicaSetStatus
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *ReplicaSetStatusApplyConfiguration) EditConditionsItem(keyType appsv1.ReplicaSetConditionType, edit func(*ReplicaSetConditionApplyConfiguration)) *ReplicaSetStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*ReplicaSetConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

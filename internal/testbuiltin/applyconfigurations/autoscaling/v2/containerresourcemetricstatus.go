@@ -66,11 +66,7 @@ func (b *ContainerResourceMetricStatusApplyConfiguration) WithCurrent(value *Met
 
 // EditCurrent edits current in place, creating it if absent.
 func (b *ContainerResourceMetricStatusApplyConfiguration) EditCurrent(edit func(*MetricValueStatusApplyConfiguration)) *ContainerResourceMetricStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "current")
-		return b
-	}
-	edit(applyimpl.Child(b, "current").(*MetricValueStatusApplyConfiguration))
+	applyimpl.Edit(b, "current", edit)
 	return b
 }
 

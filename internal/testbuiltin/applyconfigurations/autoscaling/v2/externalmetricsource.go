@@ -47,11 +47,7 @@ func (b *ExternalMetricSourceApplyConfiguration) WithMetric(value *MetricIdentif
 
 // EditMetric edits metric in place, creating it if absent.
 func (b *ExternalMetricSourceApplyConfiguration) EditMetric(edit func(*MetricIdentifierApplyConfiguration)) *ExternalMetricSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metric")
-		return b
-	}
-	edit(applyimpl.Child(b, "metric").(*MetricIdentifierApplyConfiguration))
+	applyimpl.Edit(b, "metric", edit)
 	return b
 }
 
@@ -70,11 +66,7 @@ func (b *ExternalMetricSourceApplyConfiguration) WithTarget(value *MetricTargetA
 
 // EditTarget edits target in place, creating it if absent.
 func (b *ExternalMetricSourceApplyConfiguration) EditTarget(edit func(*MetricTargetApplyConfiguration)) *ExternalMetricSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "target")
-		return b
-	}
-	edit(applyimpl.Child(b, "target").(*MetricTargetApplyConfiguration))
+	applyimpl.Edit(b, "target", edit)
 	return b
 }
 

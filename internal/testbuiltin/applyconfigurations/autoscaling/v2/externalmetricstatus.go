@@ -46,11 +46,7 @@ func (b *ExternalMetricStatusApplyConfiguration) WithMetric(value *MetricIdentif
 
 // EditMetric edits metric in place, creating it if absent.
 func (b *ExternalMetricStatusApplyConfiguration) EditMetric(edit func(*MetricIdentifierApplyConfiguration)) *ExternalMetricStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metric")
-		return b
-	}
-	edit(applyimpl.Child(b, "metric").(*MetricIdentifierApplyConfiguration))
+	applyimpl.Edit(b, "metric", edit)
 	return b
 }
 
@@ -69,11 +65,7 @@ func (b *ExternalMetricStatusApplyConfiguration) WithCurrent(value *MetricValueS
 
 // EditCurrent edits current in place, creating it if absent.
 func (b *ExternalMetricStatusApplyConfiguration) EditCurrent(edit func(*MetricValueStatusApplyConfiguration)) *ExternalMetricStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "current")
-		return b
-	}
-	edit(applyimpl.Child(b, "current").(*MetricValueStatusApplyConfiguration))
+	applyimpl.Edit(b, "current", edit)
 	return b
 }
 

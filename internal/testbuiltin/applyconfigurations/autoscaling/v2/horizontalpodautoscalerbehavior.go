@@ -53,11 +53,7 @@ func (b *HorizontalPodAutoscalerBehaviorApplyConfiguration) WithScaleUp(value *H
 
 // EditScaleUp edits scaleUp in place, creating it if absent.
 func (b *HorizontalPodAutoscalerBehaviorApplyConfiguration) EditScaleUp(edit func(*HPAScalingRulesApplyConfiguration)) *HorizontalPodAutoscalerBehaviorApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "scaleUp")
-		return b
-	}
-	edit(applyimpl.Child(b, "scaleUp").(*HPAScalingRulesApplyConfiguration))
+	applyimpl.Edit(b, "scaleUp", edit)
 	return b
 }
 
@@ -76,11 +72,7 @@ func (b *HorizontalPodAutoscalerBehaviorApplyConfiguration) WithScaleDown(value 
 
 // EditScaleDown edits scaleDown in place, creating it if absent.
 func (b *HorizontalPodAutoscalerBehaviorApplyConfiguration) EditScaleDown(edit func(*HPAScalingRulesApplyConfiguration)) *HorizontalPodAutoscalerBehaviorApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "scaleDown")
-		return b
-	}
-	edit(applyimpl.Child(b, "scaleDown").(*HPAScalingRulesApplyConfiguration))
+	applyimpl.Edit(b, "scaleDown", edit)
 	return b
 }
 

@@ -106,6 +106,8 @@ func (b *HorizontalPodAutoscalerStatusApplyConfiguration) UnsetDesiredReplicas()
 }
 
 // WithCurrentMetrics appends to currentMetrics.
+//
+//go:noinline
 func (b *HorizontalPodAutoscalerStatusApplyConfiguration) WithCurrentMetrics(values ...*MetricStatusApplyConfiguration) *HorizontalPodAutoscalerStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "currentMetrics", &b.Tombstones.State, &b.CurrentMetrics, values)
 	return b
@@ -124,6 +126,8 @@ func (b *HorizontalPodAutoscalerStatusApplyConfiguration) UnsetCurrentMetrics() 
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *HorizontalPodAutoscalerStatusApplyConfiguration) WithConditions(values ...*HorizontalPodAutoscalerConditionApplyConfiguration) *HorizontalPodAutoscalerStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -143,11 +147,7 @@ func (b *HorizontalPodAutoscalerStatusApplyConfiguration) UnsetConditions() *Hor
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *HorizontalPodAutoscalerStatusApplyConfiguration) EditConditionsItem(keyType autoscalingv2.HorizontalPodAutoscalerConditionType, edit func(*HorizontalPodAutoscalerConditionApplyConfiguration)) *HorizontalPodAutoscalerStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*HorizontalPodAutoscalerConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

@@ -87,11 +87,7 @@ func (b *MetricSpecApplyConfiguration) WithObject(value *ObjectMetricSourceApply
 
 // EditObject edits object in place, creating it if absent.
 func (b *MetricSpecApplyConfiguration) EditObject(edit func(*ObjectMetricSourceApplyConfiguration)) *MetricSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "object")
-		return b
-	}
-	edit(applyimpl.Child(b, "object").(*ObjectMetricSourceApplyConfiguration))
+	applyimpl.Edit(b, "object", edit)
 	return b
 }
 
@@ -110,11 +106,7 @@ func (b *MetricSpecApplyConfiguration) WithPods(value *PodsMetricSourceApplyConf
 
 // EditPods edits pods in place, creating it if absent.
 func (b *MetricSpecApplyConfiguration) EditPods(edit func(*PodsMetricSourceApplyConfiguration)) *MetricSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "pods")
-		return b
-	}
-	edit(applyimpl.Child(b, "pods").(*PodsMetricSourceApplyConfiguration))
+	applyimpl.Edit(b, "pods", edit)
 	return b
 }
 
@@ -133,11 +125,7 @@ func (b *MetricSpecApplyConfiguration) WithResource(value *ResourceMetricSourceA
 
 // EditResource edits resource in place, creating it if absent.
 func (b *MetricSpecApplyConfiguration) EditResource(edit func(*ResourceMetricSourceApplyConfiguration)) *MetricSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resource")
-		return b
-	}
-	edit(applyimpl.Child(b, "resource").(*ResourceMetricSourceApplyConfiguration))
+	applyimpl.Edit(b, "resource", edit)
 	return b
 }
 
@@ -156,11 +144,7 @@ func (b *MetricSpecApplyConfiguration) WithContainerResource(value *ContainerRes
 
 // EditContainerResource edits containerResource in place, creating it if absent.
 func (b *MetricSpecApplyConfiguration) EditContainerResource(edit func(*ContainerResourceMetricSourceApplyConfiguration)) *MetricSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "containerResource")
-		return b
-	}
-	edit(applyimpl.Child(b, "containerResource").(*ContainerResourceMetricSourceApplyConfiguration))
+	applyimpl.Edit(b, "containerResource", edit)
 	return b
 }
 
@@ -179,11 +163,7 @@ func (b *MetricSpecApplyConfiguration) WithExternal(value *ExternalMetricSourceA
 
 // EditExternal edits external in place, creating it if absent.
 func (b *MetricSpecApplyConfiguration) EditExternal(edit func(*ExternalMetricSourceApplyConfiguration)) *MetricSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "external")
-		return b
-	}
-	edit(applyimpl.Child(b, "external").(*ExternalMetricSourceApplyConfiguration))
+	applyimpl.Edit(b, "external", edit)
 	return b
 }
 

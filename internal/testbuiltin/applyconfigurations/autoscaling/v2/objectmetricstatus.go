@@ -49,11 +49,7 @@ func (b *ObjectMetricStatusApplyConfiguration) WithMetric(value *MetricIdentifie
 
 // EditMetric edits metric in place, creating it if absent.
 func (b *ObjectMetricStatusApplyConfiguration) EditMetric(edit func(*MetricIdentifierApplyConfiguration)) *ObjectMetricStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metric")
-		return b
-	}
-	edit(applyimpl.Child(b, "metric").(*MetricIdentifierApplyConfiguration))
+	applyimpl.Edit(b, "metric", edit)
 	return b
 }
 
@@ -72,11 +68,7 @@ func (b *ObjectMetricStatusApplyConfiguration) WithCurrent(value *MetricValueSta
 
 // EditCurrent edits current in place, creating it if absent.
 func (b *ObjectMetricStatusApplyConfiguration) EditCurrent(edit func(*MetricValueStatusApplyConfiguration)) *ObjectMetricStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "current")
-		return b
-	}
-	edit(applyimpl.Child(b, "current").(*MetricValueStatusApplyConfiguration))
+	applyimpl.Edit(b, "current", edit)
 	return b
 }
 
@@ -95,11 +87,7 @@ func (b *ObjectMetricStatusApplyConfiguration) WithDescribedObject(value *CrossV
 
 // EditDescribedObject edits describedObject in place, creating it if absent.
 func (b *ObjectMetricStatusApplyConfiguration) EditDescribedObject(edit func(*CrossVersionObjectReferenceApplyConfiguration)) *ObjectMetricStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "describedObject")
-		return b
-	}
-	edit(applyimpl.Child(b, "describedObject").(*CrossVersionObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "describedObject", edit)
 	return b
 }
 

@@ -65,11 +65,7 @@ func (b *ResourceMetricSourceApplyConfiguration) WithTarget(value *MetricTargetA
 
 // EditTarget edits target in place, creating it if absent.
 func (b *ResourceMetricSourceApplyConfiguration) EditTarget(edit func(*MetricTargetApplyConfiguration)) *ResourceMetricSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "target")
-		return b
-	}
-	edit(applyimpl.Child(b, "target").(*MetricTargetApplyConfiguration))
+	applyimpl.Edit(b, "target", edit)
 	return b
 }
 

@@ -63,11 +63,7 @@ func (b *ResourceMetricStatusApplyConfiguration) WithCurrent(value *MetricValueS
 
 // EditCurrent edits current in place, creating it if absent.
 func (b *ResourceMetricStatusApplyConfiguration) EditCurrent(edit func(*MetricValueStatusApplyConfiguration)) *ResourceMetricStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "current")
-		return b
-	}
-	edit(applyimpl.Child(b, "current").(*MetricValueStatusApplyConfiguration))
+	applyimpl.Edit(b, "current", edit)
 	return b
 }
 

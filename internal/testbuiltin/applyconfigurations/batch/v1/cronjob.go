@@ -88,11 +88,7 @@ func (b *CronJobApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApp
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *CronJobApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *CronJobApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -206,7 +202,7 @@ func (b *CronJobApplyConfiguration) UnsetDeletionGracePeriodSeconds() *CronJobAp
 
 // WithLabels merges entries into metadata.labels.
 func (b *CronJobApplyConfiguration) WithLabels(entries map[string]string) *CronJobApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -230,7 +226,7 @@ func (b *CronJobApplyConfiguration) UnsetLabelsKey(keys ...string) *CronJobApply
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *CronJobApplyConfiguration) WithAnnotations(entries map[string]string) *CronJobApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -272,11 +268,7 @@ func (b *CronJobApplyConfiguration) UnsetOwnerReferences() *CronJobApplyConfigur
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *CronJobApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *CronJobApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -319,11 +311,7 @@ func (b *CronJobApplyConfiguration) WithSpec(value *CronJobSpecApplyConfiguratio
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *CronJobApplyConfiguration) EditSpec(edit func(*CronJobSpecApplyConfiguration)) *CronJobApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*CronJobSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -342,11 +330,7 @@ func (b *CronJobApplyConfiguration) WithStatus(value *CronJobStatusApplyConfigur
 
 // EditStatus edits status in place, creating it if absent.
 func (b *CronJobApplyConfiguration) EditStatus(edit func(*CronJobStatusApplyConfiguration)) *CronJobApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*CronJobStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

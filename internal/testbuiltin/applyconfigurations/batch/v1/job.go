@@ -88,11 +88,7 @@ func (b *JobApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApplyCo
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *JobApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *JobApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -206,7 +202,7 @@ func (b *JobApplyConfiguration) UnsetDeletionGracePeriodSeconds() *JobApplyConfi
 
 // WithLabels merges entries into metadata.labels.
 func (b *JobApplyConfiguration) WithLabels(entries map[string]string) *JobApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -230,7 +226,7 @@ func (b *JobApplyConfiguration) UnsetLabelsKey(keys ...string) *JobApplyConfigur
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *JobApplyConfiguration) WithAnnotations(entries map[string]string) *JobApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -272,11 +268,7 @@ func (b *JobApplyConfiguration) UnsetOwnerReferences() *JobApplyConfiguration {
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *JobApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *JobApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -319,11 +311,7 @@ func (b *JobApplyConfiguration) WithSpec(value *JobSpecApplyConfiguration) *JobA
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *JobApplyConfiguration) EditSpec(edit func(*JobSpecApplyConfiguration)) *JobApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*JobSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -342,11 +330,7 @@ func (b *JobApplyConfiguration) WithStatus(value *JobStatusApplyConfiguration) *
 
 // EditStatus edits status in place, creating it if absent.
 func (b *JobApplyConfiguration) EditStatus(edit func(*JobStatusApplyConfiguration)) *JobApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*JobStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

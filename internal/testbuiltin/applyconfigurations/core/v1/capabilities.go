@@ -37,6 +37,8 @@ func CapabilitiesFrom(obj *corev1.Capabilities) *CapabilitiesApplyConfiguration 
 }
 
 // WithAdd appends to add.
+//
+//go:noinline
 func (b *CapabilitiesApplyConfiguration) WithAdd(values ...corev1.Capability) *CapabilitiesApplyConfiguration {
 	applyimpl.Append(b, "add", &b.Tombstones.State, &b.Add, values)
 	return b
@@ -55,6 +57,8 @@ func (b *CapabilitiesApplyConfiguration) UnsetAdd() *CapabilitiesApplyConfigurat
 }
 
 // WithDrop appends to drop.
+//
+//go:noinline
 func (b *CapabilitiesApplyConfiguration) WithDrop(values ...corev1.Capability) *CapabilitiesApplyConfiguration {
 	applyimpl.Append(b, "drop", &b.Tombstones.State, &b.Drop, values)
 	return b

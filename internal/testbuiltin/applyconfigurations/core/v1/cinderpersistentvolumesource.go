@@ -100,11 +100,7 @@ func (b *CinderPersistentVolumeSourceApplyConfiguration) WithSecretRef(value *Se
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *CinderPersistentVolumeSourceApplyConfiguration) EditSecretRef(edit func(*SecretReferenceApplyConfiguration)) *CinderPersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "secretRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "secretRef").(*SecretReferenceApplyConfiguration))
+	applyimpl.Edit(b, "secretRef", edit)
 	return b
 }
 

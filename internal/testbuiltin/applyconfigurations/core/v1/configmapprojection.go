@@ -63,6 +63,8 @@ func (b *ConfigMapProjectionApplyConfiguration) UnsetName() *ConfigMapProjection
 }
 
 // WithItems appends to items.
+//
+//go:noinline
 func (b *ConfigMapProjectionApplyConfiguration) WithItems(values ...*KeyToPathApplyConfiguration) *ConfigMapProjectionApplyConfiguration {
 	applyimpl.AppendBuilders(b, "items", &b.Tombstones.State, &b.Items, values)
 	return b

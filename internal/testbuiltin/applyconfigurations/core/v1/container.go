@@ -233,6 +233,8 @@ func (b *ContainerApplyConfiguration) UnsetImage() *ContainerApplyConfiguration 
 }
 
 // WithCommand appends to command.
+//
+//go:noinline
 func (b *ContainerApplyConfiguration) WithCommand(values ...string) *ContainerApplyConfiguration {
 	applyimpl.Append(b, "command", &b.Tombstones.State, &b.Command, values)
 	return b
@@ -251,6 +253,8 @@ func (b *ContainerApplyConfiguration) UnsetCommand() *ContainerApplyConfiguratio
 }
 
 // WithArgs appends to args.
+//
+//go:noinline
 func (b *ContainerApplyConfiguration) WithArgs(values ...string) *ContainerApplyConfiguration {
 	applyimpl.Append(b, "args", &b.Tombstones.State, &b.Args, values)
 	return b
@@ -282,6 +286,8 @@ func (b *ContainerApplyConfiguration) UnsetWorkingDir() *ContainerApplyConfigura
 }
 
 // WithPorts appends to ports.
+//
+//go:noinline
 func (b *ContainerApplyConfiguration) WithPorts(values ...*ContainerPortApplyConfiguration) *ContainerApplyConfiguration {
 	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
@@ -301,11 +307,7 @@ func (b *ContainerApplyConfiguration) UnsetPorts() *ContainerApplyConfiguration 
 
 // EditPortsItem edits one item of ports in place, creating it if absent.
 func (b *ContainerApplyConfiguration) EditPortsItem(containerPort int32, protocol corev1.Protocol, edit func(*ContainerPortApplyConfiguration)) *ContainerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "ports")
-		return b
-	}
-	edit(applyimpl.Item(b, "ports", containerPort, protocol).(*ContainerPortApplyConfiguration))
+	applyimpl.Edit(b, "ports", edit, containerPort, protocol)
 	return b
 }
 
@@ -316,6 +318,8 @@ func (b *ContainerApplyConfiguration) UnsetPortsItem(containerPort int32, protoc
 }
 
 // WithEnvFrom appends to envFrom.
+//
+//go:noinline
 func (b *ContainerApplyConfiguration) WithEnvFrom(values ...*EnvFromSourceApplyConfiguration) *ContainerApplyConfiguration {
 	applyimpl.AppendBuilders(b, "envFrom", &b.Tombstones.State, &b.EnvFrom, values)
 	return b
@@ -334,6 +338,8 @@ func (b *ContainerApplyConfiguration) UnsetEnvFrom() *ContainerApplyConfiguratio
 }
 
 // WithEnv appends to env.
+//
+//go:noinline
 func (b *ContainerApplyConfiguration) WithEnv(values ...*EnvVarApplyConfiguration) *ContainerApplyConfiguration {
 	applyimpl.AppendBuilders(b, "env", &b.Tombstones.State, &b.Env, values)
 	return b
@@ -353,11 +359,7 @@ func (b *ContainerApplyConfiguration) UnsetEnv() *ContainerApplyConfiguration {
 
 // EditEnvItem edits one item of env in place, creating it if absent.
 func (b *ContainerApplyConfiguration) EditEnvItem(name string, edit func(*EnvVarApplyConfiguration)) *ContainerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "env")
-		return b
-	}
-	edit(applyimpl.Item(b, "env", name).(*EnvVarApplyConfiguration))
+	applyimpl.Edit(b, "env", edit, name)
 	return b
 }
 
@@ -376,11 +378,7 @@ func (b *ContainerApplyConfiguration) WithResources(value *ResourceRequirementsA
 
 // EditResources edits resources in place, creating it if absent.
 func (b *ContainerApplyConfiguration) EditResources(edit func(*ResourceRequirementsApplyConfiguration)) *ContainerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resources")
-		return b
-	}
-	edit(applyimpl.Child(b, "resources").(*ResourceRequirementsApplyConfiguration))
+	applyimpl.Edit(b, "resources", edit)
 	return b
 }
 
@@ -391,6 +389,8 @@ func (b *ContainerApplyConfiguration) UnsetResources() *ContainerApplyConfigurat
 }
 
 // WithResizePolicy appends to resizePolicy.
+//
+//go:noinline
 func (b *ContainerApplyConfiguration) WithResizePolicy(values ...*ContainerResizePolicyApplyConfiguration) *ContainerApplyConfiguration {
 	applyimpl.AppendBuilders(b, "resizePolicy", &b.Tombstones.State, &b.ResizePolicy, values)
 	return b
@@ -422,6 +422,8 @@ func (b *ContainerApplyConfiguration) UnsetRestartPolicy() *ContainerApplyConfig
 }
 
 // WithRestartPolicyRules appends to restartPolicyRules.
+//
+//go:noinline
 func (b *ContainerApplyConfiguration) WithRestartPolicyRules(values ...*ContainerRestartRuleApplyConfiguration) *ContainerApplyConfiguration {
 	applyimpl.AppendBuilders(b, "restartPolicyRules", &b.Tombstones.State, &b.RestartPolicyRules, values)
 	return b
@@ -440,6 +442,8 @@ func (b *ContainerApplyConfiguration) UnsetRestartPolicyRules() *ContainerApplyC
 }
 
 // WithVolumeMounts appends to volumeMounts.
+//
+//go:noinline
 func (b *ContainerApplyConfiguration) WithVolumeMounts(values ...*VolumeMountApplyConfiguration) *ContainerApplyConfiguration {
 	applyimpl.AppendBuilders(b, "volumeMounts", &b.Tombstones.State, &b.VolumeMounts, values)
 	return b
@@ -459,11 +463,7 @@ func (b *ContainerApplyConfiguration) UnsetVolumeMounts() *ContainerApplyConfigu
 
 // EditVolumeMountsItem edits one item of volumeMounts in place, creating it if absent.
 func (b *ContainerApplyConfiguration) EditVolumeMountsItem(mountPath string, edit func(*VolumeMountApplyConfiguration)) *ContainerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "volumeMounts")
-		return b
-	}
-	edit(applyimpl.Item(b, "volumeMounts", mountPath).(*VolumeMountApplyConfiguration))
+	applyimpl.Edit(b, "volumeMounts", edit, mountPath)
 	return b
 }
 
@@ -474,6 +474,8 @@ func (b *ContainerApplyConfiguration) UnsetVolumeMountsItem(mountPath string) *C
 }
 
 // WithVolumeDevices appends to volumeDevices.
+//
+//go:noinline
 func (b *ContainerApplyConfiguration) WithVolumeDevices(values ...*VolumeDeviceApplyConfiguration) *ContainerApplyConfiguration {
 	applyimpl.AppendBuilders(b, "volumeDevices", &b.Tombstones.State, &b.VolumeDevices, values)
 	return b
@@ -493,11 +495,7 @@ func (b *ContainerApplyConfiguration) UnsetVolumeDevices() *ContainerApplyConfig
 
 // EditVolumeDevicesItem edits one item of volumeDevices in place, creating it if absent.
 func (b *ContainerApplyConfiguration) EditVolumeDevicesItem(devicePath string, edit func(*VolumeDeviceApplyConfiguration)) *ContainerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "volumeDevices")
-		return b
-	}
-	edit(applyimpl.Item(b, "volumeDevices", devicePath).(*VolumeDeviceApplyConfiguration))
+	applyimpl.Edit(b, "volumeDevices", edit, devicePath)
 	return b
 }
 
@@ -516,11 +514,7 @@ func (b *ContainerApplyConfiguration) WithLivenessProbe(value *ProbeApplyConfigu
 
 // EditLivenessProbe edits livenessProbe in place, creating it if absent.
 func (b *ContainerApplyConfiguration) EditLivenessProbe(edit func(*ProbeApplyConfiguration)) *ContainerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "livenessProbe")
-		return b
-	}
-	edit(applyimpl.Child(b, "livenessProbe").(*ProbeApplyConfiguration))
+	applyimpl.Edit(b, "livenessProbe", edit)
 	return b
 }
 
@@ -539,11 +533,7 @@ func (b *ContainerApplyConfiguration) WithReadinessProbe(value *ProbeApplyConfig
 
 // EditReadinessProbe edits readinessProbe in place, creating it if absent.
 func (b *ContainerApplyConfiguration) EditReadinessProbe(edit func(*ProbeApplyConfiguration)) *ContainerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "readinessProbe")
-		return b
-	}
-	edit(applyimpl.Child(b, "readinessProbe").(*ProbeApplyConfiguration))
+	applyimpl.Edit(b, "readinessProbe", edit)
 	return b
 }
 
@@ -562,11 +552,7 @@ func (b *ContainerApplyConfiguration) WithStartupProbe(value *ProbeApplyConfigur
 
 // EditStartupProbe edits startupProbe in place, creating it if absent.
 func (b *ContainerApplyConfiguration) EditStartupProbe(edit func(*ProbeApplyConfiguration)) *ContainerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "startupProbe")
-		return b
-	}
-	edit(applyimpl.Child(b, "startupProbe").(*ProbeApplyConfiguration))
+	applyimpl.Edit(b, "startupProbe", edit)
 	return b
 }
 
@@ -585,11 +571,7 @@ func (b *ContainerApplyConfiguration) WithLifecycle(value *LifecycleApplyConfigu
 
 // EditLifecycle edits lifecycle in place, creating it if absent.
 func (b *ContainerApplyConfiguration) EditLifecycle(edit func(*LifecycleApplyConfiguration)) *ContainerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "lifecycle")
-		return b
-	}
-	edit(applyimpl.Child(b, "lifecycle").(*LifecycleApplyConfiguration))
+	applyimpl.Edit(b, "lifecycle", edit)
 	return b
 }
 
@@ -647,11 +629,7 @@ func (b *ContainerApplyConfiguration) WithSecurityContext(value *SecurityContext
 
 // EditSecurityContext edits securityContext in place, creating it if absent.
 func (b *ContainerApplyConfiguration) EditSecurityContext(edit func(*SecurityContextApplyConfiguration)) *ContainerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "securityContext")
-		return b
-	}
-	edit(applyimpl.Child(b, "securityContext").(*SecurityContextApplyConfiguration))
+	applyimpl.Edit(b, "securityContext", edit)
 	return b
 }
 

@@ -60,11 +60,7 @@ func (b *ContainerRestartRuleApplyConfiguration) WithExitCodes(value *ContainerR
 
 // EditExitCodes edits exitCodes in place, creating it if absent.
 func (b *ContainerRestartRuleApplyConfiguration) EditExitCodes(edit func(*ContainerRestartRuleOnExitCodesApplyConfiguration)) *ContainerRestartRuleApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "exitCodes")
-		return b
-	}
-	edit(applyimpl.Child(b, "exitCodes").(*ContainerRestartRuleOnExitCodesApplyConfiguration))
+	applyimpl.Edit(b, "exitCodes", edit)
 	return b
 }
 

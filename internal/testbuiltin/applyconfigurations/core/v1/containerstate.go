@@ -50,11 +50,7 @@ func (b *ContainerStateApplyConfiguration) WithWaiting(value *ContainerStateWait
 
 // EditWaiting edits waiting in place, creating it if absent.
 func (b *ContainerStateApplyConfiguration) EditWaiting(edit func(*ContainerStateWaitingApplyConfiguration)) *ContainerStateApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "waiting")
-		return b
-	}
-	edit(applyimpl.Child(b, "waiting").(*ContainerStateWaitingApplyConfiguration))
+	applyimpl.Edit(b, "waiting", edit)
 	return b
 }
 
@@ -73,11 +69,7 @@ func (b *ContainerStateApplyConfiguration) WithRunning(value *ContainerStateRunn
 
 // EditRunning edits running in place, creating it if absent.
 func (b *ContainerStateApplyConfiguration) EditRunning(edit func(*ContainerStateRunningApplyConfiguration)) *ContainerStateApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "running")
-		return b
-	}
-	edit(applyimpl.Child(b, "running").(*ContainerStateRunningApplyConfiguration))
+	applyimpl.Edit(b, "running", edit)
 	return b
 }
 
@@ -96,11 +88,7 @@ func (b *ContainerStateApplyConfiguration) WithTerminated(value *ContainerStateT
 
 // EditTerminated edits terminated in place, creating it if absent.
 func (b *ContainerStateApplyConfiguration) EditTerminated(edit func(*ContainerStateTerminatedApplyConfiguration)) *ContainerStateApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "terminated")
-		return b
-	}
-	edit(applyimpl.Child(b, "terminated").(*ContainerStateTerminatedApplyConfiguration))
+	applyimpl.Edit(b, "terminated", edit)
 	return b
 }
 

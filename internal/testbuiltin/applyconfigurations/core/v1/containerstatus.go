@@ -128,11 +128,7 @@ func (b *ContainerStatusApplyConfiguration) WithState(value *ContainerStateApply
 
 // EditState edits state in place, creating it if absent.
 func (b *ContainerStatusApplyConfiguration) EditState(edit func(*ContainerStateApplyConfiguration)) *ContainerStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "state")
-		return b
-	}
-	edit(applyimpl.Child(b, "state").(*ContainerStateApplyConfiguration))
+	applyimpl.Edit(b, "state", edit)
 	return b
 }
 
@@ -151,11 +147,7 @@ func (b *ContainerStatusApplyConfiguration) WithLastTerminationState(value *Cont
 
 // EditLastTerminationState edits lastState in place, creating it if absent.
 func (b *ContainerStatusApplyConfiguration) EditLastTerminationState(edit func(*ContainerStateApplyConfiguration)) *ContainerStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "lastState")
-		return b
-	}
-	edit(applyimpl.Child(b, "lastState").(*ContainerStateApplyConfiguration))
+	applyimpl.Edit(b, "lastState", edit)
 	return b
 }
 
@@ -276,11 +268,7 @@ func (b *ContainerStatusApplyConfiguration) WithResources(value *ResourceRequire
 
 // EditResources edits resources in place, creating it if absent.
 func (b *ContainerStatusApplyConfiguration) EditResources(edit func(*ResourceRequirementsApplyConfiguration)) *ContainerStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resources")
-		return b
-	}
-	edit(applyimpl.Child(b, "resources").(*ResourceRequirementsApplyConfiguration))
+	applyimpl.Edit(b, "resources", edit)
 	return b
 }
 
@@ -291,6 +279,8 @@ func (b *ContainerStatusApplyConfiguration) UnsetResources() *ContainerStatusApp
 }
 
 // WithVolumeMounts appends to volumeMounts.
+//
+//go:noinline
 func (b *ContainerStatusApplyConfiguration) WithVolumeMounts(values ...*VolumeMountStatusApplyConfiguration) *ContainerStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "volumeMounts", &b.Tombstones.State, &b.VolumeMounts, values)
 	return b
@@ -310,11 +300,7 @@ func (b *ContainerStatusApplyConfiguration) UnsetVolumeMounts() *ContainerStatus
 
 // EditVolumeMountsItem edits one item of volumeMounts in place, creating it if absent.
 func (b *ContainerStatusApplyConfiguration) EditVolumeMountsItem(mountPath string, edit func(*VolumeMountStatusApplyConfiguration)) *ContainerStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "volumeMounts")
-		return b
-	}
-	edit(applyimpl.Item(b, "volumeMounts", mountPath).(*VolumeMountStatusApplyConfiguration))
+	applyimpl.Edit(b, "volumeMounts", edit, mountPath)
 	return b
 }
 
@@ -333,11 +319,7 @@ func (b *ContainerStatusApplyConfiguration) WithUser(value *ContainerUserApplyCo
 
 // EditUser edits user in place, creating it if absent.
 func (b *ContainerStatusApplyConfiguration) EditUser(edit func(*ContainerUserApplyConfiguration)) *ContainerStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "user")
-		return b
-	}
-	edit(applyimpl.Child(b, "user").(*ContainerUserApplyConfiguration))
+	applyimpl.Edit(b, "user", edit)
 	return b
 }
 
@@ -348,6 +330,8 @@ func (b *ContainerStatusApplyConfiguration) UnsetUser() *ContainerStatusApplyCon
 }
 
 // WithAllocatedResourcesStatus appends to allocatedResourcesStatus.
+//
+//go:noinline
 func (b *ContainerStatusApplyConfiguration) WithAllocatedResourcesStatus(values ...*ResourceStatusApplyConfiguration) *ContainerStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "allocatedResourcesStatus", &b.Tombstones.State, &b.AllocatedResourcesStatus, values)
 	return b
@@ -367,11 +351,7 @@ func (b *ContainerStatusApplyConfiguration) UnsetAllocatedResourcesStatus() *Con
 
 // EditAllocatedResourcesStatusItem edits one item of allocatedResourcesStatus in place, creating it if absent.
 func (b *ContainerStatusApplyConfiguration) EditAllocatedResourcesStatusItem(name corev1.ResourceName, edit func(*ResourceStatusApplyConfiguration)) *ContainerStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "allocatedResourcesStatus")
-		return b
-	}
-	edit(applyimpl.Item(b, "allocatedResourcesStatus", name).(*ResourceStatusApplyConfiguration))
+	applyimpl.Edit(b, "allocatedResourcesStatus", edit, name)
 	return b
 }
 

@@ -43,11 +43,7 @@ func (b *ContainerUserApplyConfiguration) WithLinux(value *LinuxContainerUserApp
 
 // EditLinux edits linux in place, creating it if absent.
 func (b *ContainerUserApplyConfiguration) EditLinux(edit func(*LinuxContainerUserApplyConfiguration)) *ContainerUserApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "linux")
-		return b
-	}
-	edit(applyimpl.Child(b, "linux").(*LinuxContainerUserApplyConfiguration))
+	applyimpl.Edit(b, "linux", edit)
 	return b
 }
 

@@ -45,6 +45,8 @@ func DownwardAPIVolumeSourceFrom(obj *corev1.DownwardAPIVolumeSource) *DownwardA
 }
 
 // WithItems appends to items.
+//
+//go:noinline
 func (b *DownwardAPIVolumeSourceApplyConfiguration) WithItems(values ...*DownwardAPIVolumeFileApplyConfiguration) *DownwardAPIVolumeSourceApplyConfiguration {
 	applyimpl.AppendBuilders(b, "items", &b.Tombstones.State, &b.Items, values)
 	return b

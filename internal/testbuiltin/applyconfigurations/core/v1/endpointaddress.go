@@ -75,11 +75,7 @@ func (b *EndpointAddressApplyConfiguration) WithTargetRef(value *ObjectReference
 
 // EditTargetRef edits targetRef in place, creating it if absent.
 func (b *EndpointAddressApplyConfiguration) EditTargetRef(edit func(*ObjectReferenceApplyConfiguration)) *EndpointAddressApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "targetRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "targetRef").(*ObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "targetRef", edit)
 	return b
 }
 

@@ -101,11 +101,7 @@ func (b *EndpointsApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaA
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *EndpointsApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *EndpointsApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -219,7 +215,7 @@ func (b *EndpointsApplyConfiguration) UnsetDeletionGracePeriodSeconds() *Endpoin
 
 // WithLabels merges entries into metadata.labels.
 func (b *EndpointsApplyConfiguration) WithLabels(entries map[string]string) *EndpointsApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -243,7 +239,7 @@ func (b *EndpointsApplyConfiguration) UnsetLabelsKey(keys ...string) *EndpointsA
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *EndpointsApplyConfiguration) WithAnnotations(entries map[string]string) *EndpointsApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -285,11 +281,7 @@ func (b *EndpointsApplyConfiguration) UnsetOwnerReferences() *EndpointsApplyConf
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *EndpointsApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *EndpointsApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -324,6 +316,8 @@ func (b *EndpointsApplyConfiguration) UnsetFinalizersItem(value string) *Endpoin
 }
 
 // WithSubsets appends to subsets.
+//
+//go:noinline
 func (b *EndpointsApplyConfiguration) WithSubsets(values ...*EndpointSubsetApplyConfiguration) *EndpointsApplyConfiguration {
 	applyimpl.AppendBuilders(b, "subsets", &b.Tombstones.State, &b.Subsets, values)
 	return b

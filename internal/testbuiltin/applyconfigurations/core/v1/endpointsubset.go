@@ -57,6 +57,8 @@ func EndpointSubsetFrom(obj *corev1.EndpointSubset) *EndpointSubsetApplyConfigur
 }
 
 // WithAddresses appends to addresses.
+//
+//go:noinline
 func (b *EndpointSubsetApplyConfiguration) WithAddresses(values ...*EndpointAddressApplyConfiguration) *EndpointSubsetApplyConfiguration {
 	applyimpl.AppendBuilders(b, "addresses", &b.Tombstones.State, &b.Addresses, values)
 	return b
@@ -75,6 +77,8 @@ func (b *EndpointSubsetApplyConfiguration) UnsetAddresses() *EndpointSubsetApply
 }
 
 // WithNotReadyAddresses appends to notReadyAddresses.
+//
+//go:noinline
 func (b *EndpointSubsetApplyConfiguration) WithNotReadyAddresses(values ...*EndpointAddressApplyConfiguration) *EndpointSubsetApplyConfiguration {
 	applyimpl.AppendBuilders(b, "notReadyAddresses", &b.Tombstones.State, &b.NotReadyAddresses, values)
 	return b
@@ -93,6 +97,8 @@ func (b *EndpointSubsetApplyConfiguration) UnsetNotReadyAddresses() *EndpointSub
 }
 
 // WithPorts appends to ports.
+//
+//go:noinline
 func (b *EndpointSubsetApplyConfiguration) WithPorts(values ...*EndpointPortApplyConfiguration) *EndpointSubsetApplyConfiguration {
 	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b

@@ -62,11 +62,7 @@ func (b *EnvFromSourceApplyConfiguration) WithConfigMapRef(value *ConfigMapEnvSo
 
 // EditConfigMapRef edits configMapRef in place, creating it if absent.
 func (b *EnvFromSourceApplyConfiguration) EditConfigMapRef(edit func(*ConfigMapEnvSourceApplyConfiguration)) *EnvFromSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "configMapRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "configMapRef").(*ConfigMapEnvSourceApplyConfiguration))
+	applyimpl.Edit(b, "configMapRef", edit)
 	return b
 }
 
@@ -85,11 +81,7 @@ func (b *EnvFromSourceApplyConfiguration) WithSecretRef(value *SecretEnvSourceAp
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *EnvFromSourceApplyConfiguration) EditSecretRef(edit func(*SecretEnvSourceApplyConfiguration)) *EnvFromSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "secretRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "secretRef").(*SecretEnvSourceApplyConfiguration))
+	applyimpl.Edit(b, "secretRef", edit)
 	return b
 }
 

@@ -83,11 +83,7 @@ func (b *EnvVarApplyConfiguration) WithValueFrom(value *EnvVarSourceApplyConfigu
 
 // EditValueFrom edits valueFrom in place, creating it if absent.
 func (b *EnvVarApplyConfiguration) EditValueFrom(edit func(*EnvVarSourceApplyConfiguration)) *EnvVarApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "valueFrom")
-		return b
-	}
-	edit(applyimpl.Child(b, "valueFrom").(*EnvVarSourceApplyConfiguration))
+	applyimpl.Edit(b, "valueFrom", edit)
 	return b
 }
 

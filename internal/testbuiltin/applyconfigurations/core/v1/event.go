@@ -125,11 +125,7 @@ func (b *EventApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApply
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *EventApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *EventApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -243,7 +239,7 @@ func (b *EventApplyConfiguration) UnsetDeletionGracePeriodSeconds() *EventApplyC
 
 // WithLabels merges entries into metadata.labels.
 func (b *EventApplyConfiguration) WithLabels(entries map[string]string) *EventApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -267,7 +263,7 @@ func (b *EventApplyConfiguration) UnsetLabelsKey(keys ...string) *EventApplyConf
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *EventApplyConfiguration) WithAnnotations(entries map[string]string) *EventApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -309,11 +305,7 @@ func (b *EventApplyConfiguration) UnsetOwnerReferences() *EventApplyConfiguratio
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *EventApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *EventApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -356,11 +348,7 @@ func (b *EventApplyConfiguration) WithInvolvedObject(value *ObjectReferenceApply
 
 // EditInvolvedObject edits involvedObject in place, creating it if absent.
 func (b *EventApplyConfiguration) EditInvolvedObject(edit func(*ObjectReferenceApplyConfiguration)) *EventApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "involvedObject")
-		return b
-	}
-	edit(applyimpl.Child(b, "involvedObject").(*ObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "involvedObject", edit)
 	return b
 }
 
@@ -405,11 +393,7 @@ func (b *EventApplyConfiguration) WithSource(value *EventSourceApplyConfiguratio
 
 // EditSource edits source in place, creating it if absent.
 func (b *EventApplyConfiguration) EditSource(edit func(*EventSourceApplyConfiguration)) *EventApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "source")
-		return b
-	}
-	edit(applyimpl.Child(b, "source").(*EventSourceApplyConfiguration))
+	applyimpl.Edit(b, "source", edit)
 	return b
 }
 
@@ -493,11 +477,7 @@ func (b *EventApplyConfiguration) WithSeries(value *EventSeriesApplyConfiguratio
 
 // EditSeries edits series in place, creating it if absent.
 func (b *EventApplyConfiguration) EditSeries(edit func(*EventSeriesApplyConfiguration)) *EventApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "series")
-		return b
-	}
-	edit(applyimpl.Child(b, "series").(*EventSeriesApplyConfiguration))
+	applyimpl.Edit(b, "series", edit)
 	return b
 }
 
@@ -529,11 +509,7 @@ func (b *EventApplyConfiguration) WithRelated(value *ObjectReferenceApplyConfigu
 
 // EditRelated edits related in place, creating it if absent.
 func (b *EventApplyConfiguration) EditRelated(edit func(*ObjectReferenceApplyConfiguration)) *EventApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "related")
-		return b
-	}
-	edit(applyimpl.Child(b, "related").(*ObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "related", edit)
 	return b
 }
 

@@ -103,6 +103,8 @@ func (b *HTTPGetActionApplyConfiguration) UnsetScheme() *HTTPGetActionApplyConfi
 }
 
 // WithHTTPHeaders appends to httpHeaders.
+//
+//go:noinline
 func (b *HTTPGetActionApplyConfiguration) WithHTTPHeaders(values ...*HTTPHeaderApplyConfiguration) *HTTPGetActionApplyConfiguration {
 	applyimpl.AppendBuilders(b, "httpHeaders", &b.Tombstones.State, &b.HTTPHeaders, values)
 	return b

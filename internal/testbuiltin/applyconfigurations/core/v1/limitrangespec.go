@@ -34,6 +34,8 @@ func LimitRangeSpecFrom(obj *corev1.LimitRangeSpec) *LimitRangeSpecApplyConfigur
 }
 
 // WithLimits appends to limits.
+//
+//go:noinline
 func (b *LimitRangeSpecApplyConfiguration) WithLimits(values ...*LimitRangeItemApplyConfiguration) *LimitRangeSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "limits", &b.Tombstones.State, &b.Limits, values)
 	return b

@@ -35,6 +35,8 @@ func LoadBalancerStatusFrom(obj *corev1.LoadBalancerStatus) *LoadBalancerStatusA
 }
 
 // WithIngress appends to ingress.
+//
+//go:noinline
 func (b *LoadBalancerStatusApplyConfiguration) WithIngress(values ...*LoadBalancerIngressApplyConfiguration) *LoadBalancerStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "ingress", &b.Tombstones.State, &b.Ingress, values)
 	return b

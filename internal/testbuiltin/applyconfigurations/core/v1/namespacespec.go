@@ -35,6 +35,8 @@ func NamespaceSpecFrom(obj *corev1.NamespaceSpec) *NamespaceSpecApplyConfigurati
 }
 
 // WithFinalizers appends to finalizers.
+//
+//go:noinline
 func (b *NamespaceSpecApplyConfiguration) WithFinalizers(values ...corev1.FinalizerName) *NamespaceSpecApplyConfiguration {
 	applyimpl.Append(b, "finalizers", &b.Tombstones.State, &b.Finalizers, values)
 	return b

@@ -43,11 +43,7 @@ func (b *NodeConfigSourceApplyConfiguration) WithConfigMap(value *ConfigMapNodeC
 
 // EditConfigMap edits configMap in place, creating it if absent.
 func (b *NodeConfigSourceApplyConfiguration) EditConfigMap(edit func(*ConfigMapNodeConfigSourceApplyConfiguration)) *NodeConfigSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "configMap")
-		return b
-	}
-	edit(applyimpl.Child(b, "configMap").(*ConfigMapNodeConfigSourceApplyConfiguration))
+	applyimpl.Edit(b, "configMap", edit)
 	return b
 }
 

@@ -82,11 +82,7 @@ func (b *NodeConfigStatusApplyConfiguration) WithAssigned(value *NodeConfigSourc
 
 // EditAssigned edits assigned in place, creating it if absent.
 func (b *NodeConfigStatusApplyConfiguration) EditAssigned(edit func(*NodeConfigSourceApplyConfiguration)) *NodeConfigStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "assigned")
-		return b
-	}
-	edit(applyimpl.Child(b, "assigned").(*NodeConfigSourceApplyConfiguration))
+	applyimpl.Edit(b, "assigned", edit)
 	return b
 }
 
@@ -105,11 +101,7 @@ func (b *NodeConfigStatusApplyConfiguration) WithActive(value *NodeConfigSourceA
 
 // EditActive edits active in place, creating it if absent.
 func (b *NodeConfigStatusApplyConfiguration) EditActive(edit func(*NodeConfigSourceApplyConfiguration)) *NodeConfigStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "active")
-		return b
-	}
-	edit(applyimpl.Child(b, "active").(*NodeConfigSourceApplyConfiguration))
+	applyimpl.Edit(b, "active", edit)
 	return b
 }
 
@@ -128,11 +120,7 @@ func (b *NodeConfigStatusApplyConfiguration) WithLastKnownGood(value *NodeConfig
 
 // EditLastKnownGood edits lastKnownGood in place, creating it if absent.
 func (b *NodeConfigStatusApplyConfiguration) EditLastKnownGood(edit func(*NodeConfigSourceApplyConfiguration)) *NodeConfigStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "lastKnownGood")
-		return b
-	}
-	edit(applyimpl.Child(b, "lastKnownGood").(*NodeConfigSourceApplyConfiguration))
+	applyimpl.Edit(b, "lastKnownGood", edit)
 	return b
 }
 

@@ -59,11 +59,7 @@ func (b *NodeRuntimeHandlerApplyConfiguration) WithFeatures(value *NodeRuntimeHa
 
 // EditFeatures edits features in place, creating it if absent.
 func (b *NodeRuntimeHandlerApplyConfiguration) EditFeatures(edit func(*NodeRuntimeHandlerFeaturesApplyConfiguration)) *NodeRuntimeHandlerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "features")
-		return b
-	}
-	edit(applyimpl.Child(b, "features").(*NodeRuntimeHandlerFeaturesApplyConfiguration))
+	applyimpl.Edit(b, "features", edit)
 	return b
 }
 

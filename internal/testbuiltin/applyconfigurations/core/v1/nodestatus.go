@@ -146,6 +146,8 @@ func (b *NodeStatusApplyConfiguration) UnsetPhase() *NodeStatusApplyConfiguratio
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *NodeStatusApplyConfiguration) WithConditions(values ...*NodeConditionApplyConfiguration) *NodeStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -165,11 +167,7 @@ func (b *NodeStatusApplyConfiguration) UnsetConditions() *NodeStatusApplyConfigu
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *NodeStatusApplyConfiguration) EditConditionsItem(keyType corev1.NodeConditionType, edit func(*NodeConditionApplyConfiguration)) *NodeStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*NodeConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 
@@ -180,6 +178,8 @@ func (b *NodeStatusApplyConfiguration) UnsetConditionsItem(keyType corev1.NodeCo
 }
 
 // WithAddresses appends to addresses.
+//
+//go:noinline
 func (b *NodeStatusApplyConfiguration) WithAddresses(values ...*NodeAddressApplyConfiguration) *NodeStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "addresses", &b.Tombstones.State, &b.Addresses, values)
 	return b
@@ -199,11 +199,7 @@ func (b *NodeStatusApplyConfiguration) UnsetAddresses() *NodeStatusApplyConfigur
 
 // EditAddressesItem edits one item of addresses in place, creating it if absent.
 func (b *NodeStatusApplyConfiguration) EditAddressesItem(keyType corev1.NodeAddressType, edit func(*NodeAddressApplyConfiguration)) *NodeStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "addresses")
-		return b
-	}
-	edit(applyimpl.Item(b, "addresses", keyType).(*NodeAddressApplyConfiguration))
+	applyimpl.Edit(b, "addresses", edit, keyType)
 	return b
 }
 
@@ -222,11 +218,7 @@ func (b *NodeStatusApplyConfiguration) WithDaemonEndpoints(value *NodeDaemonEndp
 
 // EditDaemonEndpoints edits daemonEndpoints in place, creating it if absent.
 func (b *NodeStatusApplyConfiguration) EditDaemonEndpoints(edit func(*NodeDaemonEndpointsApplyConfiguration)) *NodeStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "daemonEndpoints")
-		return b
-	}
-	edit(applyimpl.Child(b, "daemonEndpoints").(*NodeDaemonEndpointsApplyConfiguration))
+	applyimpl.Edit(b, "daemonEndpoints", edit)
 	return b
 }
 
@@ -245,11 +237,7 @@ func (b *NodeStatusApplyConfiguration) WithNodeInfo(value *NodeSystemInfoApplyCo
 
 // EditNodeInfo edits nodeInfo in place, creating it if absent.
 func (b *NodeStatusApplyConfiguration) EditNodeInfo(edit func(*NodeSystemInfoApplyConfiguration)) *NodeStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "nodeInfo")
-		return b
-	}
-	edit(applyimpl.Child(b, "nodeInfo").(*NodeSystemInfoApplyConfiguration))
+	applyimpl.Edit(b, "nodeInfo", edit)
 	return b
 }
 
@@ -260,6 +248,8 @@ func (b *NodeStatusApplyConfiguration) UnsetNodeInfo() *NodeStatusApplyConfigura
 }
 
 // WithImages appends to images.
+//
+//go:noinline
 func (b *NodeStatusApplyConfiguration) WithImages(values ...*ContainerImageApplyConfiguration) *NodeStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "images", &b.Tombstones.State, &b.Images, values)
 	return b
@@ -278,6 +268,8 @@ func (b *NodeStatusApplyConfiguration) UnsetImages() *NodeStatusApplyConfigurati
 }
 
 // WithVolumesInUse appends to volumesInUse.
+//
+//go:noinline
 func (b *NodeStatusApplyConfiguration) WithVolumesInUse(values ...corev1.UniqueVolumeName) *NodeStatusApplyConfiguration {
 	applyimpl.Append(b, "volumesInUse", &b.Tombstones.State, &b.VolumesInUse, values)
 	return b
@@ -296,6 +288,8 @@ func (b *NodeStatusApplyConfiguration) UnsetVolumesInUse() *NodeStatusApplyConfi
 }
 
 // WithVolumesAttached appends to volumesAttached.
+//
+//go:noinline
 func (b *NodeStatusApplyConfiguration) WithVolumesAttached(values ...*AttachedVolumeApplyConfiguration) *NodeStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "volumesAttached", &b.Tombstones.State, &b.VolumesAttached, values)
 	return b
@@ -322,11 +316,7 @@ func (b *NodeStatusApplyConfiguration) WithConfig(value *NodeConfigStatusApplyCo
 
 // EditConfig edits config in place, creating it if absent.
 func (b *NodeStatusApplyConfiguration) EditConfig(edit func(*NodeConfigStatusApplyConfiguration)) *NodeStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "config")
-		return b
-	}
-	edit(applyimpl.Child(b, "config").(*NodeConfigStatusApplyConfiguration))
+	applyimpl.Edit(b, "config", edit)
 	return b
 }
 
@@ -337,6 +327,8 @@ func (b *NodeStatusApplyConfiguration) UnsetConfig() *NodeStatusApplyConfigurati
 }
 
 // WithRuntimeHandlers appends to runtimeHandlers.
+//
+//go:noinline
 func (b *NodeStatusApplyConfiguration) WithRuntimeHandlers(values ...*NodeRuntimeHandlerApplyConfiguration) *NodeStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "runtimeHandlers", &b.Tombstones.State, &b.RuntimeHandlers, values)
 	return b
@@ -363,11 +355,7 @@ func (b *NodeStatusApplyConfiguration) WithFeatures(value *NodeFeaturesApplyConf
 
 // EditFeatures edits features in place, creating it if absent.
 func (b *NodeStatusApplyConfiguration) EditFeatures(edit func(*NodeFeaturesApplyConfiguration)) *NodeStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "features")
-		return b
-	}
-	edit(applyimpl.Child(b, "features").(*NodeFeaturesApplyConfiguration))
+	applyimpl.Edit(b, "features", edit)
 	return b
 }
 

@@ -93,11 +93,7 @@ func (b *PersistentVolumeApplyConfiguration) WithObjectMeta(value *metav1ac.Obje
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *PersistentVolumeApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *PersistentVolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -211,7 +207,7 @@ func (b *PersistentVolumeApplyConfiguration) UnsetDeletionGracePeriodSeconds() *
 
 // WithLabels merges entries into metadata.labels.
 func (b *PersistentVolumeApplyConfiguration) WithLabels(entries map[string]string) *PersistentVolumeApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -235,7 +231,7 @@ func (b *PersistentVolumeApplyConfiguration) UnsetLabelsKey(keys ...string) *Per
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *PersistentVolumeApplyConfiguration) WithAnnotations(entries map[string]string) *PersistentVolumeApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -277,11 +273,7 @@ func (b *PersistentVolumeApplyConfiguration) UnsetOwnerReferences() *PersistentV
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *PersistentVolumeApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *PersistentVolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -324,11 +316,7 @@ func (b *PersistentVolumeApplyConfiguration) WithSpec(value *PersistentVolumeSpe
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *PersistentVolumeApplyConfiguration) EditSpec(edit func(*PersistentVolumeSpecApplyConfiguration)) *PersistentVolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*PersistentVolumeSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -347,11 +335,7 @@ func (b *PersistentVolumeApplyConfiguration) WithStatus(value *PersistentVolumeS
 
 // EditStatus edits status in place, creating it if absent.
 func (b *PersistentVolumeApplyConfiguration) EditStatus(edit func(*PersistentVolumeStatusApplyConfiguration)) *PersistentVolumeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*PersistentVolumeStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

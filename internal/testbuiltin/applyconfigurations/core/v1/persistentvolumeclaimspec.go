@@ -105,6 +105,8 @@ func PersistentVolumeClaimSpecFrom(obj *corev1.PersistentVolumeClaimSpec) *Persi
 }
 
 // WithAccessModes appends to accessModes.
+//
+//go:noinline
 func (b *PersistentVolumeClaimSpecApplyConfiguration) WithAccessModes(values ...corev1.PersistentVolumeAccessMode) *PersistentVolumeClaimSpecApplyConfiguration {
 	applyimpl.Append(b, "accessModes", &b.Tombstones.State, &b.AccessModes, values)
 	return b
@@ -131,11 +133,7 @@ func (b *PersistentVolumeClaimSpecApplyConfiguration) WithSelector(value *metav1
 
 // EditSelector edits selector in place, creating it if absent.
 func (b *PersistentVolumeClaimSpecApplyConfiguration) EditSelector(edit func(*metav1ac.LabelSelectorApplyConfiguration)) *PersistentVolumeClaimSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "selector")
-		return b
-	}
-	edit(applyimpl.Child(b, "selector").(*metav1ac.LabelSelectorApplyConfiguration))
+	applyimpl.Edit(b, "selector", edit)
 	return b
 }
 
@@ -154,11 +152,7 @@ func (b *PersistentVolumeClaimSpecApplyConfiguration) WithResources(value *Volum
 
 // EditResources edits resources in place, creating it if absent.
 func (b *PersistentVolumeClaimSpecApplyConfiguration) EditResources(edit func(*VolumeResourceRequirementsApplyConfiguration)) *PersistentVolumeClaimSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resources")
-		return b
-	}
-	edit(applyimpl.Child(b, "resources").(*VolumeResourceRequirementsApplyConfiguration))
+	applyimpl.Edit(b, "resources", edit)
 	return b
 }
 
@@ -216,11 +210,7 @@ func (b *PersistentVolumeClaimSpecApplyConfiguration) WithDataSource(value *Type
 
 // EditDataSource edits dataSource in place, creating it if absent.
 func (b *PersistentVolumeClaimSpecApplyConfiguration) EditDataSource(edit func(*TypedLocalObjectReferenceApplyConfiguration)) *PersistentVolumeClaimSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "dataSource")
-		return b
-	}
-	edit(applyimpl.Child(b, "dataSource").(*TypedLocalObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "dataSource", edit)
 	return b
 }
 
@@ -239,11 +229,7 @@ func (b *PersistentVolumeClaimSpecApplyConfiguration) WithDataSourceRef(value *T
 
 // EditDataSourceRef edits dataSourceRef in place, creating it if absent.
 func (b *PersistentVolumeClaimSpecApplyConfiguration) EditDataSourceRef(edit func(*TypedObjectReferenceApplyConfiguration)) *PersistentVolumeClaimSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "dataSourceRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "dataSourceRef").(*TypedObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "dataSourceRef", edit)
 	return b
 }
 

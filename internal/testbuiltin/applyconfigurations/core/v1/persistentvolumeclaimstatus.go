@@ -127,6 +127,8 @@ func (b *PersistentVolumeClaimStatusApplyConfiguration) UnsetPhase() *Persistent
 }
 
 // WithAccessModes appends to accessModes.
+//
+//go:noinline
 func (b *PersistentVolumeClaimStatusApplyConfiguration) WithAccessModes(values ...corev1.PersistentVolumeAccessMode) *PersistentVolumeClaimStatusApplyConfiguration {
 	applyimpl.Append(b, "accessModes", &b.Tombstones.State, &b.AccessModes, values)
 	return b
@@ -169,6 +171,8 @@ func (b *PersistentVolumeClaimStatusApplyConfiguration) UnsetCapacityKey(keys ..
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *PersistentVolumeClaimStatusApplyConfiguration) WithConditions(values ...*PersistentVolumeClaimConditionApplyConfiguration) *PersistentVolumeClaimStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -188,11 +192,7 @@ func (b *PersistentVolumeClaimStatusApplyConfiguration) UnsetConditions() *Persi
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *PersistentVolumeClaimStatusApplyConfiguration) EditConditionsItem(keyType corev1.PersistentVolumeClaimConditionType, edit func(*PersistentVolumeClaimConditionApplyConfiguration)) *PersistentVolumeClaimStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*PersistentVolumeClaimConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 
@@ -272,11 +272,7 @@ func (b *PersistentVolumeClaimStatusApplyConfiguration) WithModifyVolumeStatus(v
 
 // EditModifyVolumeStatus edits modifyVolumeStatus in place, creating it if absent.
 func (b *PersistentVolumeClaimStatusApplyConfiguration) EditModifyVolumeStatus(edit func(*ModifyVolumeStatusApplyConfiguration)) *PersistentVolumeClaimStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "modifyVolumeStatus")
-		return b
-	}
-	edit(applyimpl.Child(b, "modifyVolumeStatus").(*ModifyVolumeStatusApplyConfiguration))
+	applyimpl.Edit(b, "modifyVolumeStatus", edit)
 	return b
 }
 

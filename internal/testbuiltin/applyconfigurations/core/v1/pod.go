@@ -102,11 +102,7 @@ func (b *PodApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApplyCo
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *PodApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *PodApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -220,7 +216,7 @@ func (b *PodApplyConfiguration) UnsetDeletionGracePeriodSeconds() *PodApplyConfi
 
 // WithLabels merges entries into metadata.labels.
 func (b *PodApplyConfiguration) WithLabels(entries map[string]string) *PodApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -244,7 +240,7 @@ func (b *PodApplyConfiguration) UnsetLabelsKey(keys ...string) *PodApplyConfigur
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *PodApplyConfiguration) WithAnnotations(entries map[string]string) *PodApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -286,11 +282,7 @@ func (b *PodApplyConfiguration) UnsetOwnerReferences() *PodApplyConfiguration {
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *PodApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *PodApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -333,11 +325,7 @@ func (b *PodApplyConfiguration) WithSpec(value *PodSpecApplyConfiguration) *PodA
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *PodApplyConfiguration) EditSpec(edit func(*PodSpecApplyConfiguration)) *PodApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*PodSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -356,11 +344,7 @@ func (b *PodApplyConfiguration) WithStatus(value *PodStatusApplyConfiguration) *
 
 // EditStatus edits status in place, creating it if absent.
 func (b *PodApplyConfiguration) EditStatus(edit func(*PodStatusApplyConfiguration)) *PodApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*PodStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

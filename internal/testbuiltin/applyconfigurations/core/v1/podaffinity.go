@@ -51,6 +51,8 @@ func PodAffinityFrom(obj *corev1.PodAffinity) *PodAffinityApplyConfiguration {
 }
 
 // WithRequiredDuringSchedulingIgnoredDuringExecution appends to requiredDuringSchedulingIgnoredDuringExecution.
+//
+//go:noinline
 func (b *PodAffinityApplyConfiguration) WithRequiredDuringSchedulingIgnoredDuringExecution(values ...*PodAffinityTermApplyConfiguration) *PodAffinityApplyConfiguration {
 	applyimpl.AppendBuilders(b, "requiredDuringSchedulingIgnoredDuringExecution", &b.Tombstones.State, &b.RequiredDuringSchedulingIgnoredDuringExecution, values)
 	return b
@@ -69,6 +71,8 @@ func (b *PodAffinityApplyConfiguration) UnsetRequiredDuringSchedulingIgnoredDuri
 }
 
 // WithPreferredDuringSchedulingIgnoredDuringExecution appends to preferredDuringSchedulingIgnoredDuringExecution.
+//
+//go:noinline
 func (b *PodAffinityApplyConfiguration) WithPreferredDuringSchedulingIgnoredDuringExecution(values ...*WeightedPodAffinityTermApplyConfiguration) *PodAffinityApplyConfiguration {
 	applyimpl.AppendBuilders(b, "preferredDuringSchedulingIgnoredDuringExecution", &b.Tombstones.State, &b.PreferredDuringSchedulingIgnoredDuringExecution, values)
 	return b

@@ -48,6 +48,8 @@ func PodDNSConfigFrom(obj *corev1.PodDNSConfig) *PodDNSConfigApplyConfiguration 
 }
 
 // WithNameservers appends to nameservers.
+//
+//go:noinline
 func (b *PodDNSConfigApplyConfiguration) WithNameservers(values ...string) *PodDNSConfigApplyConfiguration {
 	applyimpl.Append(b, "nameservers", &b.Tombstones.State, &b.Nameservers, values)
 	return b
@@ -66,6 +68,8 @@ func (b *PodDNSConfigApplyConfiguration) UnsetNameservers() *PodDNSConfigApplyCo
 }
 
 // WithSearches appends to searches.
+//
+//go:noinline
 func (b *PodDNSConfigApplyConfiguration) WithSearches(values ...string) *PodDNSConfigApplyConfiguration {
 	applyimpl.Append(b, "searches", &b.Tombstones.State, &b.Searches, values)
 	return b
@@ -84,6 +88,8 @@ func (b *PodDNSConfigApplyConfiguration) UnsetSearches() *PodDNSConfigApplyConfi
 }
 
 // WithOptions appends to options.
+//
+//go:noinline
 func (b *PodDNSConfigApplyConfiguration) WithOptions(values ...*PodDNSConfigOptionApplyConfiguration) *PodDNSConfigApplyConfiguration {
 	applyimpl.AppendBuilders(b, "options", &b.Tombstones.State, &b.Options, values)
 	return b

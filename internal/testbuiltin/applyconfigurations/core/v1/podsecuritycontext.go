@@ -157,11 +157,7 @@ func (b *PodSecurityContextApplyConfiguration) WithSELinuxOptions(value *SELinux
 
 // EditSELinuxOptions edits seLinuxOptions in place, creating it if absent.
 func (b *PodSecurityContextApplyConfiguration) EditSELinuxOptions(edit func(*SELinuxOptionsApplyConfiguration)) *PodSecurityContextApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "seLinuxOptions")
-		return b
-	}
-	edit(applyimpl.Child(b, "seLinuxOptions").(*SELinuxOptionsApplyConfiguration))
+	applyimpl.Edit(b, "seLinuxOptions", edit)
 	return b
 }
 
@@ -180,11 +176,7 @@ func (b *PodSecurityContextApplyConfiguration) WithWindowsOptions(value *Windows
 
 // EditWindowsOptions edits windowsOptions in place, creating it if absent.
 func (b *PodSecurityContextApplyConfiguration) EditWindowsOptions(edit func(*WindowsSecurityContextOptionsApplyConfiguration)) *PodSecurityContextApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "windowsOptions")
-		return b
-	}
-	edit(applyimpl.Child(b, "windowsOptions").(*WindowsSecurityContextOptionsApplyConfiguration))
+	applyimpl.Edit(b, "windowsOptions", edit)
 	return b
 }
 
@@ -234,6 +226,8 @@ func (b *PodSecurityContextApplyConfiguration) UnsetRunAsNonRoot() *PodSecurityC
 }
 
 // WithSupplementalGroups appends to supplementalGroups.
+//
+//go:noinline
 func (b *PodSecurityContextApplyConfiguration) WithSupplementalGroups(values ...int64) *PodSecurityContextApplyConfiguration {
 	applyimpl.Append(b, "supplementalGroups", &b.Tombstones.State, &b.SupplementalGroups, values)
 	return b
@@ -278,6 +272,8 @@ func (b *PodSecurityContextApplyConfiguration) UnsetFSGroup() *PodSecurityContex
 }
 
 // WithSysctls appends to sysctls.
+//
+//go:noinline
 func (b *PodSecurityContextApplyConfiguration) WithSysctls(values ...*SysctlApplyConfiguration) *PodSecurityContextApplyConfiguration {
 	applyimpl.AppendBuilders(b, "sysctls", &b.Tombstones.State, &b.Sysctls, values)
 	return b
@@ -317,11 +313,7 @@ func (b *PodSecurityContextApplyConfiguration) WithSeccompProfile(value *Seccomp
 
 // EditSeccompProfile edits seccompProfile in place, creating it if absent.
 func (b *PodSecurityContextApplyConfiguration) EditSeccompProfile(edit func(*SeccompProfileApplyConfiguration)) *PodSecurityContextApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "seccompProfile")
-		return b
-	}
-	edit(applyimpl.Child(b, "seccompProfile").(*SeccompProfileApplyConfiguration))
+	applyimpl.Edit(b, "seccompProfile", edit)
 	return b
 }
 
@@ -340,11 +332,7 @@ func (b *PodSecurityContextApplyConfiguration) WithAppArmorProfile(value *AppArm
 
 // EditAppArmorProfile edits appArmorProfile in place, creating it if absent.
 func (b *PodSecurityContextApplyConfiguration) EditAppArmorProfile(edit func(*AppArmorProfileApplyConfiguration)) *PodSecurityContextApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "appArmorProfile")
-		return b
-	}
-	edit(applyimpl.Child(b, "appArmorProfile").(*AppArmorProfileApplyConfiguration))
+	applyimpl.Edit(b, "appArmorProfile", edit)
 	return b
 }
 

@@ -318,6 +318,8 @@ func PodSpecFrom(obj *corev1.PodSpec) *PodSpecApplyConfiguration {
 }
 
 // WithVolumes appends to volumes.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithVolumes(values ...*VolumeApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "volumes", &b.Tombstones.State, &b.Volumes, values)
 	return b
@@ -337,11 +339,7 @@ func (b *PodSpecApplyConfiguration) UnsetVolumes() *PodSpecApplyConfiguration {
 
 // EditVolumesItem edits one item of volumes in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditVolumesItem(name string, edit func(*VolumeApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "volumes")
-		return b
-	}
-	edit(applyimpl.Item(b, "volumes", name).(*VolumeApplyConfiguration))
+	applyimpl.Edit(b, "volumes", edit, name)
 	return b
 }
 
@@ -352,6 +350,8 @@ func (b *PodSpecApplyConfiguration) UnsetVolumesItem(name string) *PodSpecApplyC
 }
 
 // WithInitContainers appends to initContainers.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithInitContainers(values ...*ContainerApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "initContainers", &b.Tombstones.State, &b.InitContainers, values)
 	return b
@@ -371,11 +371,7 @@ func (b *PodSpecApplyConfiguration) UnsetInitContainers() *PodSpecApplyConfigura
 
 // EditInitContainersItem edits one item of initContainers in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditInitContainersItem(name string, edit func(*ContainerApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "initContainers")
-		return b
-	}
-	edit(applyimpl.Item(b, "initContainers", name).(*ContainerApplyConfiguration))
+	applyimpl.Edit(b, "initContainers", edit, name)
 	return b
 }
 
@@ -386,6 +382,8 @@ func (b *PodSpecApplyConfiguration) UnsetInitContainersItem(name string) *PodSpe
 }
 
 // WithContainers appends to containers.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithContainers(values ...*ContainerApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "containers", &b.Tombstones.State, &b.Containers, values)
 	return b
@@ -405,11 +403,7 @@ func (b *PodSpecApplyConfiguration) UnsetContainers() *PodSpecApplyConfiguration
 
 // EditContainersItem edits one item of containers in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditContainersItem(name string, edit func(*ContainerApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "containers")
-		return b
-	}
-	edit(applyimpl.Item(b, "containers", name).(*ContainerApplyConfiguration))
+	applyimpl.Edit(b, "containers", edit, name)
 	return b
 }
 
@@ -420,6 +414,8 @@ func (b *PodSpecApplyConfiguration) UnsetContainersItem(name string) *PodSpecApp
 }
 
 // WithEphemeralContainers appends to ephemeralContainers.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithEphemeralContainers(values ...*EphemeralContainerApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "ephemeralContainers", &b.Tombstones.State, &b.EphemeralContainers, values)
 	return b
@@ -439,11 +435,7 @@ func (b *PodSpecApplyConfiguration) UnsetEphemeralContainers() *PodSpecApplyConf
 
 // EditEphemeralContainersItem edits one item of ephemeralContainers in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditEphemeralContainersItem(name string, edit func(*EphemeralContainerApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "ephemeralContainers")
-		return b
-	}
-	edit(applyimpl.Item(b, "ephemeralContainers", name).(*EphemeralContainerApplyConfiguration))
+	applyimpl.Edit(b, "ephemeralContainers", edit, name)
 	return b
 }
 
@@ -507,7 +499,7 @@ func (b *PodSpecApplyConfiguration) UnsetDNSPolicy() *PodSpecApplyConfiguration 
 
 // WithNodeSelector merges entries into nodeSelector.
 func (b *PodSpecApplyConfiguration) WithNodeSelector(entries map[string]string) *PodSpecApplyConfiguration {
-	applyimpl.Add(b, "nodeSelector", entries)
+	applyimpl.AddStrings(b, "nodeSelector", entries)
 	return b
 }
 
@@ -636,11 +628,7 @@ func (b *PodSpecApplyConfiguration) WithSecurityContext(value *PodSecurityContex
 
 // EditSecurityContext edits securityContext in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditSecurityContext(edit func(*PodSecurityContextApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "securityContext")
-		return b
-	}
-	edit(applyimpl.Child(b, "securityContext").(*PodSecurityContextApplyConfiguration))
+	applyimpl.Edit(b, "securityContext", edit)
 	return b
 }
 
@@ -651,6 +639,8 @@ func (b *PodSpecApplyConfiguration) UnsetSecurityContext() *PodSpecApplyConfigur
 }
 
 // WithImagePullSecrets appends to imagePullSecrets.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithImagePullSecrets(values ...*LocalObjectReferenceApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "imagePullSecrets", &b.Tombstones.State, &b.ImagePullSecrets, values)
 	return b
@@ -670,11 +660,7 @@ func (b *PodSpecApplyConfiguration) UnsetImagePullSecrets() *PodSpecApplyConfigu
 
 // EditImagePullSecretsItem edits one item of imagePullSecrets in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditImagePullSecretsItem(name string, edit func(*LocalObjectReferenceApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "imagePullSecrets")
-		return b
-	}
-	edit(applyimpl.Item(b, "imagePullSecrets", name).(*LocalObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "imagePullSecrets", edit, name)
 	return b
 }
 
@@ -719,11 +705,7 @@ func (b *PodSpecApplyConfiguration) WithAffinity(value *AffinityApplyConfigurati
 
 // EditAffinity edits affinity in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditAffinity(edit func(*AffinityApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "affinity")
-		return b
-	}
-	edit(applyimpl.Child(b, "affinity").(*AffinityApplyConfiguration))
+	applyimpl.Edit(b, "affinity", edit)
 	return b
 }
 
@@ -747,6 +729,8 @@ func (b *PodSpecApplyConfiguration) UnsetSchedulerName() *PodSpecApplyConfigurat
 }
 
 // WithTolerations appends to tolerations.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithTolerations(values ...*TolerationApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "tolerations", &b.Tombstones.State, &b.Tolerations, values)
 	return b
@@ -765,6 +749,8 @@ func (b *PodSpecApplyConfiguration) UnsetTolerations() *PodSpecApplyConfiguratio
 }
 
 // WithHostAliases appends to hostAliases.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithHostAliases(values ...*HostAliasApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "hostAliases", &b.Tombstones.State, &b.HostAliases, values)
 	return b
@@ -784,11 +770,7 @@ func (b *PodSpecApplyConfiguration) UnsetHostAliases() *PodSpecApplyConfiguratio
 
 // EditHostAliasesItem edits one item of hostAliases in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditHostAliasesItem(ip string, edit func(*HostAliasApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "hostAliases")
-		return b
-	}
-	edit(applyimpl.Item(b, "hostAliases", ip).(*HostAliasApplyConfiguration))
+	applyimpl.Edit(b, "hostAliases", edit, ip)
 	return b
 }
 
@@ -833,11 +815,7 @@ func (b *PodSpecApplyConfiguration) WithDNSConfig(value *PodDNSConfigApplyConfig
 
 // EditDNSConfig edits dnsConfig in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditDNSConfig(edit func(*PodDNSConfigApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "dnsConfig")
-		return b
-	}
-	edit(applyimpl.Child(b, "dnsConfig").(*PodDNSConfigApplyConfiguration))
+	applyimpl.Edit(b, "dnsConfig", edit)
 	return b
 }
 
@@ -848,6 +826,8 @@ func (b *PodSpecApplyConfiguration) UnsetDNSConfig() *PodSpecApplyConfiguration 
 }
 
 // WithReadinessGates appends to readinessGates.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithReadinessGates(values ...*PodReadinessGateApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "readinessGates", &b.Tombstones.State, &b.ReadinessGates, values)
 	return b
@@ -929,6 +909,8 @@ func (b *PodSpecApplyConfiguration) UnsetOverheadKey(keys ...corev1.ResourceName
 }
 
 // WithTopologySpreadConstraints appends to topologySpreadConstraints.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithTopologySpreadConstraints(values ...*TopologySpreadConstraintApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "topologySpreadConstraints", &b.Tombstones.State, &b.TopologySpreadConstraints, values)
 	return b
@@ -948,11 +930,7 @@ func (b *PodSpecApplyConfiguration) UnsetTopologySpreadConstraints() *PodSpecApp
 
 // EditTopologySpreadConstraintsItem edits one item of topologySpreadConstraints in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditTopologySpreadConstraintsItem(topologyKey string, whenUnsatisfiable corev1.UnsatisfiableConstraintAction, edit func(*TopologySpreadConstraintApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "topologySpreadConstraints")
-		return b
-	}
-	edit(applyimpl.Item(b, "topologySpreadConstraints", topologyKey, whenUnsatisfiable).(*TopologySpreadConstraintApplyConfiguration))
+	applyimpl.Edit(b, "topologySpreadConstraints", edit, topologyKey, whenUnsatisfiable)
 	return b
 }
 
@@ -984,11 +962,7 @@ func (b *PodSpecApplyConfiguration) WithOS(value *PodOSApplyConfiguration) *PodS
 
 // EditOS edits os in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditOS(edit func(*PodOSApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "os")
-		return b
-	}
-	edit(applyimpl.Child(b, "os").(*PodOSApplyConfiguration))
+	applyimpl.Edit(b, "os", edit)
 	return b
 }
 
@@ -1012,6 +986,8 @@ func (b *PodSpecApplyConfiguration) UnsetHostUsers() *PodSpecApplyConfiguration 
 }
 
 // WithSchedulingGates appends to schedulingGates.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithSchedulingGates(values ...*PodSchedulingGateApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "schedulingGates", &b.Tombstones.State, &b.SchedulingGates, values)
 	return b
@@ -1031,11 +1007,7 @@ func (b *PodSpecApplyConfiguration) UnsetSchedulingGates() *PodSpecApplyConfigur
 
 // EditSchedulingGatesItem edits one item of schedulingGates in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditSchedulingGatesItem(name string, edit func(*PodSchedulingGateApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "schedulingGates")
-		return b
-	}
-	edit(applyimpl.Item(b, "schedulingGates", name).(*PodSchedulingGateApplyConfiguration))
+	applyimpl.Edit(b, "schedulingGates", edit, name)
 	return b
 }
 
@@ -1046,6 +1018,8 @@ func (b *PodSpecApplyConfiguration) UnsetSchedulingGatesItem(name string) *PodSp
 }
 
 // WithResourceClaims appends to resourceClaims.
+//
+//go:noinline
 func (b *PodSpecApplyConfiguration) WithResourceClaims(values ...*PodResourceClaimApplyConfiguration) *PodSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "resourceClaims", &b.Tombstones.State, &b.ResourceClaims, values)
 	return b
@@ -1065,11 +1039,7 @@ func (b *PodSpecApplyConfiguration) UnsetResourceClaims() *PodSpecApplyConfigura
 
 // EditResourceClaimsItem edits one item of resourceClaims in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditResourceClaimsItem(name string, edit func(*PodResourceClaimApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resourceClaims")
-		return b
-	}
-	edit(applyimpl.Item(b, "resourceClaims", name).(*PodResourceClaimApplyConfiguration))
+	applyimpl.Edit(b, "resourceClaims", edit, name)
 	return b
 }
 
@@ -1088,11 +1058,7 @@ func (b *PodSpecApplyConfiguration) WithResources(value *ResourceRequirementsApp
 
 // EditResources edits resources in place, creating it if absent.
 func (b *PodSpecApplyConfiguration) EditResources(edit func(*ResourceRequirementsApplyConfiguration)) *PodSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resources")
-		return b
-	}
-	edit(applyimpl.Child(b, "resources").(*ResourceRequirementsApplyConfiguration))
+	applyimpl.Edit(b, "resources", edit)
 	return b
 }
 

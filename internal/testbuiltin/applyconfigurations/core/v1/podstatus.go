@@ -179,6 +179,8 @@ func (b *PodStatusApplyConfiguration) UnsetPhase() *PodStatusApplyConfiguration 
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *PodStatusApplyConfiguration) WithConditions(values ...*PodConditionApplyConfiguration) *PodStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -198,11 +200,7 @@ func (b *PodStatusApplyConfiguration) UnsetConditions() *PodStatusApplyConfigura
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *PodStatusApplyConfiguration) EditConditionsItem(keyType corev1.PodConditionType, edit func(*PodConditionApplyConfiguration)) *PodStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*PodConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 
@@ -265,6 +263,8 @@ func (b *PodStatusApplyConfiguration) UnsetHostIP() *PodStatusApplyConfiguration
 }
 
 // WithHostIPs appends to hostIPs.
+//
+//go:noinline
 func (b *PodStatusApplyConfiguration) WithHostIPs(values ...*HostIPApplyConfiguration) *PodStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "hostIPs", &b.Tombstones.State, &b.HostIPs, values)
 	return b
@@ -296,6 +296,8 @@ func (b *PodStatusApplyConfiguration) UnsetPodIP() *PodStatusApplyConfiguration 
 }
 
 // WithPodIPs appends to podIPs.
+//
+//go:noinline
 func (b *PodStatusApplyConfiguration) WithPodIPs(values ...*PodIPApplyConfiguration) *PodStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "podIPs", &b.Tombstones.State, &b.PodIPs, values)
 	return b
@@ -315,11 +317,7 @@ func (b *PodStatusApplyConfiguration) UnsetPodIPs() *PodStatusApplyConfiguration
 
 // EditPodIPsItem edits one item of podIPs in place, creating it if absent.
 func (b *PodStatusApplyConfiguration) EditPodIPsItem(ip string, edit func(*PodIPApplyConfiguration)) *PodStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "podIPs")
-		return b
-	}
-	edit(applyimpl.Item(b, "podIPs", ip).(*PodIPApplyConfiguration))
+	applyimpl.Edit(b, "podIPs", edit, ip)
 	return b
 }
 
@@ -343,6 +341,8 @@ func (b *PodStatusApplyConfiguration) UnsetStartTime() *PodStatusApplyConfigurat
 }
 
 // WithInitContainerStatuses appends to initContainerStatuses.
+//
+//go:noinline
 func (b *PodStatusApplyConfiguration) WithInitContainerStatuses(values ...*ContainerStatusApplyConfiguration) *PodStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "initContainerStatuses", &b.Tombstones.State, &b.InitContainerStatuses, values)
 	return b
@@ -361,6 +361,8 @@ func (b *PodStatusApplyConfiguration) UnsetInitContainerStatuses() *PodStatusApp
 }
 
 // WithContainerStatuses appends to containerStatuses.
+//
+//go:noinline
 func (b *PodStatusApplyConfiguration) WithContainerStatuses(values ...*ContainerStatusApplyConfiguration) *PodStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "containerStatuses", &b.Tombstones.State, &b.ContainerStatuses, values)
 	return b
@@ -392,6 +394,8 @@ func (b *PodStatusApplyConfiguration) UnsetQOSClass() *PodStatusApplyConfigurati
 }
 
 // WithEphemeralContainerStatuses appends to ephemeralContainerStatuses.
+//
+//go:noinline
 func (b *PodStatusApplyConfiguration) WithEphemeralContainerStatuses(values ...*ContainerStatusApplyConfiguration) *PodStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "ephemeralContainerStatuses", &b.Tombstones.State, &b.EphemeralContainerStatuses, values)
 	return b
@@ -423,6 +427,8 @@ func (b *PodStatusApplyConfiguration) UnsetResize() *PodStatusApplyConfiguration
 }
 
 // WithResourceClaimStatuses appends to resourceClaimStatuses.
+//
+//go:noinline
 func (b *PodStatusApplyConfiguration) WithResourceClaimStatuses(values ...*PodResourceClaimStatusApplyConfiguration) *PodStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "resourceClaimStatuses", &b.Tombstones.State, &b.ResourceClaimStatuses, values)
 	return b
@@ -442,11 +448,7 @@ func (b *PodStatusApplyConfiguration) UnsetResourceClaimStatuses() *PodStatusApp
 
 // EditResourceClaimStatusesItem edits one item of resourceClaimStatuses in place, creating it if absent.
 func (b *PodStatusApplyConfiguration) EditResourceClaimStatusesItem(name string, edit func(*PodResourceClaimStatusApplyConfiguration)) *PodStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "resourceClaimStatuses")
-		return b
-	}
-	edit(applyimpl.Item(b, "resourceClaimStatuses", name).(*PodResourceClaimStatusApplyConfiguration))
+	applyimpl.Edit(b, "resourceClaimStatuses", edit, name)
 	return b
 }
 
@@ -465,11 +467,7 @@ func (b *PodStatusApplyConfiguration) WithExtendedResourceClaimStatus(value *Pod
 
 // EditExtendedResourceClaimStatus edits extendedResourceClaimStatus in place, creating it if absent.
 func (b *PodStatusApplyConfiguration) EditExtendedResourceClaimStatus(edit func(*PodExtendedResourceClaimStatusApplyConfiguration)) *PodStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "extendedResourceClaimStatus")
-		return b
-	}
-	edit(applyimpl.Child(b, "extendedResourceClaimStatus").(*PodExtendedResourceClaimStatusApplyConfiguration))
+	applyimpl.Edit(b, "extendedResourceClaimStatus", edit)
 	return b
 }
 

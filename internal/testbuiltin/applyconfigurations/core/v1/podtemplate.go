@@ -79,11 +79,7 @@ func (b *PodTemplateApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMet
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *PodTemplateApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *PodTemplateApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -197,7 +193,7 @@ func (b *PodTemplateApplyConfiguration) UnsetDeletionGracePeriodSeconds() *PodTe
 
 // WithLabels merges entries into metadata.labels.
 func (b *PodTemplateApplyConfiguration) WithLabels(entries map[string]string) *PodTemplateApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -221,7 +217,7 @@ func (b *PodTemplateApplyConfiguration) UnsetLabelsKey(keys ...string) *PodTempl
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *PodTemplateApplyConfiguration) WithAnnotations(entries map[string]string) *PodTemplateApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -263,11 +259,7 @@ func (b *PodTemplateApplyConfiguration) UnsetOwnerReferences() *PodTemplateApply
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *PodTemplateApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *PodTemplateApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -310,11 +302,7 @@ func (b *PodTemplateApplyConfiguration) WithTemplate(value *PodTemplateSpecApply
 
 // EditTemplate edits template in place, creating it if absent.
 func (b *PodTemplateApplyConfiguration) EditTemplate(edit func(*PodTemplateSpecApplyConfiguration)) *PodTemplateApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "template")
-		return b
-	}
-	edit(applyimpl.Child(b, "template").(*PodTemplateSpecApplyConfiguration))
+	applyimpl.Edit(b, "template", edit)
 	return b
 }
 

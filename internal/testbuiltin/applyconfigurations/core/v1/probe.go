@@ -75,11 +75,7 @@ func (b *ProbeApplyConfiguration) WithExec(value *ExecActionApplyConfiguration) 
 
 // EditExec edits exec in place, creating it if absent.
 func (b *ProbeApplyConfiguration) EditExec(edit func(*ExecActionApplyConfiguration)) *ProbeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "exec")
-		return b
-	}
-	edit(applyimpl.Child(b, "exec").(*ExecActionApplyConfiguration))
+	applyimpl.Edit(b, "exec", edit)
 	return b
 }
 
@@ -97,11 +93,7 @@ func (b *ProbeApplyConfiguration) WithHTTPGet(value *HTTPGetActionApplyConfigura
 
 // EditHTTPGet edits httpGet in place, creating it if absent.
 func (b *ProbeApplyConfiguration) EditHTTPGet(edit func(*HTTPGetActionApplyConfiguration)) *ProbeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "httpGet")
-		return b
-	}
-	edit(applyimpl.Child(b, "httpGet").(*HTTPGetActionApplyConfiguration))
+	applyimpl.Edit(b, "httpGet", edit)
 	return b
 }
 
@@ -119,11 +111,7 @@ func (b *ProbeApplyConfiguration) WithTCPSocket(value *TCPSocketActionApplyConfi
 
 // EditTCPSocket edits tcpSocket in place, creating it if absent.
 func (b *ProbeApplyConfiguration) EditTCPSocket(edit func(*TCPSocketActionApplyConfiguration)) *ProbeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "tcpSocket")
-		return b
-	}
-	edit(applyimpl.Child(b, "tcpSocket").(*TCPSocketActionApplyConfiguration))
+	applyimpl.Edit(b, "tcpSocket", edit)
 	return b
 }
 
@@ -141,11 +129,7 @@ func (b *ProbeApplyConfiguration) WithGRPC(value *GRPCActionApplyConfiguration) 
 
 // EditGRPC edits grpc in place, creating it if absent.
 func (b *ProbeApplyConfiguration) EditGRPC(edit func(*GRPCActionApplyConfiguration)) *ProbeApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "grpc")
-		return b
-	}
-	edit(applyimpl.Child(b, "grpc").(*GRPCActionApplyConfiguration))
+	applyimpl.Edit(b, "grpc", edit)
 	return b
 }
 

@@ -52,11 +52,7 @@ func (b *ProbeHandlerApplyConfiguration) WithExec(value *ExecActionApplyConfigur
 
 // EditExec edits exec in place, creating it if absent.
 func (b *ProbeHandlerApplyConfiguration) EditExec(edit func(*ExecActionApplyConfiguration)) *ProbeHandlerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "exec")
-		return b
-	}
-	edit(applyimpl.Child(b, "exec").(*ExecActionApplyConfiguration))
+	applyimpl.Edit(b, "exec", edit)
 	return b
 }
 
@@ -75,11 +71,7 @@ func (b *ProbeHandlerApplyConfiguration) WithHTTPGet(value *HTTPGetActionApplyCo
 
 // EditHTTPGet edits httpGet in place, creating it if absent.
 func (b *ProbeHandlerApplyConfiguration) EditHTTPGet(edit func(*HTTPGetActionApplyConfiguration)) *ProbeHandlerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "httpGet")
-		return b
-	}
-	edit(applyimpl.Child(b, "httpGet").(*HTTPGetActionApplyConfiguration))
+	applyimpl.Edit(b, "httpGet", edit)
 	return b
 }
 
@@ -98,11 +90,7 @@ func (b *ProbeHandlerApplyConfiguration) WithTCPSocket(value *TCPSocketActionApp
 
 // EditTCPSocket edits tcpSocket in place, creating it if absent.
 func (b *ProbeHandlerApplyConfiguration) EditTCPSocket(edit func(*TCPSocketActionApplyConfiguration)) *ProbeHandlerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "tcpSocket")
-		return b
-	}
-	edit(applyimpl.Child(b, "tcpSocket").(*TCPSocketActionApplyConfiguration))
+	applyimpl.Edit(b, "tcpSocket", edit)
 	return b
 }
 
@@ -121,11 +109,7 @@ func (b *ProbeHandlerApplyConfiguration) WithGRPC(value *GRPCActionApplyConfigur
 
 // EditGRPC edits grpc in place, creating it if absent.
 func (b *ProbeHandlerApplyConfiguration) EditGRPC(edit func(*GRPCActionApplyConfiguration)) *ProbeHandlerApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "grpc")
-		return b
-	}
-	edit(applyimpl.Child(b, "grpc").(*GRPCActionApplyConfiguration))
+	applyimpl.Edit(b, "grpc", edit)
 	return b
 }
 

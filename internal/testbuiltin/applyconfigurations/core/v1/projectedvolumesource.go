@@ -43,6 +43,8 @@ func ProjectedVolumeSourceFrom(obj *corev1.ProjectedVolumeSource) *ProjectedVolu
 }
 
 // WithSources appends to sources.
+//
+//go:noinline
 func (b *ProjectedVolumeSourceApplyConfiguration) WithSources(values ...*VolumeProjectionApplyConfiguration) *ProjectedVolumeSourceApplyConfiguration {
 	applyimpl.AppendBuilders(b, "sources", &b.Tombstones.State, &b.Sources, values)
 	return b

@@ -73,6 +73,8 @@ func RBDPersistentVolumeSourceFrom(obj *corev1.RBDPersistentVolumeSource) *RBDPe
 }
 
 // WithCephMonitors appends to monitors.
+//
+//go:noinline
 func (b *RBDPersistentVolumeSourceApplyConfiguration) WithCephMonitors(values ...string) *RBDPersistentVolumeSourceApplyConfiguration {
 	applyimpl.Append(b, "monitors", &b.Tombstones.State, &b.CephMonitors, values)
 	return b
@@ -164,11 +166,7 @@ func (b *RBDPersistentVolumeSourceApplyConfiguration) WithSecretRef(value *Secre
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *RBDPersistentVolumeSourceApplyConfiguration) EditSecretRef(edit func(*SecretReferenceApplyConfiguration)) *RBDPersistentVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "secretRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "secretRef").(*SecretReferenceApplyConfiguration))
+	applyimpl.Edit(b, "secretRef", edit)
 	return b
 }
 

@@ -116,6 +116,8 @@ func (b *ReplicationControllerStatusApplyConfiguration) UnsetObservedGeneration(
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *ReplicationControllerStatusApplyConfiguration) WithConditions(values ...*ReplicationControllerConditionApplyConfiguration) *ReplicationControllerStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -135,11 +137,7 @@ func (b *ReplicationControllerStatusApplyConfiguration) UnsetConditions() *Repli
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *ReplicationControllerStatusApplyConfiguration) EditConditionsItem(keyType corev1.ReplicationControllerConditionType, edit func(*ReplicationControllerConditionApplyConfiguration)) *ReplicationControllerStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*ReplicationControllerConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

@@ -68,6 +68,8 @@ func (b *ResourceQuotaSpecApplyConfiguration) UnsetHardKey(keys ...corev1.Resour
 }
 
 // WithScopes appends to scopes.
+//
+//go:noinline
 func (b *ResourceQuotaSpecApplyConfiguration) WithScopes(values ...corev1.ResourceQuotaScope) *ResourceQuotaSpecApplyConfiguration {
 	applyimpl.Append(b, "scopes", &b.Tombstones.State, &b.Scopes, values)
 	return b
@@ -94,11 +96,7 @@ func (b *ResourceQuotaSpecApplyConfiguration) WithScopeSelector(value *ScopeSele
 
 // EditScopeSelector edits scopeSelector in place, creating it if absent.
 func (b *ResourceQuotaSpecApplyConfiguration) EditScopeSelector(edit func(*ScopeSelectorApplyConfiguration)) *ResourceQuotaSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "scopeSelector")
-		return b
-	}
-	edit(applyimpl.Child(b, "scopeSelector").(*ScopeSelectorApplyConfiguration))
+	applyimpl.Edit(b, "scopeSelector", edit)
 	return b
 }
 

@@ -98,6 +98,8 @@ func (b *ResourceRequirementsApplyConfiguration) UnsetRequestsKey(keys ...corev1
 }
 
 // WithClaims appends to claims.
+//
+//go:noinline
 func (b *ResourceRequirementsApplyConfiguration) WithClaims(values ...*ResourceClaimApplyConfiguration) *ResourceRequirementsApplyConfiguration {
 	applyimpl.AppendBuilders(b, "claims", &b.Tombstones.State, &b.Claims, values)
 	return b
@@ -117,11 +119,7 @@ func (b *ResourceRequirementsApplyConfiguration) UnsetClaims() *ResourceRequirem
 
 // EditClaimsItem edits one item of claims in place, creating it if absent.
 func (b *ResourceRequirementsApplyConfiguration) EditClaimsItem(name string, edit func(*ResourceClaimApplyConfiguration)) *ResourceRequirementsApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "claims")
-		return b
-	}
-	edit(applyimpl.Item(b, "claims", name).(*ResourceClaimApplyConfiguration))
+	applyimpl.Edit(b, "claims", edit, name)
 	return b
 }
 

@@ -102,11 +102,7 @@ func (b *ScaleIOVolumeSourceApplyConfiguration) WithSecretRef(value *LocalObject
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *ScaleIOVolumeSourceApplyConfiguration) EditSecretRef(edit func(*LocalObjectReferenceApplyConfiguration)) *ScaleIOVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "secretRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "secretRef").(*LocalObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "secretRef", edit)
 	return b
 }
 

@@ -98,11 +98,7 @@ func (b *SecretApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaAppl
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *SecretApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *SecretApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -216,7 +212,7 @@ func (b *SecretApplyConfiguration) UnsetDeletionGracePeriodSeconds() *SecretAppl
 
 // WithLabels merges entries into metadata.labels.
 func (b *SecretApplyConfiguration) WithLabels(entries map[string]string) *SecretApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -240,7 +236,7 @@ func (b *SecretApplyConfiguration) UnsetLabelsKey(keys ...string) *SecretApplyCo
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *SecretApplyConfiguration) WithAnnotations(entries map[string]string) *SecretApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -282,11 +278,7 @@ func (b *SecretApplyConfiguration) UnsetOwnerReferences() *SecretApplyConfigurat
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *SecretApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *SecretApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -359,7 +351,7 @@ func (b *SecretApplyConfiguration) UnsetDataKey(keys ...string) *SecretApplyConf
 
 // WithStringData merges entries into stringData.
 func (b *SecretApplyConfiguration) WithStringData(entries map[string]string) *SecretApplyConfiguration {
-	applyimpl.Add(b, "stringData", entries)
+	applyimpl.AddStrings(b, "stringData", entries)
 	return b
 }
 

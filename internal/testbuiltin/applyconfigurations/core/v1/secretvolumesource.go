@@ -73,6 +73,8 @@ func (b *SecretVolumeSourceApplyConfiguration) UnsetSecretName() *SecretVolumeSo
 }
 
 // WithItems appends to items.
+//
+//go:noinline
 func (b *SecretVolumeSourceApplyConfiguration) WithItems(values ...*KeyToPathApplyConfiguration) *SecretVolumeSourceApplyConfiguration {
 	applyimpl.AppendBuilders(b, "items", &b.Tombstones.State, &b.Items, values)
 	return b

@@ -119,11 +119,7 @@ func (b *SecurityContextApplyConfiguration) WithCapabilities(value *Capabilities
 
 // EditCapabilities edits capabilities in place, creating it if absent.
 func (b *SecurityContextApplyConfiguration) EditCapabilities(edit func(*CapabilitiesApplyConfiguration)) *SecurityContextApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "capabilities")
-		return b
-	}
-	edit(applyimpl.Child(b, "capabilities").(*CapabilitiesApplyConfiguration))
+	applyimpl.Edit(b, "capabilities", edit)
 	return b
 }
 
@@ -155,11 +151,7 @@ func (b *SecurityContextApplyConfiguration) WithSELinuxOptions(value *SELinuxOpt
 
 // EditSELinuxOptions edits seLinuxOptions in place, creating it if absent.
 func (b *SecurityContextApplyConfiguration) EditSELinuxOptions(edit func(*SELinuxOptionsApplyConfiguration)) *SecurityContextApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "seLinuxOptions")
-		return b
-	}
-	edit(applyimpl.Child(b, "seLinuxOptions").(*SELinuxOptionsApplyConfiguration))
+	applyimpl.Edit(b, "seLinuxOptions", edit)
 	return b
 }
 
@@ -178,11 +170,7 @@ func (b *SecurityContextApplyConfiguration) WithWindowsOptions(value *WindowsSec
 
 // EditWindowsOptions edits windowsOptions in place, creating it if absent.
 func (b *SecurityContextApplyConfiguration) EditWindowsOptions(edit func(*WindowsSecurityContextOptionsApplyConfiguration)) *SecurityContextApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "windowsOptions")
-		return b
-	}
-	edit(applyimpl.Child(b, "windowsOptions").(*WindowsSecurityContextOptionsApplyConfiguration))
+	applyimpl.Edit(b, "windowsOptions", edit)
 	return b
 }
 
@@ -279,11 +267,7 @@ func (b *SecurityContextApplyConfiguration) WithSeccompProfile(value *SeccompPro
 
 // EditSeccompProfile edits seccompProfile in place, creating it if absent.
 func (b *SecurityContextApplyConfiguration) EditSeccompProfile(edit func(*SeccompProfileApplyConfiguration)) *SecurityContextApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "seccompProfile")
-		return b
-	}
-	edit(applyimpl.Child(b, "seccompProfile").(*SeccompProfileApplyConfiguration))
+	applyimpl.Edit(b, "seccompProfile", edit)
 	return b
 }
 
@@ -302,11 +286,7 @@ func (b *SecurityContextApplyConfiguration) WithAppArmorProfile(value *AppArmorP
 
 // EditAppArmorProfile edits appArmorProfile in place, creating it if absent.
 func (b *SecurityContextApplyConfiguration) EditAppArmorProfile(edit func(*AppArmorProfileApplyConfiguration)) *SecurityContextApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "appArmorProfile")
-		return b
-	}
-	edit(applyimpl.Child(b, "appArmorProfile").(*AppArmorProfileApplyConfiguration))
+	applyimpl.Edit(b, "appArmorProfile", edit)
 	return b
 }
 

@@ -102,11 +102,7 @@ func (b *ServiceAccountApplyConfiguration) WithObjectMeta(value *metav1ac.Object
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *ServiceAccountApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *ServiceAccountApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -220,7 +216,7 @@ func (b *ServiceAccountApplyConfiguration) UnsetDeletionGracePeriodSeconds() *Se
 
 // WithLabels merges entries into metadata.labels.
 func (b *ServiceAccountApplyConfiguration) WithLabels(entries map[string]string) *ServiceAccountApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -244,7 +240,7 @@ func (b *ServiceAccountApplyConfiguration) UnsetLabelsKey(keys ...string) *Servi
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *ServiceAccountApplyConfiguration) WithAnnotations(entries map[string]string) *ServiceAccountApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -286,11 +282,7 @@ func (b *ServiceAccountApplyConfiguration) UnsetOwnerReferences() *ServiceAccoun
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *ServiceAccountApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *ServiceAccountApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -325,6 +317,8 @@ func (b *ServiceAccountApplyConfiguration) UnsetFinalizersItem(value string) *Se
 }
 
 // WithSecrets appends to secrets.
+//
+//go:noinline
 func (b *ServiceAccountApplyConfiguration) WithSecrets(values ...*ObjectReferenceApplyConfiguration) *ServiceAccountApplyConfiguration {
 	applyimpl.AppendBuilders(b, "secrets", &b.Tombstones.State, &b.Secrets, values)
 	return b
@@ -344,11 +338,7 @@ func (b *ServiceAccountApplyConfiguration) UnsetSecrets() *ServiceAccountApplyCo
 
 // EditSecretsItem edits one item of secrets in place, creating it if absent.
 func (b *ServiceAccountApplyConfiguration) EditSecretsItem(name string, edit func(*ObjectReferenceApplyConfiguration)) *ServiceAccountApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "secrets")
-		return b
-	}
-	edit(applyimpl.Item(b, "secrets", name).(*ObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "secrets", edit, name)
 	return b
 }
 
@@ -359,6 +349,8 @@ func (b *ServiceAccountApplyConfiguration) UnsetSecretsItem(name string) *Servic
 }
 
 // WithImagePullSecrets appends to imagePullSecrets.
+//
+//go:noinline
 func (b *ServiceAccountApplyConfiguration) WithImagePullSecrets(values ...*LocalObjectReferenceApplyConfiguration) *ServiceAccountApplyConfiguration {
 	applyimpl.AppendBuilders(b, "imagePullSecrets", &b.Tombstones.State, &b.ImagePullSecrets, values)
 	return b

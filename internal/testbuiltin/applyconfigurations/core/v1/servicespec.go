@@ -243,6 +243,8 @@ func ServiceSpecFrom(obj *corev1.ServiceSpec) *ServiceSpecApplyConfiguration {
 }
 
 // WithPorts appends to ports.
+//
+//go:noinline
 func (b *ServiceSpecApplyConfiguration) WithPorts(values ...*ServicePortApplyConfiguration) *ServiceSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
@@ -262,11 +264,7 @@ func (b *ServiceSpecApplyConfiguration) UnsetPorts() *ServiceSpecApplyConfigurat
 
 // EditPortsItem edits one item of ports in place, creating it if absent.
 func (b *ServiceSpecApplyConfiguration) EditPortsItem(port int32, protocol corev1.Protocol, edit func(*ServicePortApplyConfiguration)) *ServiceSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "ports")
-		return b
-	}
-	edit(applyimpl.Item(b, "ports", port, protocol).(*ServicePortApplyConfiguration))
+	applyimpl.Edit(b, "ports", edit, port, protocol)
 	return b
 }
 
@@ -278,7 +276,7 @@ func (b *ServiceSpecApplyConfiguration) UnsetPortsItem(port int32, protocol core
 
 // WithSelector merges entries into selector.
 func (b *ServiceSpecApplyConfiguration) WithSelector(entries map[string]string) *ServiceSpecApplyConfiguration {
-	applyimpl.Add(b, "selector", entries)
+	applyimpl.AddStrings(b, "selector", entries)
 	return b
 }
 
@@ -308,6 +306,8 @@ func (b *ServiceSpecApplyConfiguration) UnsetClusterIP() *ServiceSpecApplyConfig
 }
 
 // WithClusterIPs appends to clusterIPs.
+//
+//go:noinline
 func (b *ServiceSpecApplyConfiguration) WithClusterIPs(values ...string) *ServiceSpecApplyConfiguration {
 	applyimpl.Append(b, "clusterIPs", &b.Tombstones.State, &b.ClusterIPs, values)
 	return b
@@ -339,6 +339,8 @@ func (b *ServiceSpecApplyConfiguration) UnsetType() *ServiceSpecApplyConfigurati
 }
 
 // WithExternalIPs appends to externalIPs.
+//
+//go:noinline
 func (b *ServiceSpecApplyConfiguration) WithExternalIPs(values ...string) *ServiceSpecApplyConfiguration {
 	applyimpl.Append(b, "externalIPs", &b.Tombstones.State, &b.ExternalIPs, values)
 	return b
@@ -383,6 +385,8 @@ func (b *ServiceSpecApplyConfiguration) UnsetLoadBalancerIP() *ServiceSpecApplyC
 }
 
 // WithLoadBalancerSourceRanges appends to loadBalancerSourceRanges.
+//
+//go:noinline
 func (b *ServiceSpecApplyConfiguration) WithLoadBalancerSourceRanges(values ...string) *ServiceSpecApplyConfiguration {
 	applyimpl.Append(b, "loadBalancerSourceRanges", &b.Tombstones.State, &b.LoadBalancerSourceRanges, values)
 	return b
@@ -461,11 +465,7 @@ func (b *ServiceSpecApplyConfiguration) WithSessionAffinityConfig(value *Session
 
 // EditSessionAffinityConfig edits sessionAffinityConfig in place, creating it if absent.
 func (b *ServiceSpecApplyConfiguration) EditSessionAffinityConfig(edit func(*SessionAffinityConfigApplyConfiguration)) *ServiceSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "sessionAffinityConfig")
-		return b
-	}
-	edit(applyimpl.Child(b, "sessionAffinityConfig").(*SessionAffinityConfigApplyConfiguration))
+	applyimpl.Edit(b, "sessionAffinityConfig", edit)
 	return b
 }
 
@@ -476,6 +476,8 @@ func (b *ServiceSpecApplyConfiguration) UnsetSessionAffinityConfig() *ServiceSpe
 }
 
 // WithIPFamilies appends to ipFamilies.
+//
+//go:noinline
 func (b *ServiceSpecApplyConfiguration) WithIPFamilies(values ...corev1.IPFamily) *ServiceSpecApplyConfiguration {
 	applyimpl.Append(b, "ipFamilies", &b.Tombstones.State, &b.IPFamilies, values)
 	return b

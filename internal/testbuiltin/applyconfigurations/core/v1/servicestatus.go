@@ -47,11 +47,7 @@ func (b *ServiceStatusApplyConfiguration) WithLoadBalancer(value *LoadBalancerSt
 
 // EditLoadBalancer edits loadBalancer in place, creating it if absent.
 func (b *ServiceStatusApplyConfiguration) EditLoadBalancer(edit func(*LoadBalancerStatusApplyConfiguration)) *ServiceStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "loadBalancer")
-		return b
-	}
-	edit(applyimpl.Child(b, "loadBalancer").(*LoadBalancerStatusApplyConfiguration))
+	applyimpl.Edit(b, "loadBalancer", edit)
 	return b
 }
 
@@ -62,6 +58,8 @@ func (b *ServiceStatusApplyConfiguration) UnsetLoadBalancer() *ServiceStatusAppl
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *ServiceStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *ServiceStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -81,11 +79,7 @@ func (b *ServiceStatusApplyConfiguration) UnsetConditions() *ServiceStatusApplyC
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *ServiceStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *ServiceStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

@@ -42,11 +42,7 @@ func (b *SessionAffinityConfigApplyConfiguration) WithClientIP(value *ClientIPCo
 
 // EditClientIP edits clientIP in place, creating it if absent.
 func (b *SessionAffinityConfigApplyConfiguration) EditClientIP(edit func(*ClientIPConfigApplyConfiguration)) *SessionAffinityConfigApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "clientIP")
-		return b
-	}
-	edit(applyimpl.Child(b, "clientIP").(*ClientIPConfigApplyConfiguration))
+	applyimpl.Edit(b, "clientIP", edit)
 	return b
 }
 

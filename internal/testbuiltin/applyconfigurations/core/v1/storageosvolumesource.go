@@ -116,11 +116,7 @@ func (b *StorageOSVolumeSourceApplyConfiguration) WithSecretRef(value *LocalObje
 
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *StorageOSVolumeSourceApplyConfiguration) EditSecretRef(edit func(*LocalObjectReferenceApplyConfiguration)) *StorageOSVolumeSourceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "secretRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "secretRef").(*LocalObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "secretRef", edit)
 	return b
 }
 

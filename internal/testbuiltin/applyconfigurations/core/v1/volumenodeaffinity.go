@@ -42,11 +42,7 @@ func (b *VolumeNodeAffinityApplyConfiguration) WithRequired(value *NodeSelectorA
 
 // EditRequired edits required in place, creating it if absent.
 func (b *VolumeNodeAffinityApplyConfiguration) EditRequired(edit func(*NodeSelectorApplyConfiguration)) *VolumeNodeAffinityApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "required")
-		return b
-	}
-	edit(applyimpl.Child(b, "required").(*NodeSelectorApplyConfiguration))
+	applyimpl.Edit(b, "required", edit)
 	return b
 }
 

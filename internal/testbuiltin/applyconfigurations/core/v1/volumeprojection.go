@@ -103,11 +103,7 @@ func (b *VolumeProjectionApplyConfiguration) WithSecret(value *SecretProjectionA
 
 // EditSecret edits secret in place, creating it if absent.
 func (b *VolumeProjectionApplyConfiguration) EditSecret(edit func(*SecretProjectionApplyConfiguration)) *VolumeProjectionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "secret")
-		return b
-	}
-	edit(applyimpl.Child(b, "secret").(*SecretProjectionApplyConfiguration))
+	applyimpl.Edit(b, "secret", edit)
 	return b
 }
 
@@ -126,11 +122,7 @@ func (b *VolumeProjectionApplyConfiguration) WithDownwardAPI(value *DownwardAPIP
 
 // EditDownwardAPI edits downwardAPI in place, creating it if absent.
 func (b *VolumeProjectionApplyConfiguration) EditDownwardAPI(edit func(*DownwardAPIProjectionApplyConfiguration)) *VolumeProjectionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "downwardAPI")
-		return b
-	}
-	edit(applyimpl.Child(b, "downwardAPI").(*DownwardAPIProjectionApplyConfiguration))
+	applyimpl.Edit(b, "downwardAPI", edit)
 	return b
 }
 
@@ -149,11 +141,7 @@ func (b *VolumeProjectionApplyConfiguration) WithConfigMap(value *ConfigMapProje
 
 // EditConfigMap edits configMap in place, creating it if absent.
 func (b *VolumeProjectionApplyConfiguration) EditConfigMap(edit func(*ConfigMapProjectionApplyConfiguration)) *VolumeProjectionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "configMap")
-		return b
-	}
-	edit(applyimpl.Child(b, "configMap").(*ConfigMapProjectionApplyConfiguration))
+	applyimpl.Edit(b, "configMap", edit)
 	return b
 }
 
@@ -172,11 +160,7 @@ func (b *VolumeProjectionApplyConfiguration) WithServiceAccountToken(value *Serv
 
 // EditServiceAccountToken edits serviceAccountToken in place, creating it if absent.
 func (b *VolumeProjectionApplyConfiguration) EditServiceAccountToken(edit func(*ServiceAccountTokenProjectionApplyConfiguration)) *VolumeProjectionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "serviceAccountToken")
-		return b
-	}
-	edit(applyimpl.Child(b, "serviceAccountToken").(*ServiceAccountTokenProjectionApplyConfiguration))
+	applyimpl.Edit(b, "serviceAccountToken", edit)
 	return b
 }
 
@@ -195,11 +179,7 @@ func (b *VolumeProjectionApplyConfiguration) WithClusterTrustBundle(value *Clust
 
 // EditClusterTrustBundle edits clusterTrustBundle in place, creating it if absent.
 func (b *VolumeProjectionApplyConfiguration) EditClusterTrustBundle(edit func(*ClusterTrustBundleProjectionApplyConfiguration)) *VolumeProjectionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "clusterTrustBundle")
-		return b
-	}
-	edit(applyimpl.Child(b, "clusterTrustBundle").(*ClusterTrustBundleProjectionApplyConfiguration))
+	applyimpl.Edit(b, "clusterTrustBundle", edit)
 	return b
 }
 
@@ -218,11 +198,7 @@ func (b *VolumeProjectionApplyConfiguration) WithPodCertificate(value *PodCertif
 
 // EditPodCertificate edits podCertificate in place, creating it if absent.
 func (b *VolumeProjectionApplyConfiguration) EditPodCertificate(edit func(*PodCertificateProjectionApplyConfiguration)) *VolumeProjectionApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "podCertificate")
-		return b
-	}
-	edit(applyimpl.Child(b, "podCertificate").(*PodCertificateProjectionApplyConfiguration))
+	applyimpl.Edit(b, "podCertificate", edit)
 	return b
 }
 

@@ -73,6 +73,8 @@ func EndpointFrom(obj *discoveryv1.Endpoint) *EndpointApplyConfiguration {
 }
 
 // WithAddresses appends to addresses.
+//
+//go:noinline
 func (b *EndpointApplyConfiguration) WithAddresses(values ...string) *EndpointApplyConfiguration {
 	applyimpl.Append(b, "addresses", &b.Tombstones.State, &b.Addresses, values)
 	return b
@@ -105,11 +107,7 @@ func (b *EndpointApplyConfiguration) WithConditions(value *EndpointConditionsApp
 
 // EditConditions edits conditions in place, creating it if absent.
 func (b *EndpointApplyConfiguration) EditConditions(edit func(*EndpointConditionsApplyConfiguration)) *EndpointApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Child(b, "conditions").(*EndpointConditionsApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit)
 	return b
 }
 
@@ -141,11 +139,7 @@ func (b *EndpointApplyConfiguration) WithTargetRef(value *corev1ac.ObjectReferen
 
 // EditTargetRef edits targetRef in place, creating it if absent.
 func (b *EndpointApplyConfiguration) EditTargetRef(edit func(*corev1ac.ObjectReferenceApplyConfiguration)) *EndpointApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "targetRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "targetRef").(*corev1ac.ObjectReferenceApplyConfiguration))
+	applyimpl.Edit(b, "targetRef", edit)
 	return b
 }
 
@@ -157,7 +151,7 @@ func (b *EndpointApplyConfiguration) UnsetTargetRef() *EndpointApplyConfiguratio
 
 // WithDeprecatedTopology merges entries into deprecatedTopology.
 func (b *EndpointApplyConfiguration) WithDeprecatedTopology(entries map[string]string) *EndpointApplyConfiguration {
-	applyimpl.Add(b, "deprecatedTopology", entries)
+	applyimpl.AddStrings(b, "deprecatedTopology", entries)
 	return b
 }
 
@@ -214,11 +208,7 @@ func (b *EndpointApplyConfiguration) WithHints(value *EndpointHintsApplyConfigur
 
 // EditHints edits hints in place, creating it if absent.
 func (b *EndpointApplyConfiguration) EditHints(edit func(*EndpointHintsApplyConfiguration)) *EndpointApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "hints")
-		return b
-	}
-	edit(applyimpl.Child(b, "hints").(*EndpointHintsApplyConfiguration))
+	applyimpl.Edit(b, "hints", edit)
 	return b
 }
 

@@ -103,11 +103,7 @@ func (b *EndpointSliceApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectM
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *EndpointSliceApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *EndpointSliceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -221,7 +217,7 @@ func (b *EndpointSliceApplyConfiguration) UnsetDeletionGracePeriodSeconds() *End
 
 // WithLabels merges entries into metadata.labels.
 func (b *EndpointSliceApplyConfiguration) WithLabels(entries map[string]string) *EndpointSliceApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -245,7 +241,7 @@ func (b *EndpointSliceApplyConfiguration) UnsetLabelsKey(keys ...string) *Endpoi
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *EndpointSliceApplyConfiguration) WithAnnotations(entries map[string]string) *EndpointSliceApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -287,11 +283,7 @@ func (b *EndpointSliceApplyConfiguration) UnsetOwnerReferences() *EndpointSliceA
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *EndpointSliceApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *EndpointSliceApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -339,6 +331,8 @@ func (b *EndpointSliceApplyConfiguration) UnsetAddressType() *EndpointSliceApply
 }
 
 // WithEndpoints appends to endpoints.
+//
+//go:noinline
 func (b *EndpointSliceApplyConfiguration) WithEndpoints(values ...*EndpointApplyConfiguration) *EndpointSliceApplyConfiguration {
 	applyimpl.AppendBuilders(b, "endpoints", &b.Tombstones.State, &b.Endpoints, values)
 	return b
@@ -357,6 +351,8 @@ func (b *EndpointSliceApplyConfiguration) UnsetEndpoints() *EndpointSliceApplyCo
 }
 
 // WithPorts appends to ports.
+//
+//go:noinline
 func (b *EndpointSliceApplyConfiguration) WithPorts(values ...*EndpointPortApplyConfiguration) *EndpointSliceApplyConfiguration {
 	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b

@@ -38,6 +38,8 @@ func HTTPIngressRuleValueFrom(obj *networkingv1.HTTPIngressRuleValue) *HTTPIngre
 }
 
 // WithPaths appends to paths.
+//
+//go:noinline
 func (b *HTTPIngressRuleValueApplyConfiguration) WithPaths(values ...*HTTPIngressPathApplyConfiguration) *HTTPIngressRuleValueApplyConfiguration {
 	applyimpl.AppendBuilders(b, "paths", &b.Tombstones.State, &b.Paths, values)
 	return b

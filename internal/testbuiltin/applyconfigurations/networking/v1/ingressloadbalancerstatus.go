@@ -34,6 +34,8 @@ func IngressLoadBalancerStatusFrom(obj *networkingv1.IngressLoadBalancerStatus) 
 }
 
 // WithIngress appends to ingress.
+//
+//go:noinline
 func (b *IngressLoadBalancerStatusApplyConfiguration) WithIngress(values ...*IngressLoadBalancerIngressApplyConfiguration) *IngressLoadBalancerStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "ingress", &b.Tombstones.State, &b.Ingress, values)
 	return b

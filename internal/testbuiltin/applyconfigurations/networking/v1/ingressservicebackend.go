@@ -60,11 +60,7 @@ func (b *IngressServiceBackendApplyConfiguration) WithPort(value *ServiceBackend
 
 // EditPort edits port in place, creating it if absent.
 func (b *IngressServiceBackendApplyConfiguration) EditPort(edit func(*ServiceBackendPortApplyConfiguration)) *IngressServiceBackendApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "port")
-		return b
-	}
-	edit(applyimpl.Child(b, "port").(*ServiceBackendPortApplyConfiguration))
+	applyimpl.Edit(b, "port", edit)
 	return b
 }
 

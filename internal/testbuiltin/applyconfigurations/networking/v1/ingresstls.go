@@ -44,6 +44,8 @@ func IngressTLSFrom(obj *networkingv1.IngressTLS) *IngressTLSApplyConfiguration 
 }
 
 // WithHosts appends to hosts.
+//
+//go:noinline
 func (b *IngressTLSApplyConfiguration) WithHosts(values ...string) *IngressTLSApplyConfiguration {
 	applyimpl.Append(b, "hosts", &b.Tombstones.State, &b.Hosts, values)
 	return b

@@ -43,11 +43,7 @@ func (b *IPAddressSpecApplyConfiguration) WithParentRef(value *ParentReferenceAp
 
 // EditParentRef edits parentRef in place, creating it if absent.
 func (b *IPAddressSpecApplyConfiguration) EditParentRef(edit func(*ParentReferenceApplyConfiguration)) *IPAddressSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "parentRef")
-		return b
-	}
-	edit(applyimpl.Child(b, "parentRef").(*ParentReferenceApplyConfiguration))
+	applyimpl.Edit(b, "parentRef", edit)
 	return b
 }
 

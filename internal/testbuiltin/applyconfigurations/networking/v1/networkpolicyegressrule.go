@@ -47,6 +47,8 @@ func NetworkPolicyEgressRuleFrom(obj *networkingv1.NetworkPolicyEgressRule) *Net
 }
 
 // WithPorts appends to ports.
+//
+//go:noinline
 func (b *NetworkPolicyEgressRuleApplyConfiguration) WithPorts(values ...*NetworkPolicyPortApplyConfiguration) *NetworkPolicyEgressRuleApplyConfiguration {
 	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
@@ -65,6 +67,8 @@ func (b *NetworkPolicyEgressRuleApplyConfiguration) UnsetPorts() *NetworkPolicyE
 }
 
 // WithTo appends to to.
+//
+//go:noinline
 func (b *NetworkPolicyEgressRuleApplyConfiguration) WithTo(values ...*NetworkPolicyPeerApplyConfiguration) *NetworkPolicyEgressRuleApplyConfiguration {
 	applyimpl.AppendBuilders(b, "to", &b.Tombstones.State, &b.To, values)
 	return b

@@ -46,6 +46,8 @@ func NetworkPolicyIngressRuleFrom(obj *networkingv1.NetworkPolicyIngressRule) *N
 }
 
 // WithPorts appends to ports.
+//
+//go:noinline
 func (b *NetworkPolicyIngressRuleApplyConfiguration) WithPorts(values ...*NetworkPolicyPortApplyConfiguration) *NetworkPolicyIngressRuleApplyConfiguration {
 	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
@@ -64,6 +66,8 @@ func (b *NetworkPolicyIngressRuleApplyConfiguration) UnsetPorts() *NetworkPolicy
 }
 
 // WithFrom appends to from.
+//
+//go:noinline
 func (b *NetworkPolicyIngressRuleApplyConfiguration) WithFrom(values ...*NetworkPolicyPeerApplyConfiguration) *NetworkPolicyIngressRuleApplyConfiguration {
 	applyimpl.AppendBuilders(b, "from", &b.Tombstones.State, &b.From, values)
 	return b

@@ -36,6 +36,8 @@ func ServiceCIDRStatusFrom(obj *networkingv1.ServiceCIDRStatus) *ServiceCIDRStat
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *ServiceCIDRStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *ServiceCIDRStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -55,11 +57,7 @@ func (b *ServiceCIDRStatusApplyConfiguration) UnsetConditions() *ServiceCIDRStat
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *ServiceCIDRStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *ServiceCIDRStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

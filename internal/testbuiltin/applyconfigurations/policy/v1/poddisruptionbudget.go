@@ -86,11 +86,7 @@ func (b *PodDisruptionBudgetApplyConfiguration) WithObjectMeta(value *metav1ac.O
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *PodDisruptionBudgetApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *PodDisruptionBudgetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -204,7 +200,7 @@ func (b *PodDisruptionBudgetApplyConfiguration) UnsetDeletionGracePeriodSeconds(
 
 // WithLabels merges entries into metadata.labels.
 func (b *PodDisruptionBudgetApplyConfiguration) WithLabels(entries map[string]string) *PodDisruptionBudgetApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -228,7 +224,7 @@ func (b *PodDisruptionBudgetApplyConfiguration) UnsetLabelsKey(keys ...string) *
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *PodDisruptionBudgetApplyConfiguration) WithAnnotations(entries map[string]string) *PodDisruptionBudgetApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -270,11 +266,7 @@ func (b *PodDisruptionBudgetApplyConfiguration) UnsetOwnerReferences() *PodDisru
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *PodDisruptionBudgetApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *PodDisruptionBudgetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -317,11 +309,7 @@ func (b *PodDisruptionBudgetApplyConfiguration) WithSpec(value *PodDisruptionBud
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *PodDisruptionBudgetApplyConfiguration) EditSpec(edit func(*PodDisruptionBudgetSpecApplyConfiguration)) *PodDisruptionBudgetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*PodDisruptionBudgetSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -340,11 +328,7 @@ func (b *PodDisruptionBudgetApplyConfiguration) WithStatus(value *PodDisruptionB
 
 // EditStatus edits status in place, creating it if absent.
 func (b *PodDisruptionBudgetApplyConfiguration) EditStatus(edit func(*PodDisruptionBudgetStatusApplyConfiguration)) *PodDisruptionBudgetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*PodDisruptionBudgetStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

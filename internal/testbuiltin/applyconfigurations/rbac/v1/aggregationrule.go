@@ -36,6 +36,8 @@ func AggregationRuleFrom(obj *rbacv1.AggregationRule) *AggregationRuleApplyConfi
 }
 
 // WithClusterRoleSelectors appends to clusterRoleSelectors.
+//
+//go:noinline
 func (b *AggregationRuleApplyConfiguration) WithClusterRoleSelectors(values ...*metav1ac.LabelSelectorApplyConfiguration) *AggregationRuleApplyConfiguration {
 	applyimpl.AppendBuilders(b, "clusterRoleSelectors", &b.Tombstones.State, &b.ClusterRoleSelectors, values)
 	return b

@@ -112,11 +112,7 @@ func (b *ContentApplyConfiguration) WithBox(value *BoxApplyConfiguration) *Conte
 
 // EditBox edits box in place, creating it if absent.
 func (b *ContentApplyConfiguration) EditBox(edit func(*BoxApplyConfiguration)) *ContentApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "box")
-		return b
-	}
-	edit(applyimpl.Child(b, "box").(*BoxApplyConfiguration))
+	applyimpl.Edit(b, "box", edit)
 	return b
 }
 
@@ -135,11 +131,7 @@ func (b *ContentApplyConfiguration) WithEngine(value *EngineApplyConfiguration) 
 
 // EditEngine edits engine in place, creating it if absent.
 func (b *ContentApplyConfiguration) EditEngine(edit func(*EngineApplyConfiguration)) *ContentApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "engine")
-		return b
-	}
-	edit(applyimpl.Child(b, "engine").(*EngineApplyConfiguration))
+	applyimpl.Edit(b, "engine", edit)
 	return b
 }
 
@@ -151,7 +143,7 @@ func (b *ContentApplyConfiguration) UnsetEngine() *ContentApplyConfiguration {
 
 // WithEntries merges entries into entries.
 func (b *ContentApplyConfiguration) WithEntries(entries map[string]string) *ContentApplyConfiguration {
-	applyimpl.Add(b, "entries", entries)
+	applyimpl.AddStrings(b, "entries", entries)
 	return b
 }
 
@@ -198,6 +190,8 @@ func (b *ContentApplyConfiguration) UnsetBoxesKey(keys ...string) *ContentApplyC
 }
 
 // WithTags appends to tags.
+//
+//go:noinline
 func (b *ContentApplyConfiguration) WithTags(values ...string) *ContentApplyConfiguration {
 	applyimpl.Append(b, "tags", &b.Tombstones.State, &b.Tags, values)
 	return b
@@ -222,6 +216,8 @@ func (b *ContentApplyConfiguration) UnsetTagsItem(value string) *ContentApplyCon
 }
 
 // WithItems appends to items.
+//
+//go:noinline
 func (b *ContentApplyConfiguration) WithItems(values ...*ItemApplyConfiguration) *ContentApplyConfiguration {
 	applyimpl.AppendBuilders(b, "items", &b.Tombstones.State, &b.Items, values)
 	return b
@@ -241,11 +237,7 @@ func (b *ContentApplyConfiguration) UnsetItems() *ContentApplyConfiguration {
 
 // EditItemsItem edits one item of items in place, creating it if absent.
 func (b *ContentApplyConfiguration) EditItemsItem(name string, edit func(*ItemApplyConfiguration)) *ContentApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "items")
-		return b
-	}
-	edit(applyimpl.Item(b, "items", name).(*ItemApplyConfiguration))
+	applyimpl.Edit(b, "items", edit, name)
 	return b
 }
 
@@ -256,6 +248,8 @@ func (b *ContentApplyConfiguration) UnsetItemsItem(name string) *ContentApplyCon
 }
 
 // WithPorts appends to ports.
+//
+//go:noinline
 func (b *ContentApplyConfiguration) WithPorts(values ...*PortApplyConfiguration) *ContentApplyConfiguration {
 	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
@@ -275,11 +269,7 @@ func (b *ContentApplyConfiguration) UnsetPorts() *ContentApplyConfiguration {
 
 // EditPortsItem edits one item of ports in place, creating it if absent.
 func (b *ContentApplyConfiguration) EditPortsItem(port int32, protocol string, edit func(*PortApplyConfiguration)) *ContentApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "ports")
-		return b
-	}
-	edit(applyimpl.Item(b, "ports", port, protocol).(*PortApplyConfiguration))
+	applyimpl.Edit(b, "ports", edit, port, protocol)
 	return b
 }
 
@@ -290,6 +280,8 @@ func (b *ContentApplyConfiguration) UnsetPortsItem(port int32, protocol string) 
 }
 
 // WithEngines appends to engines.
+//
+//go:noinline
 func (b *ContentApplyConfiguration) WithEngines(values ...*EngineApplyConfiguration) *ContentApplyConfiguration {
 	applyimpl.AppendBuilders(b, "engines", &b.Tombstones.State, &b.Engines, values)
 	return b
@@ -308,6 +300,8 @@ func (b *ContentApplyConfiguration) UnsetEngines() *ContentApplyConfiguration {
 }
 
 // WithShelves appends to shelves.
+//
+//go:noinline
 func (b *ContentApplyConfiguration) WithShelves(values ...*BoxApplyConfiguration) *ContentApplyConfiguration {
 	applyimpl.AppendBuilders(b, "shelves", &b.Tombstones.State, &b.Shelves, values)
 	return b
@@ -326,6 +320,8 @@ func (b *ContentApplyConfiguration) UnsetShelves() *ContentApplyConfiguration {
 }
 
 // WithRules appends to rules.
+//
+//go:noinline
 func (b *ContentApplyConfiguration) WithRules(values ...*RuleApplyConfiguration) *ContentApplyConfiguration {
 	applyimpl.AppendBuilders(b, "rules", &b.Tombstones.State, &b.Rules, values)
 	return b
@@ -345,11 +341,7 @@ func (b *ContentApplyConfiguration) UnsetRules() *ContentApplyConfiguration {
 
 // EditRulesItem edits one item of rules in place, creating it if absent.
 func (b *ContentApplyConfiguration) EditRulesItem(id int64, edit func(*RuleApplyConfiguration)) *ContentApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "rules")
-		return b
-	}
-	edit(applyimpl.Item(b, "rules", id).(*RuleApplyConfiguration))
+	applyimpl.Edit(b, "rules", edit, id)
 	return b
 }
 
@@ -360,6 +352,8 @@ func (b *ContentApplyConfiguration) UnsetRulesItem(id int64) *ContentApplyConfig
 }
 
 // WithGrants appends to grants.
+//
+//go:noinline
 func (b *ContentApplyConfiguration) WithGrants(values ...*GrantApplyConfiguration) *ContentApplyConfiguration {
 	applyimpl.AppendBuilders(b, "grants", &b.Tombstones.State, &b.Grants, values)
 	return b
@@ -379,7 +373,7 @@ func (b *ContentApplyConfiguration) UnsetGrants() *ContentApplyConfiguration {
 
 // WithSealed merges entries into sealed.
 func (b *ContentApplyConfiguration) WithSealed(entries map[string]string) *ContentApplyConfiguration {
-	applyimpl.Add(b, "sealed", entries)
+	applyimpl.AddStrings(b, "sealed", entries)
 	return b
 }
 
@@ -402,6 +396,8 @@ func (b *ContentApplyConfiguration) UnsetSealedKey(keys ...string) *ContentApply
 }
 
 // WithRekeyed appends to rekeyed.
+//
+//go:noinline
 func (b *ContentApplyConfiguration) WithRekeyed(values ...*ItemApplyConfiguration) *ContentApplyConfiguration {
 	applyimpl.AppendBuilders(b, "rekeyed", &b.Tombstones.State, &b.Rekeyed, values)
 	return b
@@ -421,11 +417,7 @@ func (b *ContentApplyConfiguration) UnsetRekeyed() *ContentApplyConfiguration {
 
 // EditRekeyedItem edits one item of rekeyed in place, creating it if absent.
 func (b *ContentApplyConfiguration) EditRekeyedItem(name string, edit func(*ItemApplyConfiguration)) *ContentApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "rekeyed")
-		return b
-	}
-	edit(applyimpl.Item(b, "rekeyed", name).(*ItemApplyConfiguration))
+	applyimpl.Edit(b, "rekeyed", edit, name)
 	return b
 }
 

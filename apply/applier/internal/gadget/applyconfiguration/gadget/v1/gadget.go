@@ -80,11 +80,7 @@ func (b *GadgetApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaAppl
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *GadgetApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *GadgetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -198,7 +194,7 @@ func (b *GadgetApplyConfiguration) UnsetDeletionGracePeriodSeconds() *GadgetAppl
 
 // WithLabels merges entries into metadata.labels.
 func (b *GadgetApplyConfiguration) WithLabels(entries map[string]string) *GadgetApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -222,7 +218,7 @@ func (b *GadgetApplyConfiguration) UnsetLabelsKey(keys ...string) *GadgetApplyCo
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *GadgetApplyConfiguration) WithAnnotations(entries map[string]string) *GadgetApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -264,11 +260,7 @@ func (b *GadgetApplyConfiguration) UnsetOwnerReferences() *GadgetApplyConfigurat
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *GadgetApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *GadgetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -311,11 +303,7 @@ func (b *GadgetApplyConfiguration) WithSpec(value *ContentApplyConfiguration) *G
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *GadgetApplyConfiguration) EditSpec(edit func(*ContentApplyConfiguration)) *GadgetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*ContentApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -334,11 +322,7 @@ func (b *GadgetApplyConfiguration) WithStatus(value *ContentApplyConfiguration) 
 
 // EditStatus edits status in place, creating it if absent.
 func (b *GadgetApplyConfiguration) EditStatus(edit func(*ContentApplyConfiguration)) *GadgetApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*ContentApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

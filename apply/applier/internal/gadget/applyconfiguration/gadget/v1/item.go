@@ -61,6 +61,8 @@ func (b *ItemApplyConfiguration) UnsetValue() *ItemApplyConfiguration {
 }
 
 // WithPorts appends to ports.
+//
+//go:noinline
 func (b *ItemApplyConfiguration) WithPorts(values ...*PortApplyConfiguration) *ItemApplyConfiguration {
 	applyimpl.AppendBuilders(b, "ports", &b.Tombstones.State, &b.Ports, values)
 	return b
@@ -80,11 +82,7 @@ func (b *ItemApplyConfiguration) UnsetPorts() *ItemApplyConfiguration {
 
 // EditPortsItem edits one item of ports in place, creating it if absent.
 func (b *ItemApplyConfiguration) EditPortsItem(port int32, protocol string, edit func(*PortApplyConfiguration)) *ItemApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "ports")
-		return b
-	}
-	edit(applyimpl.Item(b, "ports", port, protocol).(*PortApplyConfiguration))
+	applyimpl.Edit(b, "ports", edit, port, protocol)
 	return b
 }
 

@@ -75,11 +75,7 @@ func (b *CacheApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApply
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *CacheApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *CacheApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -193,7 +189,7 @@ func (b *CacheApplyConfiguration) UnsetDeletionGracePeriodSeconds() *CacheApplyC
 
 // WithLabels merges entries into metadata.labels.
 func (b *CacheApplyConfiguration) WithLabels(entries map[string]string) *CacheApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -217,7 +213,7 @@ func (b *CacheApplyConfiguration) UnsetLabelsKey(keys ...string) *CacheApplyConf
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *CacheApplyConfiguration) WithAnnotations(entries map[string]string) *CacheApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -259,11 +255,7 @@ func (b *CacheApplyConfiguration) UnsetOwnerReferences() *CacheApplyConfiguratio
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *CacheApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *CacheApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -306,11 +298,7 @@ func (b *CacheApplyConfiguration) WithSpec(value *CacheSpecApplyConfiguration) *
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *CacheApplyConfiguration) EditSpec(edit func(*CacheSpecApplyConfiguration)) *CacheApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*CacheSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 

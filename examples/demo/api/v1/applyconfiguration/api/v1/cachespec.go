@@ -62,11 +62,7 @@ func (b *CacheSpecApplyConfiguration) WithPassword(value *corev1ac.SecretKeySele
 
 // EditPassword edits password in place, creating it if absent.
 func (b *CacheSpecApplyConfiguration) EditPassword(edit func(*corev1ac.SecretKeySelectorApplyConfiguration)) *CacheSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "password")
-		return b
-	}
-	edit(applyimpl.Child(b, "password").(*corev1ac.SecretKeySelectorApplyConfiguration))
+	applyimpl.Edit(b, "password", edit)
 	return b
 }
 
@@ -77,6 +73,8 @@ func (b *CacheSpecApplyConfiguration) UnsetPassword() *CacheSpecApplyConfigurati
 }
 
 // WithEnv appends to env.
+//
+//go:noinline
 func (b *CacheSpecApplyConfiguration) WithEnv(values ...*corev1ac.EnvVarApplyConfiguration) *CacheSpecApplyConfiguration {
 	applyimpl.AppendBuilders(b, "env", &b.Tombstones.State, &b.Env, values)
 	return b
@@ -96,11 +94,7 @@ func (b *CacheSpecApplyConfiguration) UnsetEnv() *CacheSpecApplyConfiguration {
 
 // EditEnvItem edits one item of env in place, creating it if absent.
 func (b *CacheSpecApplyConfiguration) EditEnvItem(name string, edit func(*corev1ac.EnvVarApplyConfiguration)) *CacheSpecApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "env")
-		return b
-	}
-	edit(applyimpl.Item(b, "env", name).(*corev1ac.EnvVarApplyConfiguration))
+	applyimpl.Edit(b, "env", edit, name)
 	return b
 }
 

@@ -82,11 +82,7 @@ func (b *WebsiteApplyConfiguration) WithObjectMeta(value *metav1ac.ObjectMetaApp
 
 // EditObjectMeta edits metadata in place, creating it if absent.
 func (b *WebsiteApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApplyConfiguration)) *WebsiteApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata")
-		return b
-	}
-	edit(applyimpl.Child(b, "metadata").(*metav1ac.ObjectMetaApplyConfiguration))
+	applyimpl.Edit(b, "metadata", edit)
 	return b
 }
 
@@ -200,7 +196,7 @@ func (b *WebsiteApplyConfiguration) UnsetDeletionGracePeriodSeconds() *WebsiteAp
 
 // WithLabels merges entries into metadata.labels.
 func (b *WebsiteApplyConfiguration) WithLabels(entries map[string]string) *WebsiteApplyConfiguration {
-	applyimpl.Add(b, "metadata,labels", entries)
+	applyimpl.AddStrings(b, "metadata,labels", entries)
 	return b
 }
 
@@ -224,7 +220,7 @@ func (b *WebsiteApplyConfiguration) UnsetLabelsKey(keys ...string) *WebsiteApply
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *WebsiteApplyConfiguration) WithAnnotations(entries map[string]string) *WebsiteApplyConfiguration {
-	applyimpl.Add(b, "metadata,annotations", entries)
+	applyimpl.AddStrings(b, "metadata,annotations", entries)
 	return b
 }
 
@@ -266,11 +262,7 @@ func (b *WebsiteApplyConfiguration) UnsetOwnerReferences() *WebsiteApplyConfigur
 
 // EditOwnerReferencesItem edits one item of metadata.ownerReferences in place, creating it if absent.
 func (b *WebsiteApplyConfiguration) EditOwnerReferencesItem(uid types.UID, edit func(*metav1ac.OwnerReferenceApplyConfiguration)) *WebsiteApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "metadata,ownerReferences")
-		return b
-	}
-	edit(applyimpl.Item(b, "metadata,ownerReferences", uid).(*metav1ac.OwnerReferenceApplyConfiguration))
+	applyimpl.Edit(b, "metadata,ownerReferences", edit, uid)
 	return b
 }
 
@@ -313,11 +305,7 @@ func (b *WebsiteApplyConfiguration) WithSpec(value *WebsiteSpecApplyConfiguratio
 
 // EditSpec edits spec in place, creating it if absent.
 func (b *WebsiteApplyConfiguration) EditSpec(edit func(*WebsiteSpecApplyConfiguration)) *WebsiteApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "spec")
-		return b
-	}
-	edit(applyimpl.Child(b, "spec").(*WebsiteSpecApplyConfiguration))
+	applyimpl.Edit(b, "spec", edit)
 	return b
 }
 
@@ -336,11 +324,7 @@ func (b *WebsiteApplyConfiguration) WithStatus(value *WebsiteStatusApplyConfigur
 
 // EditStatus edits status in place, creating it if absent.
 func (b *WebsiteApplyConfiguration) EditStatus(edit func(*WebsiteStatusApplyConfiguration)) *WebsiteApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "status")
-		return b
-	}
-	edit(applyimpl.Child(b, "status").(*WebsiteStatusApplyConfiguration))
+	applyimpl.Edit(b, "status", edit)
 	return b
 }
 

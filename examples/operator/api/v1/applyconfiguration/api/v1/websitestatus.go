@@ -35,6 +35,8 @@ func WebsiteStatusFrom(obj *apiv1.WebsiteStatus) *WebsiteStatusApplyConfiguratio
 }
 
 // WithConditions appends to conditions.
+//
+//go:noinline
 func (b *WebsiteStatusApplyConfiguration) WithConditions(values ...*metav1ac.ConditionApplyConfiguration) *WebsiteStatusApplyConfiguration {
 	applyimpl.AppendBuilders(b, "conditions", &b.Tombstones.State, &b.Conditions, values)
 	return b
@@ -54,11 +56,7 @@ func (b *WebsiteStatusApplyConfiguration) UnsetConditions() *WebsiteStatusApplyC
 
 // EditConditionsItem edits one item of conditions in place, creating it if absent.
 func (b *WebsiteStatusApplyConfiguration) EditConditionsItem(keyType string, edit func(*metav1ac.ConditionApplyConfiguration)) *WebsiteStatusApplyConfiguration {
-	if edit == nil {
-		applyimpl.NilEdit(b, "conditions")
-		return b
-	}
-	edit(applyimpl.Item(b, "conditions", keyType).(*metav1ac.ConditionApplyConfiguration))
+	applyimpl.Edit(b, "conditions", edit, keyType)
 	return b
 }
 

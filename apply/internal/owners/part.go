@@ -1,4 +1,4 @@
-package builder
+package owners
 
 import (
 	"encoding/json"
@@ -6,13 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/applygen/applygen/apply/internal/owners"
 	"github.com/applygen/applygen/internal/schema"
 )
 
-// ownedPart returns the owned part of an unstructured value. It serves where the
-// builder keeps a value whole that the server takes apart.
-func ownedPart(value any, t *schema.Type, set *owners.Tree) any {
+// OwnedPart returns the part of an unstructured value that a field set names.
+func OwnedPart(value any, t *schema.Type, set *Tree) any {
 	// Only the schema tells an atomic value from one of which nothing but the
 	// presence is owned.
 	switch value := value.(type) {
@@ -22,8 +20,8 @@ func ownedPart(value any, t *schema.Type, set *owners.Tree) any {
 		}
 		kept := map[string]any{}
 		for name, entry := range value {
-			if child := set.Child(owners.FieldStep, name); child != nil {
-				kept[name] = ownedPart(entry, t.Child(name), child)
+			if child := set.Child(FieldStep, name); child != nil {
+				kept[name] = OwnedPart(entry, t.Child(name), child)
 			}
 		}
 		return kept
@@ -34,8 +32,8 @@ func ownedPart(value any, t *schema.Type, set *owners.Tree) any {
 		list, kept := keyedAsIn(set, t), []any{}
 		for _, item := range value {
 			id, _ := list.Identity(item) // a server names an item that lacks a key too
-			if child := set.Child(owners.ItemStep(list), id); child != nil {
-				kept = append(kept, withKeys(ownedPart(item, t.Item(), child), item, t))
+			if child := set.Child(ItemStep(list), id); child != nil {
+				kept = append(kept, withKeys(OwnedPart(item, t.Item(), child), item, t))
 			}
 		}
 		return kept
@@ -59,10 +57,10 @@ func withKeys(part, item any, list *schema.Type) any {
 
 // keyedAsIn returns a list's type with the keys that the steps of its field set
 // have. The server may know more of the list than its Go type says.
-func keyedAsIn(set *owners.Tree, list *schema.Type) *schema.Type {
+func keyedAsIn(set *Tree, list *schema.Type) *schema.Type {
 	var keys map[string]any
 	for _, child := range set.Below {
-		if id, ok := strings.CutPrefix(child.Step, owners.KeyStep); ok {
+		if id, ok := strings.CutPrefix(child.Step, KeyStep); ok {
 			_ = json.Unmarshal([]byte(id), &keys) // a malformed step matches no item
 		}
 	}

@@ -1,0 +1,43 @@
+package v1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// +genclient
+// +genclient:noStatus
+// +k8s:deepcopy-gen:interfaces=k8s.io/apimachinery/pkg/runtime.Object
+
+type Route struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec RouteSpec `json:"spec,omitempty"`
+}
+
+type RouteSpec struct {
+	// +listType=set
+	Hosts []string `json:"hosts,omitempty"`
+	// +listType=map
+	// +listMapKey=name
+	Rules []Rule `json:"rules,omitempty"`
+}
+
+type Rule struct {
+	Name    string            `json:"name"`
+	Prefix  string            `json:"prefix,omitempty"`
+	Headers map[string]string `json:"headers,omitempty"`
+	Retry   *Retry            `json:"retry,omitempty"`
+	// +listType=map
+	// +listMapKey=name
+	Backends []Backend `json:"backends,omitempty"`
+}
+
+type Retry struct {
+	Attempts *int32 `json:"attempts,omitempty"`
+	OnReset  bool   `json:"onReset,omitempty"`
+}
+
+type Backend struct {
+	Name   string `json:"name"`
+	Port   int32  `json:"port,omitempty"`
+	Weight *int32 `json:"weight,omitempty"`
+}
