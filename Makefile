@@ -9,7 +9,7 @@ LINTER := $(CURDIR)/bin/golangci-lint-$(LINTER_VERSION)
 each = set -e; for module in $(MODULES); do (cd $$module && $(1)); done
 adoption = go test ./test/adoption -v -vet=off -count=1 -timeout 60m
 
-.PHONY: demo fuzz test test-race test-1.30 test-crds test-versions test-newest test-migrations test-release pin vet lint verify generate bench
+.PHONY: demo fuzz test test-race test-1.30 test-1.37 simulate test-crds test-versions test-newest test-migrations test-release pin vet lint verify generate bench
 
 demo: ## Generate builders for a sample API and print a manifest
 	go generate -C examples ./demo/...
@@ -23,6 +23,12 @@ test-race: ## Run the applier's concurrency tests under the race detector
 
 test-1.30: ## Run the tests that need a server on Kubernetes 1.30.3
 	export KUBEBUILDER_ASSETS && KUBEBUILDER_ASSETS=$$(hack/test-server.sh 1.30.3) && go test -vet=off ./apply/... && go test -C examples -vet=off ./...
+
+test-1.37: ## The same on Kubernetes 1.37.2, which is built from source
+	export KUBEBUILDER_ASSETS && KUBEBUILDER_ASSETS=$$(hack/build-server.sh 1.37.2) && go test -vet=off ./apply/... && go test -C examples -vet=off ./...
+
+simulate: ## Simulate 100,000 runs of the protocol under faults, and replay 500 on a real server
+	go test -vet=off -v -timeout 2h ./apply/applier/internal/simulation -runs 100000 -replays 500
 
 test-crds: ## Generate from the CRDs of more projects than make test does
 	go test -C test/realapis -vet=off -timeout 20m -run RealCRDs . -more-crds

@@ -87,7 +87,9 @@ func mayBeOfKind(target Target, obj metav1.Object) bool {
 
 // deliver completes a result, and stores it where the option Into says.
 func deliver(result *decide.Result, target Target, o options) error {
-	if result.Object == nil {
+	if result.Object == nil && o.cached == nil {
+		return nil
+	} else if result.Object == nil {
 		// The caller's own object must not be handed back.
 		result.Object = &unstructured.Unstructured{}
 		if err := convert(o.cached, &result.Object.Object); err != nil || result.Object.Object == nil {

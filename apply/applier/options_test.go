@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -176,4 +177,40 @@ func TestGenerateName(t *testing.T) {
 	t.Parallel()
 	_, err := newApplier(t, "m").Apply(t.Context(), corev1ac.ConfigMap("", namespace).WithGenerateName("c-"))
 	absent(t, configMap).wantError(err, "an apply needs a name")
+}
+
+func TestFinalizers(t *testing.T) {
+	t.Parallel()
+	const finalizer = "a.io/mine"
+	s := existing(t, configMap)
+	a, log := logging(t, "m")
+	var obj corev1.ConfigMap
+	s.mustApply("m", `data: {a: a}`, applier.Into(&obj))
+	obj.TypeMeta = metav1.TypeMeta{}
+	s.update("other", `metadata: {finalizers: [a.io/other]}`)
+	s.check(a.AddFinalizer(t.Context(), &obj, finalizer))
+	s.check(a.AddFinalizer(t.Context(), &obj, finalizer))
+	s.wantRequests(log.take(), "get", "patch")
+	s.mustApply("m", `data: {a: a}`, applier.Adopt("m"))
+	s.want("metadata.finalizers", `[a.io/other, a.io/mine]`)
+
+	s.delete()
+	stale := obj.DeepCopy()
+	s.wantError(a.AddFinalizer(t.Context(), &obj, "a.io/late"), "being deleted")
+	s.check(racing(t, "m", 2, func() { s.update("other", `data: {r: r}`) }).RemoveFinalizer(t.Context(), &obj, finalizer))
+	s.wantEqual("the object's finalizers", []string{"a.io/other"}, obj.Finalizers)
+	s.want("data", `{base: b, a: a, r: r}`)
+	s.wantOwned("m", ".data.a")
+
+	s.update("other", `metadata: {finalizers: null}`)
+	s.check(a.RemoveFinalizer(t.Context(), stale, finalizer))
+	if err := a.AddFinalizer(t.Context(), &obj, finalizer); !apierrors.IsNotFound(err) {
+		t.Errorf("got %v, want NotFound", err)
+	}
+	s.wantAbsent()
+
+	// A successor's finalizer is not ours to remove.
+	successor := s.mustApply("other", `metadata: {finalizers: [a.io/mine]}`)
+	s.check(a.RemoveFinalizer(t.Context(), stale, finalizer))
+	s.wantUnwritten(successor)
 }

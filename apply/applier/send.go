@@ -19,7 +19,7 @@ import (
 
 type waryKey struct {
 	Target
-	subresource string
+	manager, subresource string
 }
 
 // execute sends what a call asks for, and hands over its result.
@@ -31,14 +31,14 @@ func (a *Applier) execute(ctx context.Context, call decide.Call, o options) (res
 	if err := checkInto(target, o.into); err != nil {
 		return result, err
 	}
-	key := waryKey{target, call.Goal.Subresource}
+	key := waryKey{target, call.Goal.Manager, call.Goal.Subresource}
 	_, call.Wary = a.wary.Get(key)
 	call.DryRun, call.Missing, call.NeedsOutcome = o.dryRun, o.looked && o.cached == nil, o.report != nil
 
 	var cleanupCtx context.Context
 	for e := range call.Exchanges(&result) {
 		if !e.Cleanup {
-			e.Object, e.Err = a.send(ctx, target, e)
+			e.Object, e.Err = a.send(ctx, call.Goal, e)
 			continue
 		}
 		if cleanupCtx == nil {
@@ -46,7 +46,7 @@ func (a *Applier) execute(ctx context.Context, call decide.Call, o options) (res
 			cleanupCtx, cancel = outliving(ctx)
 			defer cancel()
 		}
-		e.Object, e.Err = a.send(cleanupCtx, target, e)
+		e.Object, e.Err = a.send(cleanupCtx, call.Goal, e)
 	}
 
 	if result.Wary {
@@ -79,7 +79,8 @@ func publicError(err error) error {
 	}
 }
 
-func (a *Applier) send(ctx context.Context, target Target, e *decide.Exchange) (*unstructured.Unstructured, error) {
+func (a *Applier) send(ctx context.Context, goal *decide.Goal, e *decide.Exchange) (*unstructured.Unstructured, error) {
+	target := targetOf(goal)
 	target.Kind = schema.FromAPIVersionAndKind(e.APIVersion, target.Kind.Kind)
 	var dryRun []string
 	if e.DryRun {
@@ -89,7 +90,7 @@ func (a *Applier) send(ctx context.Context, target Target, e *decide.Exchange) (
 	case decide.Get:
 		return a.client.Get(ctx, target)
 	case decide.Patch:
-		opts := metav1.PatchOptions{FieldManager: a.manager, DryRun: dryRun}
+		opts := metav1.PatchOptions{FieldManager: goal.Manager, DryRun: dryRun}
 		if e.PatchType == types.ApplyPatchType {
 			opts.Force = &e.Force
 		}
@@ -116,7 +117,7 @@ func (a *Applier) send(ctx context.Context, target Target, e *decide.Exchange) (
 	if err := obj.UnmarshalJSON(e.Body); err != nil {
 		return nil, err
 	}
-	return nil, client.Create(ctx, target, obj, metav1.CreateOptions{FieldManager: a.manager, DryRun: dryRun})
+	return nil, client.Create(ctx, target, obj, metav1.CreateOptions{FieldManager: goal.Manager, DryRun: dryRun})
 }
 
 // pause lets twelve attempts take about two seconds.

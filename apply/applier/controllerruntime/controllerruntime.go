@@ -8,6 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -62,6 +64,10 @@ func (a adapter) Delete(ctx context.Context, target applier.Target, opts metav1.
 }
 
 func (a adapter) RESTMapper() meta.RESTMapper { return a.client.RESTMapper() }
+
+func (a adapter) GroupVersionKindFor(obj runtime.Object) (schema.GroupVersionKind, error) {
+	return a.client.GroupVersionKindFor(obj)
+}
 
 func objectFor(target applier.Target) *unstructured.Unstructured {
 	obj := &unstructured.Unstructured{}

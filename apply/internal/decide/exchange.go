@@ -70,6 +70,8 @@ type Call struct {
 	NeedsOutcome, NeedsChanges bool
 	// Approved, if it is set, is all that the call may do.
 	Approved *Approval
+	// Finalizer, if it is set, is all that the goal is about.
+	Finalizer *Finalizer
 	// Wary says that the last call for this object failed after a claim. This one
 	// then reads first, and rehearses before it claims.
 	Wary bool
@@ -77,7 +79,8 @@ type Call struct {
 
 // Result is what a call came to.
 type Result struct {
-	// Object is nil after an error, and if Cached was found to be right already.
+	// Object is nil after an error, if Cached was found to be right already, and if a
+	// finalizer's object has gone.
 	Object  *unstructured.Unstructured
 	Outcome Outcome
 	// Plan is set if the call NeedsChanges.

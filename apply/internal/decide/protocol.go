@@ -33,6 +33,10 @@ func (c Call) run(exchange func(*Exchange)) (result Result) {
 		return Result{Outcome: Unchanged}
 	}
 	r := &run{Call: c, required: g.precondition(), server: server{goal: g, exchange: exchange, apiVersion: g.apiVersion, dryRun: c.DryRun, force: g.Force}}
+	if c.Finalizer != nil {
+		result.Object, result.Err = c.Finalizer.reach(r.server)
+		return result
+	}
 	if c.Cached != nil && c.Cached.Meta.GetDeletionTimestamp() != nil && r.required.uid == "" && !g.Recreate {
 		r.required.uid = c.Cached.Meta.GetUID() // what is being deleted must not come back
 	}
