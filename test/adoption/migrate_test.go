@@ -7,6 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	"sigs.k8s.io/yaml"
+
 	"github.com/applygen/applygen/internal/testmodule"
 )
 
@@ -54,7 +57,8 @@ func TestMigrateFromKubeCodegen(t *testing.T) {
 	t.Log(shell(t, m.Dir, "go build ./...; go vet ./...; go test ./api/... ./client-go/... ./cmd/... ./pkg/... | grep -v 'no test files'"))
 }
 
-// Flux runs controller-gen for CRDs and deep copies, so its builders are made here first.
+// Flux runs controller-gen for CRDs and deep copies, so its builders are made here
+// first. They do not compile, so the caller's output is compared with a manifest.
 func TestMigrateFromControllerGen(t *testing.T) {
 	publish(t)
 	compileQuickly(t)
@@ -62,7 +66,7 @@ func TestMigrateFromControllerGen(t *testing.T) {
 	m.Write("v1/doc.go", strings.Replace(m.Read("v1/doc.go"), "package v1\n", "// +kubebuilder:ac:generate=true\npackage v1\n", 1))
 	shell(t, m.Dir, "go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.20.1 applyconfiguration paths=./v1")
 	check(t, os.CopyFS(m.Path("caller"), os.DirFS("testdata/fluxcaller")))
-	want := shell(t, m.Dir, "go mod tidy; go run ./caller")
+	m.Go("mod", "tidy")
 	before := requirements(t, m)
 
 	shell(t, m.Dir, documented(t, migrating, "# Migrating")[0])
@@ -70,8 +74,11 @@ func TestMigrateFromControllerGen(t *testing.T) {
 
 	requireNoUpgrade(t, m, before)
 	requireOurBuilders(t, m, "v1/applyconfiguration")
-	if got := shell(t, m.Dir, "go run ./caller"); got != want {
-		t.Errorf("the caller prints\n%s\nand with controller-gen's builders\n%s", got, want)
+	var got, want any
+	check(t, yaml.Unmarshal([]byte(shell(t, m.Dir, "go run ./caller")), &got))
+	check(t, yaml.Unmarshal([]byte(m.Read("caller/want.yaml")), &want))
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("the caller's manifest (-want +got):\n%s", diff)
 	}
 	t.Log(shell(t, m.Dir, "go build ./...; go vet ./...; go test ./... | grep -v 'no test files'"))
 }
