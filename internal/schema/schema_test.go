@@ -72,7 +72,7 @@ func FuzzSchemaText(f *testing.F) {
 		for name := range s.index() {
 			definition := s.Lookup(name)
 			visit(definition, map[*Type]bool{})
-			if _, err := definition.Parseable().FromUnstructured(map[string]any{"items": []any{map[string]any{}}}); err == nil && !definition.Object && definition.Scalar == "" && definition.Items == nil {
+			if _, err := s.Parser().Type(name).FromUnstructured(map[string]any{"items": []any{map[string]any{}}}); err == nil && !definition.Object && definition.Scalar == "" && definition.Items == nil {
 				t.Errorf("the empty definition %q allows a value", name)
 			}
 		}

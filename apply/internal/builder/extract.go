@@ -44,7 +44,7 @@ func extract(
 	if err != nil {
 		return fmt.Errorf("extracting %s %q: %w", root.topology.Kind, metadata.Name, err)
 	}
-	x := extractor{converter: converter{keepZeroStructs: root.topology.BuiltIn}}
+	x := extractor{converter: converter{walk: walk{path: make([]step, 0, 12)}, keepZeroStructs: root.topology.BuiltIn}}
 	if set := x.entry(entries, manager, subresource, root.topology); set != nil {
 		copyOwned(&x, set)
 	}
@@ -75,6 +75,7 @@ type extractor struct {
 	// otherVersion is the entry's apiVersion, if that is not the builder's.
 	otherVersion string
 	identity     []byte
+	spare        spareScalars
 }
 
 // entry returns the field set of a manager's Apply entry, or nil.
@@ -114,6 +115,16 @@ func (x *extractor) part(dst reflect.Value, to *shape, src reflect.Value, from *
 	switch {
 	case target.kind == kindBuilder:
 		found = x.fields(value, target, src, from, t, set)
+	case target.typ == reflect.TypeFor[map[string]string]() && from.typ == target.typ:
+		live, _ := stringMap(src)
+		owned := make(map[string]string, min(len(live), len(set.Below)))
+		for key, text := range live {
+			if set.Child(owners.FieldStep, key) != nil {
+				owned[key] = text
+			}
+		}
+		value.Set(reflect.ValueOf(owned))
+		found = len(owned) > 0
 	case target.kind == kindMap:
 		value.Set(reflect.MakeMap(target.typ))
 		x.eachEntry(value, src, func(key string, into, entry reflect.Value) bool {
@@ -147,6 +158,10 @@ func (x *extractor) fields(dst reflect.Value, to *shape, src reflect.Value, from
 		child := &set.Below[i]
 		name := strings.TrimPrefix(child.Step, owners.FieldStep)
 		f, target := from.byName[name], to.byName[name]
+		if f != nil && target != nil && x.copyScalar(dst, target, fieldAt(src, f.Index), f.shape.get()) {
+			found = true
+			continue
+		}
 		x.pushField(name)
 		switch {
 		case f == nil && x.otherVersion != "":
@@ -164,6 +179,18 @@ func (x *extractor) fields(dst reflect.Value, to *shape, src reflect.Value, from
 		x.pop()
 	}
 	return found
+}
+
+// copyScalar fills a field if that needs no step in the path, as most do not.
+func (x *extractor) copyScalar(dst reflect.Value, target *field, src reflect.Value, from *shape) bool {
+	if !target.word.isScalar() {
+		return false
+	}
+	if src, from = from.follow(src); from.plain != target.word.target || !src.IsValid() {
+		return false
+	}
+	target.word.at(recordOf(dst)).pointTo(x.spare.copy(recordOf(addressable(src)), from.plain))
+	return true
 }
 
 func (x *extractor) ownedItems(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *schema.Type, set *owners.Tree) bool {

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"reflect"
 
-	"github.com/applygen/applygen/apply/internal/treap"
+	"github.com/applygen/applygen/apply/internal/trie"
 )
 
 // State holds what a builder says that its fields cannot: tombstones, nulls,
@@ -73,7 +73,7 @@ type mark struct {
 	Verb  verb
 	Fault string
 	// Below is keyed by field name, map key, or the identity of a list item.
-	Below *treap.Map[mark]
+	Below *trie.Map[mark]
 }
 
 func (m *mark) verb() verb {
@@ -86,7 +86,7 @@ func (m *mark) verb() verb {
 // below yields the children, sorted by step.
 func (m *mark) below(yield func(step string, child *mark) bool) {
 	if m != nil {
-		m.Below.Each(yield)
+		m.Below.Sorted(yield)
 	}
 }
 

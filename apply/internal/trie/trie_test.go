@@ -1,4 +1,4 @@
-package treap
+package trie
 
 import (
 	"maps"
@@ -29,7 +29,7 @@ func TestEveryVersionEqualsAMapBuiltInOrder(t *testing.T) {
 				t.Fatalf("version %d has another value for %s", i, key)
 			}
 		}
-		got.Each(func(key string, _ *int) bool { yielded = append(yielded, key); return true })
+		got.Sorted(func(key string, _ *int) bool { yielded = append(yielded, key); return true })
 		if !reflect.DeepEqual(want, got) || !slices.Equal(keys, yielded) {
 			t.Fatalf("version %d has the keys %v, want %v in the same form", i, yielded, keys)
 		}
