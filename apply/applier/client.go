@@ -42,6 +42,12 @@ type Recreator interface {
 	Delete(ctx context.Context, target Target, opts metav1.DeleteOptions) error
 }
 
+// Describer is a Client that can fetch the server's schemas, for manifests.
+type Describer interface {
+	// OpenAPI returns the JSON at /openapi/v3, or at a URL that is listed there.
+	OpenAPI(ctx context.Context, path string) ([]byte, error)
+}
+
 // mapped is a Client that can tell which API versions are served.
 type mapped interface{ RESTMapper() meta.RESTMapper }
 
@@ -88,12 +94,7 @@ func (c dynamicClient) Delete(ctx context.Context, target Target, opts metav1.De
 func (c dynamicClient) RESTMapper() meta.RESTMapper { return c.mapper }
 
 func (c dynamicClient) resource(ctx context.Context, target Target) (dynamic.ResourceInterface, error) {
-	mapping, err := mappingOf(ctx, c.mapper, target.Kind)
-	if resettable, ok := c.mapper.(meta.ResettableRESTMapper); ok && meta.IsNoMatchError(err) {
-		// The kind may have been installed since the last discovery.
-		resettable.Reset()
-		mapping, err = mappingOf(ctx, c.mapper, target.Kind)
-	}
+	mapping, err := currentMappingOf(ctx, c.mapper, target.Kind)
 	switch {
 	case err != nil:
 		return nil, err
@@ -103,6 +104,16 @@ func (c dynamicClient) resource(ctx context.Context, target Target) (dynamic.Res
 		return nil, fmt.Errorf("a %s needs a namespace", target.Kind.Kind)
 	}
 	return c.client.Resource(mapping.Resource).Namespace(target.Namespace), nil
+}
+
+// currentMappingOf also finds a kind that was installed since the last discovery.
+func currentMappingOf(ctx context.Context, mapper meta.RESTMapper, kind schema.GroupVersionKind) (*meta.RESTMapping, error) {
+	mapping, err := mappingOf(ctx, mapper, kind)
+	if resettable, ok := mapper.(meta.ResettableRESTMapper); ok && meta.IsNoMatchError(err) {
+		resettable.Reset()
+		return mappingOf(ctx, mapper, kind)
+	}
+	return mapping, err
 }
 
 // mappingOf returns when the context ends, which a mapper that is busy with

@@ -17,16 +17,30 @@ import (
 	"github.com/applygen/applygen/apply/internal/decide"
 	"github.com/applygen/applygen/apply/internal/govalue"
 	"github.com/applygen/applygen/apply/internal/intent"
+	"github.com/applygen/applygen/apply/internal/manifest"
 )
 
 // This file converts between the caller's Go values and package decide's.
 
-func goalOf(cfg runtime.ApplyConfiguration, o decide.Options) (*decide.Goal, error) {
+// intentOf asks no server, so it takes the likely schema for a manifest that has none.
+func intentOf(cfg runtime.ApplyConfiguration, subresource string) (intent.Intent, error) {
+	switch m, err := manifest.Of(cfg); {
+	case err != nil:
+		return intent.Intent{}, err
+	case m != nil && m.Type() != nil:
+		return m.Intent(m.Type(), manifest.Through(subresource))
+	case m != nil:
+		return m.LikelyIntent(manifest.Through(subresource))
+	}
 	parts, err := builder.Split(cfg)
 	if err != nil {
-		return nil, err
+		return intent.Intent{}, err
 	}
-	in, err := intent.FromJSON(parts.Body, parts.Tombstones, parts.Topology)
+	return intent.FromJSON(parts.Body, parts.Tombstones, parts.Topology)
+}
+
+func goalOf(cfg runtime.ApplyConfiguration, o decide.Options) (*decide.Goal, error) {
+	in, err := intentOf(cfg, o.Subresource)
 	if err != nil {
 		return nil, err
 	}

@@ -14,14 +14,20 @@ import (
 
 	"github.com/applygen/applygen/apply"
 	"github.com/applygen/applygen/apply/internal/decide"
+	"github.com/applygen/applygen/apply/internal/manifest"
 )
 
 // Plan is an apply that has been worked out and not yet sent. It can be printed,
 // saved as JSON and carried out with ApplyPlan. It never changes.
 type Plan struct {
-	goal *decide.Goal
-	// manifest has the tombstones inline.
+	target  Target
+	options decide.Options
+	unheld  []string
+	// manifest has the tombstones inline, or in their annotation.
 	manifest []byte
+	// goal is nil for a kind that has no builder. Its schema is the server's at the
+	// time when the plan is carried out.
+	goal     *decide.Goal
 	approval decide.Approval
 }
 
@@ -61,14 +67,14 @@ type Change struct {
 	Displaces []Owner `json:"displaces,omitempty"`
 }
 
-func (p *Plan) isEmpty() bool { return p == nil || p.goal == nil }
+func (p *Plan) isEmpty() bool { return p == nil || p.manifest == nil }
 
 // Target returns the object that the plan is for.
 func (p *Plan) Target() Target {
 	if p.isEmpty() {
 		return Target{}
 	}
-	return targetOf(p.goal)
+	return p.target
 }
 
 // Creates reports whether the object did not exist when the plan was made.
@@ -83,7 +89,7 @@ func (p *Plan) Unheld() []string {
 	if p.isEmpty() {
 		return nil
 	}
-	return p.goal.Unheld()
+	return slices.Clone(p.unheld)
 }
 
 // Changes returns the changes, sorted by path. A Secret's values are not masked.
@@ -119,16 +125,23 @@ func (a *Applier) plan(ctx context.Context, cfg runtime.ApplyConfiguration, subr
 		return nil, err
 	}
 	o.Manager, o.Subresource, o.dryRun, o.cached, o.looked = a.manager, subresource, true, nil, false
-	p := &Plan{}
-	if p.goal, err = goalOf(cfg, o.Options); err != nil {
-		return nil, err
-	}
-	if p.manifest, err = apply.Marshal(cfg); err != nil {
-		return nil, err
-	}
-	result, err := a.execute(ctx, decide.Call{Goal: p.goal, NeedsChanges: true}, o)
+	said, err := a.read(ctx, cfg, o)
 	if err != nil {
 		return nil, err
+	}
+	p := &Plan{target: targetOf(said.goal), options: o.Options, unheld: said.goal.Unheld()}
+	if said.manifest == nil {
+		p.goal = said.goal
+		p.manifest, err = apply.Marshal(cfg)
+	} else {
+		p.manifest, err = said.manifest.Settled(manifest.Through(subresource))
+	}
+	if err != nil {
+		return nil, err
+	}
+	result, err := a.execute(ctx, decide.Call{Goal: said.goal, NeedsChanges: true}, o)
+	if err != nil {
+		return nil, said.locate(err)
 	}
 	p.approval = result.Plan
 	return p, nil
@@ -142,8 +155,8 @@ func (a *Applier) ApplyPlan(ctx context.Context, plan *Plan, opts ...Option) (*u
 	if plan.isEmpty() {
 		return nil, errors.New("the plan is empty; make it with Plan or UnmarshalPlan")
 	}
-	if plan.goal.Manager != a.manager {
-		return nil, fmt.Errorf("the plan is for the manager %q, not %q", plan.goal.Manager, a.manager)
+	if plan.options.Manager != a.manager {
+		return nil, fmt.Errorf("the plan is for the manager %q, not %q", plan.options.Manager, a.manager)
 	}
 	o, err := collect(opts)
 	if err != nil {
@@ -152,7 +165,17 @@ func (a *Applier) ApplyPlan(ctx context.Context, plan *Plan, opts ...Option) (*u
 	if !reflect.ValueOf(o.Options).IsZero() || o.cached != nil {
 		return nil, errors.New("a plan takes only the options Into, Report and DryRun; the others would change what was approved")
 	}
-	result, err := a.execute(ctx, decide.Call{Goal: plan.goal, Approved: &plan.approval}, o)
+	said := reading{goal: plan.goal}
+	if said.goal == nil {
+		m, err := manifest.Parse(plan.manifest)
+		if err != nil {
+			return nil, err
+		}
+		if said, err = a.read(ctx, m, options{Options: plan.options}); err != nil {
+			return nil, fmt.Errorf("%s: %w", plan.target, err)
+		}
+	}
+	result, err := a.execute(ctx, decide.Call{Goal: said.goal, Approved: &plan.approval}, o)
 	return result.Object, err
 }
 

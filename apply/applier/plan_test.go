@@ -287,7 +287,7 @@ func TestPlanMisuse(t *testing.T) {
 		{`"version":1`, `"version":2`, "it has version 2"},
 		{`"manager":"m"`, `"manager":"m","approved":true`, `unknown field "approved"`},
 		{`"action":"add"`, `"action":"copy"`, `unknown action "copy"`},
-		{`"kind":"ConfigMap"`, `"kind":"Other"`, `no builder for the kind "Other"`},
+		{`"kind":"ConfigMap"`, `"kind":""`, `its manifest: .kind: this is missing`},
 		{`"data":`, `"date":`, ".date"},
 		{`}]}`, ``, "unexpected end"},
 	} {

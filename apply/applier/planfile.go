@@ -13,6 +13,7 @@ import (
 
 	"github.com/applygen/applygen/apply"
 	"github.com/applygen/applygen/apply/internal/decide"
+	"github.com/applygen/applygen/apply/internal/manifest"
 )
 
 // planVersion changes when a key changes its meaning. A new key needs no new
@@ -42,16 +43,17 @@ func (p *Plan) MarshalJSON() ([]byte, error) {
 	if p.isEmpty() {
 		return nil, errors.New("the plan is empty")
 	}
-	g := p.goal
+	g := p.options
 	return json.Marshal(planFile{
 		Version: planVersion, Manager: g.Manager, Subresource: g.Subresource, Force: g.Force, NoHold: g.Holding == decide.HoldNone,
-		Adopt: g.Adopt, Release: g.Release, Recreate: p.Recreates(), Unheld: g.Unheld(),
+		Adopt: g.Adopt, Release: g.Release, Recreate: p.Recreates(), Unheld: p.unheld,
 		UID: p.approval.UID, Manifest: p.manifest, Changes: append([]Change{}, p.Changes()...),
 	})
 }
 
 // UnmarshalPlan reads a saved plan. ForKind returns an empty builder for a kind,
-// or nil; the generated function of that name is one.
+// or nil; the generated function of that name is one. If it is nil or returns nil,
+// the plan is carried out with the server's schema, as for an apply.Manifest.
 func UnmarshalPlan(data []byte, forKind func(schema.GroupVersionKind) any) (*Plan, error) {
 	plan, err := unmarshalPlan(data, forKind)
 	if err != nil {
@@ -73,17 +75,22 @@ func unmarshalPlan(data []byte, forKind func(schema.GroupVersionKind) any) (*Pla
 	if forKind != nil {
 		cfg, _ = forKind(typeMeta.GroupVersionKind()).(runtime.ApplyConfiguration)
 	}
-	if cfg == nil {
-		return nil, fmt.Errorf("there is no builder for the kind %q of %q", typeMeta.Kind, typeMeta.APIVersion)
+	p := &Plan{options: file.options(), unheld: file.Unheld, manifest: file.Manifest, approval: file.approval()}
+	// A builder cannot read tombstones from their annotation, where a manifest's are saved.
+	if m, err := manifest.Parse(file.Manifest); cfg == nil && err != nil {
+		return nil, fmt.Errorf("its manifest: %w", err)
+	} else if err == nil && (cfg == nil || m.ListsTombstones()) {
+		p.target = Target{Kind: m.Kind(), Namespace: m.Namespace(), Name: m.Name()}
+		return p, nil
 	}
 	if err := apply.Unmarshal(file.Manifest, cfg); err != nil {
 		return nil, fmt.Errorf("its manifest: %w", err)
 	}
-	goal, err := goalOf(cfg, file.options())
-	if err != nil {
+	if p.goal, err = goalOf(cfg, p.options); err != nil {
 		return nil, err
 	}
-	return &Plan{goal: goal, manifest: file.Manifest, approval: file.approval()}, nil
+	p.target = targetOf(p.goal)
+	return p, nil
 }
 
 func (f planFile) options() decide.Options {

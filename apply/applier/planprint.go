@@ -26,7 +26,7 @@ func (p *Plan) String() string {
 	}
 	var out strings.Builder
 	line := func(format string, args ...any) { out.WriteString(printable(fmt.Sprintf(format, args...)) + "\n") }
-	line("%s %s as %q", p.verb(), p.Target(), p.goal.Manager)
+	line("%s %s as %q", p.verb(), p.Target(), p.options.Manager)
 	changes := p.Changes()
 	if len(changes) == 0 {
 		line("  no changes")
@@ -53,8 +53,8 @@ func (p *Plan) verb() string {
 		return "create"
 	case p.Recreates():
 		return "delete and create"
-	case p.goal.Subresource != "":
-		return "update the " + p.goal.Subresource + " of"
+	case p.options.Subresource != "":
+		return "update the " + p.options.Subresource + " of"
 	default:
 		return "update"
 	}
@@ -62,7 +62,7 @@ func (p *Plan) verb() string {
 
 func (p *Plan) describe(c Change) string {
 	old, next := showValue(c.Old), showValue(c.New)
-	if slices.ContainsFunc(builtin.Of(p.goal.Kind.GroupKind()).Confidential, func(start string) bool { return strings.HasPrefix(c.Path, start) }) {
+	if slices.ContainsFunc(builtin.Of(p.target.Kind.GroupKind()).Confidential, func(start string) bool { return strings.HasPrefix(c.Path, start) }) {
 		old, next = "(secret)", "(secret)"
 	} else if lines := lineDiff(c.Old, c.New); lines != "" {
 		return ":\n" + lines

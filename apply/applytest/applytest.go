@@ -5,7 +5,8 @@
 // apply.Validate equals nothing, not even itself.
 //
 // It knows which lists are keyed in applygen's builders and in client-go's. In
-// other generators' builders it knows only those of an object's metadata.
+// other generators' builders, and in an apply.Manifest of a custom kind, it knows
+// only those of an object's metadata.
 //
 // Paths look like this:
 //
@@ -25,6 +26,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/applygen/applygen/apply"
 	"github.com/applygen/applygen/apply/internal/builder"
 )
 
@@ -67,7 +69,7 @@ func Transform(ignore ...string) cmp.Option {
 	atBuilder := func(path cmp.Path) bool {
 		// Leave pointers to go-cmp, so that nil equals nil.
 		t := path.Last().Type()
-		return t != nil && t.Kind() == reflect.Struct && builder.IsBuilder(t)
+		return t != nil && t.Kind() == reflect.Struct && (builder.IsBuilder(t) || t == reflect.TypeFor[apply.Manifest]())
 	}
 	return cmp.FilterPath(atBuilder, cmp.Transformer("applytest.Transform", func(cfg any) any {
 		values, err := flatten(cfg, ignore, cfg)

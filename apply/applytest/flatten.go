@@ -19,17 +19,17 @@ import (
 // tombstone is not JSON, so it equals no value.
 const tombstone = "<unset>"
 
-// manifest maps the path of each scalar, empty container and tombstone to its
+// leaves maps the path of each scalar, empty container and tombstone to its
 // JSON.
-type manifest map[string]string
+type leaves map[string]string
 
 type flattener struct {
-	values manifest
+	values leaves
 	ignore []string
 }
 
 // flatten reads cfg with what is known of all the builders that are compared.
-func flatten(cfg any, ignore []string, compared ...any) (manifest, error) {
+func flatten(cfg any, ignore []string, compared ...any) (leaves, error) {
 	text, err := apply.Marshal(cfg)
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func flatten(cfg any, ignore []string, compared ...any) (manifest, error) {
 	}
 	// Each path also counts as it was typed, since Diff has a spelling for a
 	// repeated item, and a path that names nothing ignores nothing.
-	f := flattener{values: manifest{}, ignore: slices.Clone(ignore)}
+	f := flattener{values: leaves{}, ignore: slices.Clone(ignore)}
 	for _, text := range ignore {
 		path, err := paths.Parse(text, t)
 		if err != nil {

@@ -1,35 +1,14 @@
 package applytest
 
 import (
-	"fmt"
 	"reflect"
 	"strings"
-	"sync"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/client-go/applyconfigurations"
-	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/applygen/applygen/apply/internal/builder"
+	"github.com/applygen/applygen/apply/internal/clientschema"
+	"github.com/applygen/applygen/apply/internal/manifest"
 	"github.com/applygen/applygen/internal/schema"
 )
-
-// builtIn is client-go's description of k8s.io/api, so it fits the user's version.
-var builtIn = sync.OnceValues(clientGoSchema)
-
-func clientGoSchema() (*schema.Schema, error) {
-	anyKind := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "ConfigMap"}}
-	value, err := applyconfigurations.NewTypeConverter(scheme.Scheme).ObjectToTyped(anyKind)
-	if err != nil {
-		return nil, err
-	}
-	definitions, err := schema.FromTypeDefs(value.Schema().Types)
-	if err != nil {
-		return nil, err
-	}
-	text, err := schema.Format(definitions)
-	return &schema.Schema{Text: text}, err
-}
 
 const (
 	clientGoBuilders = "k8s.io/client-go/applyconfigurations/"
@@ -43,9 +22,14 @@ func topologyOf(cfgs ...any) (*schema.Type, error) {
 			return t, nil
 		}
 	}
-	known, err := builtIn()
+	for _, cfg := range cfgs {
+		if m, _ := manifest.Of(cfg); m != nil {
+			return m.LikelyType(), nil
+		}
+	}
+	known, err := clientschema.Load()
 	if err != nil {
-		return nil, fmt.Errorf("reading client-go's schema: %w", err)
+		return nil, err
 	}
 	for _, cfg := range cfgs {
 		if t := known.Lookup(clientGoName(reflect.TypeOf(cfg))); t != nil {

@@ -12,6 +12,9 @@ const (
 	// Member is the marker as a member of a JSON object.
 	Member = `"` + Key + `":"` + Unset + `"`
 
+	// Annotation lists a manifest's tombstones as paths, one a line. It is never sent.
+	Annotation = "applygen/unset"
+
 	// Undeclared is the JSON name of a builder's map of the properties that its
 	// schema allows but does not declare. The entries are encoded in its place.
 	Undeclared = "k8s_io__undeclared"

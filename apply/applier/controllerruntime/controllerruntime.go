@@ -20,11 +20,21 @@ import (
 //
 // The reader must not be backed by a cache, which may be stale or may have
 // stripped managedFields. With a manager, pass its GetClient and GetAPIReader.
+//
+// Such a client cannot fetch OpenAPI. For manifests, see Applier.WithOpenAPI.
 func NewApplier(c client.Client, reader client.Reader, manager string) (*applier.Applier, error) {
 	if c == nil || reader == nil {
 		return nil, errors.New("an applier needs a client and a reader")
 	}
+	if describer, ok := c.(applier.Describer); ok {
+		return applier.New(describingAdapter{adapter{client: c, reader: reader}, describer}, manager)
+	}
 	return applier.New(adapter{client: c, reader: reader}, manager)
+}
+
+type describingAdapter struct {
+	adapter
+	applier.Describer
 }
 
 type adapter struct {

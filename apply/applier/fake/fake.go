@@ -134,6 +134,15 @@ func (s *Server) Config() *rest.Config {
 // RESTMapper returns a mapper of the kinds that are served now.
 func (s *Server) RESTMapper() meta.RESTMapper { return mapperOf(s.catalog().sorted()) }
 
+// OpenAPI returns the document at /openapi/v3 or at a path below it.
+func (s *Server) OpenAPI(_ context.Context, path string) ([]byte, error) {
+	document, err := discover(s.catalog(), path)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(document)
+}
+
 // TakeRequests returns the requests since it was last called, failed ones too.
 // Discovery and OpenAPI do not count.
 func (s *Server) TakeRequests() []Request {

@@ -3,12 +3,11 @@ package fake
 import (
 	"maps"
 	"strings"
-	"sync"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/kube-openapi/pkg/validation/spec"
 
+	"github.com/applygen/applygen/apply/internal/clientschema"
 	mergeschema "github.com/applygen/applygen/internal/schema"
 )
 
@@ -41,23 +40,9 @@ func definitionsOf(kinds []*kind) (definitions, error) {
 	return all, nil
 }
 
-var builtInSchema = sync.OnceValues(func() (*mergeschema.Schema, error) {
-	anyKind := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "ConfigMap"}}
-	value, err := builtInConverter().ObjectToTyped(anyKind)
-	if err != nil {
-		return nil, err
-	}
-	types, err := mergeschema.FromTypeDefs(value.Schema().Types)
-	if err != nil {
-		return nil, err
-	}
-	text, err := mergeschema.Format(types)
-	return &mergeschema.Schema{Text: text}, err
-})
-
 // builtInDefinitions returns one of client-go's types and all that it refers to.
 func builtInDefinitions(name string) (definitions, error) {
-	types, err := builtInSchema()
+	types, err := clientschema.Load()
 	if err != nil {
 		return nil, err
 	}

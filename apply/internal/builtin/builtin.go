@@ -138,3 +138,6 @@ func OwnsWriteOnly(kind *schema.Type, fieldsV1 []byte) bool {
 	}
 	return false
 }
+
+// Definition is the kind whose objects define custom kinds.
+var Definition = runtimeschema.GroupVersionKind{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition"}

@@ -70,6 +70,8 @@ type Kind struct {
 	Confidential []string
 	// Counter is an annotation in which the server counts writes.
 	Counter string
+	// Stamp is an annotation that the kind's controller sets.
+	Stamp string
 	// FilledIn is what a server puts into an object that was sent with only a name,
 	// as JSON in which "*" stands for any value.
 	FilledIn string
@@ -78,8 +80,9 @@ type Kind struct {
 // kinds is keyed by kind and group, as in "DaemonSet.apps".
 var kinds = sync.OnceValue(func() map[string]Kind {
 	return map[string]Kind{
-		"DaemonSet.apps": {Counter: "deprecated.daemonset.template.generation"},
-		"Namespace":      {FilledIn: `{"metadata":{"labels":{"kubernetes.io/metadata.name":"*"}},"spec":{"finalizers":["kubernetes"]},"status":{"phase":"*"}}`},
+		"DaemonSet.apps":  {Counter: "deprecated.daemonset.template.generation"},
+		"Deployment.apps": {Stamp: "deployment.kubernetes.io/revision"},
+		"Namespace":       {FilledIn: `{"metadata":{"labels":{"kubernetes.io/metadata.name":"*"}},"spec":{"finalizers":["kubernetes"]},"status":{"phase":"*"}}`},
 		// kubectl and other tools keep a copy of the data in annotations.
 		"Secret": {Confidential: []string{".data", ".stringData", ".metadata.annotations"}, FilledIn: `{"type":"Opaque"}`},
 	}

@@ -58,6 +58,8 @@ type Node struct {
 	// Spelling is how a Bool or Number was typed, if that is not its Text.
 	Spelling string
 	Children []*Node
+	// Line is where the node starts, or its key if it has one.
+	Line int
 }
 
 // Parse reads exactly one document.
@@ -158,16 +160,24 @@ func (p *position) enter(container *Node) error {
 	return nil
 }
 
-// leave ends the innermost container, whose keys must be distinct.
-func (p *position) leave() error {
+// leave ends the innermost container. Its keys must be distinct, unless there is
+// a place to note repeats, and then the last value counts.
+func (p *position) leave(repeats *[]Repeat) error {
 	if container := (*p)[len(*p)-1]; container.Kind == Object {
-		seen := make(map[string]bool, len(container.Children))
+		seen, kept := make(map[string]int, len(container.Children)), container.Children[:0]
 		for _, child := range container.Children {
-			if seen[child.Key] {
+			first, repeated := seen[child.Key]
+			switch {
+			case !repeated:
+				seen[child.Key], kept = len(kept), append(kept, child)
+			case repeats == nil:
 				return fmt.Errorf("%s%s: the key is repeated; keep one", p, paths.FormatField(child.Key))
+			default:
+				*repeats = append(*repeats, Repeat{Line: child.Line, Earlier: kept[first].Line, Path: p.String() + paths.FormatField(child.Key)})
+				kept[first] = child
 			}
-			seen[child.Key] = true
 		}
+		container.Children = kept
 	}
 	*p = (*p)[:len(*p)-1]
 	return nil

@@ -8,7 +8,25 @@ import (
 
 type jsonParser struct {
 	*json.Decoder
-	at position
+	at      position
+	repeats *[]Repeat
+	// newlines is the number of line ends in data before the offset counted.
+	data              []byte
+	counted, newlines int
+}
+
+func newJSONParser(data []byte, repeats *[]Repeat) *jsonParser {
+	p := &jsonParser{Decoder: json.NewDecoder(bytes.NewReader(data)), data: data, repeats: repeats}
+	p.UseNumber()
+	return p
+}
+
+// line returns the line of the last token.
+func (p *jsonParser) line() int {
+	offset := int(p.InputOffset())
+	p.newlines += bytes.Count(p.data[p.counted:offset], []byte("\n"))
+	p.counted = offset
+	return p.newlines + 1
 }
 
 // countJSON returns the number of values in valid JSON. An empty container counts twice.
@@ -27,11 +45,7 @@ func countJSON(data []byte) int {
 	return values
 }
 
-func parseJSON(data []byte) (*Node, error) {
-	p := jsonParser{Decoder: json.NewDecoder(bytes.NewReader(data))}
-	p.UseNumber()
-	return p.value("")
-}
+func parseJSON(data []byte) (*Node, error) { return newJSONParser(data, nil).value("") }
 
 func (p *jsonParser) value(key string) (*Node, error) {
 	token, err := p.Token()
@@ -41,17 +55,17 @@ func (p *jsonParser) value(key string) (*Node, error) {
 	switch token := token.(type) {
 	case json.Delim:
 		if token == '[' {
-			return p.container(&Node{Kind: List, Key: key})
+			return p.container(&Node{Kind: List, Key: key, Line: p.line()})
 		}
-		return p.container(&Node{Kind: Object, Key: key})
+		return p.container(&Node{Kind: Object, Key: key, Line: p.line()})
 	case string:
-		return &Node{Kind: String, Key: key, Text: token}, nil
+		return &Node{Kind: String, Key: key, Line: p.line(), Text: token}, nil
 	case json.Number:
-		return &Node{Kind: Number, Key: key, Text: token.String()}, nil
+		return &Node{Kind: Number, Key: key, Line: p.line(), Text: token.String()}, nil
 	case bool:
-		return &Node{Kind: Bool, Key: key, Text: strconv.FormatBool(token)}, nil
+		return &Node{Kind: Bool, Key: key, Line: p.line(), Text: strconv.FormatBool(token)}, nil
 	default:
-		return &Node{Kind: Null, Key: key, Text: "null"}, nil
+		return &Node{Kind: Null, Key: key, Line: p.line(), Text: "null"}, nil
 	}
 }
 
@@ -77,5 +91,5 @@ func (p *jsonParser) container(node *Node) (*Node, error) {
 	if _, err := p.Token(); err != nil {
 		return nil, err
 	}
-	return node, p.at.leave()
+	return node, p.at.leave(p.repeats)
 }

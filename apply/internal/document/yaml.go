@@ -20,6 +20,11 @@ type yamlParser struct {
 	// bytes and values are how much more aliases and merges may expand to.
 	bytes, values int
 	aliased       bool
+	repeats       *[]Repeat
+}
+
+func newYAMLParser(data []byte, repeats *[]Repeat) *yamlParser {
+	return &yamlParser{bytes: MaxBytes - len(data), values: MaxValues - countYAML(data), repeats: repeats}
 }
 
 // countYAML counts what may start a value. The library builds its whole tree
@@ -41,31 +46,34 @@ func countYAML(data []byte) int {
 }
 
 func parseYAML(data []byte) (*Node, error) {
-	p := yamlParser{bytes: MaxBytes - len(data), values: MaxValues - countYAML(data)}
-	if p.values < 0 {
+	roots, err := yamlDocuments(data)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(roots) == 0:
+		return nil, errors.New("the manifest is empty")
+	case len(roots) > 1:
+		return nil, fmt.Errorf("line %d: %w", roots[1].Line, errSeveralDocuments)
+	}
+	return newYAMLParser(data, nil).value("", roots[0])
+}
+
+// yamlDocuments leaves out documents that are empty, such as after a stray "---".
+func yamlDocuments(data []byte) (roots []*yaml.Node, err error) {
+	if countYAML(data) > MaxValues {
 		return nil, errTooMany
 	}
-	var root *yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var next yaml.Node
 		if err := decoder.Decode(&next); errors.Is(err, io.EOF) {
-			break
+			return roots, nil
 		} else if err != nil {
 			return nil, explain(data, err)
 		}
-		content := next.Content[0]
-		if content.ShortTag() == "!!null" {
-			continue // a stray "---"
+		if content := next.Content[0]; content.ShortTag() != "!!null" {
+			roots = append(roots, content)
 		}
-		if root != nil {
-			return nil, fmt.Errorf("line %d: %w", content.Line, errSeveralDocuments)
-		}
-		root = content
 	}
-	if root == nil {
-		return nil, errors.New("the manifest is empty")
-	}
-	return p.value("", root)
 }
 
 // explain names the cause of a syntax error where the library's words hide it.
@@ -109,15 +117,15 @@ func (p *yamlParser) value(key string, source *yaml.Node) (*Node, error) {
 		p.aliased = true
 		return p.value(key, source.Alias)
 	case yaml.SequenceNode:
-		return p.list(&Node{Kind: List, Key: key}, source)
+		return p.list(&Node{Kind: List, Key: key, Line: source.Line}, source)
 	case yaml.MappingNode:
-		return p.object(&Node{Kind: Object, Key: key}, source)
+		return p.object(&Node{Kind: Object, Key: key, Line: source.Line}, source)
 	default:
 		node, err := yamlScalar(source)
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", source.Line, err)
 		}
-		node.Key = key
+		node.Key, node.Line = key, source.Line
 		return node, nil
 	}
 }
@@ -133,7 +141,7 @@ func (p *yamlParser) list(node *Node, source *yaml.Node) (*Node, error) {
 		}
 		node.Children = append(node.Children, child)
 	}
-	return node, p.at.leave()
+	return node, p.at.leave(p.repeats)
 }
 
 func (p *yamlParser) object(node *Node, source *yaml.Node) (*Node, error) {
@@ -160,6 +168,7 @@ func (p *yamlParser) object(node *Node, source *yaml.Node) (*Node, error) {
 		case err != nil:
 			return nil, err
 		case key.ShortTag() != "!!merge":
+			child.Line = source.Content[i].Line
 			node.Children = append(node.Children, child)
 		case child.Kind == List:
 			merged = append(merged, child.Children...)
@@ -170,7 +179,7 @@ func (p *yamlParser) object(node *Node, source *yaml.Node) (*Node, error) {
 	if err := p.mergeInto(node, merged); err != nil {
 		return nil, fmt.Errorf("line %d: %w", source.Line, err)
 	}
-	return node, p.at.leave()
+	return node, p.at.leave(p.repeats)
 }
 
 // mergeInto carries out "<<": an object's own keys win, then earlier sources.

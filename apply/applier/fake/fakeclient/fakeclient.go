@@ -3,6 +3,8 @@
 package fakeclient
 
 import (
+	"context"
+
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -27,4 +29,9 @@ func New(scheme *runtime.Scheme, opts ...fake.Option) (*Client, error) {
 		return nil, err
 	}
 	return &Client{WithWatch: c, Server: server}, nil
+}
+
+// OpenAPI makes the client an applier.Describer.
+func (c *Client) OpenAPI(ctx context.Context, path string) ([]byte, error) {
+	return c.Server.OpenAPI(ctx, path)
 }
