@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -62,7 +61,7 @@ func (p *Plan) verb() string {
 
 func (p *Plan) describe(c Change) string {
 	old, next := showValue(c.Old), showValue(c.New)
-	if slices.ContainsFunc(builtin.Of(p.target.Kind.GroupKind()).Confidential, func(start string) bool { return strings.HasPrefix(c.Path, start) }) {
+	if builtin.Of(p.target.Kind.GroupKind()).IsConfidential(c.Path) {
 		old, next = "(secret)", "(secret)"
 	} else if lines := lineDiff(c.Old, c.New); lines != "" {
 		return ":\n" + lines

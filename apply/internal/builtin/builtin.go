@@ -31,6 +31,12 @@ func Is(kind *schema.Type) bool {
 // Of returns what is known of a kind, which for most is nothing.
 func Of(kind runtimeschema.GroupKind) Kind { return kinds()[kind.String()] }
 
+// IsConfidential reports whether the value at a path, as package paths spells it, is
+// not to be shown.
+func (k Kind) IsConfidential(path string) bool {
+	return slices.ContainsFunc(k.Confidential, func(start string) bool { return strings.HasPrefix(path, start) })
+}
+
 func fieldsOf(t *schema.Type) map[string]field {
 	if t = t.Resolve(); t == nil {
 		return nil
