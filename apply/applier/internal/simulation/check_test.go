@@ -80,7 +80,12 @@ func (w *world) checkWrite(a *actor, before state) {
 		return false
 	}
 	values := g.Tree(g.Value)
-	inDroppedItem := func(path fieldpath.Path) bool { return len(path) > 3 && !isOthers(path[:3]) && !values.Has(path[:3]) }
+	// A server adds back what others own one version at a time, so in any apply that
+	// spans versions it may drop an item's field before it comes to the item's owner.
+	spansVersions := len(before.table.OtherVersions(g.Kind.GroupVersion().String())) > 0
+	inDroppedItem := func(path fieldpath.Path) bool {
+		return len(path) > 3 && (!isOthers(path[:3]) && !values.Has(path[:3]) || spansVersions && before.table.Fields(self).Has(path))
+	}
 	for _, cell := range cells {
 		old, now := before.tree.At(cell...), w.now.tree.At(cell...)
 		switch isReleased := slices.Contains(g.Release, paths.Format(cell)); {
