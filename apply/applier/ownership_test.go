@@ -11,6 +11,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	upstreamcorev1 "k8s.io/client-go/applyconfigurations/core/v1"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/discovery/cached/memory"
 	"k8s.io/client-go/dynamic"
@@ -251,6 +252,16 @@ func TestClaimPastTheStorageLimit(t *testing.T) {
 			s.delete()
 		})
 	}
+}
+
+func TestAdoptWithAnotherGeneratorsBuilder(t *testing.T) {
+	t.Parallel()
+	s := absent(t, service)
+	s.setAs("none", `spec: {ports: [{name: a, port: 1}, {name: b, port: 2}]}`)
+	cfg := upstreamcorev1.Service(s.name, namespace).WithSpec(upstreamcorev1.ServiceSpec().WithPorts(upstreamcorev1.ServicePort().WithName("changed").WithPort(1)))
+	_, err := newApplier(t, "m").Apply(t.Context(), cfg, applier.Adopt("before-first-apply"))
+	s.check(err)
+	s.want("spec.ports", `[{name: changed, port: 1, protocol: TCP, targetPort: 1}]`)
 }
 
 func TestAdoptWhateverTheOwner(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
+	_ "k8s.io/api" // so that a module which has only this tool can generate built-in builders
 
 	"github.com/applygen/applygen/generators"
 )

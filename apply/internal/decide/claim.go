@@ -38,7 +38,7 @@ const firstOwner = "before-first-apply"
 
 func newClaim(g *Goal, live snapshot, doomed *fieldpath.Set, translated translation) (*claim, error) {
 	c := &claim{goal: g, live: live, doomed: doomed, after: maps.Clone(live.owners)}
-	if len(c.after) == 0 && (!doomed.Empty() || slices.Contains(g.Adopt, firstOwner)) {
+	if len(c.after) == 0 && g.Type != nil && (!doomed.Empty() || slices.Contains(g.Adopt, firstOwner)) {
 		if err := c.startTracking(); err != nil {
 			return nil, err
 		}

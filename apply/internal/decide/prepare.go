@@ -133,6 +133,9 @@ func findHiddenOwners(s server, live snapshot, doomed *fieldpath.Set) (owners.Ta
 // version, and sees what an owner of everything in ours loses by that.
 func translateAdopted(s server, live snapshot) (*fieldpath.Set, error) {
 	g := s.goal
+	if len(live.owners) == 0 && g.Type == nil && slices.Contains(g.Adopt, firstOwner) {
+		return untrackedFields(s, live)
+	}
 	foreign := foreignOwners(g, live, live.owners).Where(g.adopts)
 	if len(foreign) == 0 || g.Type == nil {
 		return nil, nil
@@ -173,6 +176,21 @@ func translateAdopted(s server, live snapshot) (*fieldpath.Set, error) {
 		}
 	}
 	return translated, nil
+}
+
+// untrackedFields asks the server for the fields of an object with no managedFields,
+// which without a schema only it can name.
+func untrackedFields(s server, live snapshot) (*fieldpath.Set, error) {
+	result, err := s.dry().forcing().applyOver(live.Unstructured)
+	if err != nil {
+		return nil, err
+	}
+	tracked, err := owners.Decode(result.GetManagedFields())
+	fields := fieldpath.NewSet()
+	for _, e := range tracked.Where(s.goal.adopts) {
+		fields = fields.Union(e.Fields)
+	}
+	return fields, err
 }
 
 // checkConflicts finds conflicts before the claim, so that one writes nothing.
