@@ -11,8 +11,8 @@ import (
 
 // layers lists the runtime's packages, each of which may import only earlier ones.
 var layers = []string{
-	"internal/marker", "internal/jsonfield", "internal/jsontext", "internal/schema", "internal/oneof",
-	"apply/internal/lazyregexp", "apply/internal/trie", "apply/internal/paths", "apply/internal/govalue", "apply/internal/document",
+	"internal/lazy", "internal/marker", "internal/jsonfield", "internal/jsontext", "internal/schema", "internal/oneof",
+	"apply/internal/trie", "apply/internal/paths", "apply/internal/govalue", "apply/internal/document",
 	"apply/internal/intent", "apply/internal/owners", "apply/internal/builtin", "apply/internal/decide",
 	"apply/internal/builder", "apply", "apply/applier",
 }

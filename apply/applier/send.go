@@ -31,6 +31,9 @@ func (a *Applier) execute(ctx context.Context, call decide.Call, o options) (res
 	if err := checkInto(target, o.into); err != nil {
 		return result, err
 	}
+	if !call.Subject.Empty() {
+		target.Kind = call.Subject
+	}
 	key := waryKey{target, call.Goal.Manager, call.Goal.Subresource}
 	_, call.Wary = a.wary.Get(key)
 	call.DryRun, call.Missing, call.NeedsOutcome = o.dryRun, o.looked && o.cached == nil, o.report != nil
@@ -38,7 +41,7 @@ func (a *Applier) execute(ctx context.Context, call decide.Call, o options) (res
 	var cleanupCtx context.Context
 	for e := range call.Exchanges(&result) {
 		if !e.Cleanup {
-			e.Object, e.Err = a.send(ctx, call.Goal, e)
+			e.Object, e.Err = a.send(ctx, target, call.Goal.Manager, e)
 			continue
 		}
 		if cleanupCtx == nil {
@@ -46,7 +49,7 @@ func (a *Applier) execute(ctx context.Context, call decide.Call, o options) (res
 			cleanupCtx, cancel = outliving(ctx)
 			defer cancel()
 		}
-		e.Object, e.Err = a.send(cleanupCtx, call.Goal, e)
+		e.Object, e.Err = a.send(cleanupCtx, target, call.Goal.Manager, e)
 	}
 
 	if result.Wary {
@@ -79,8 +82,7 @@ func publicError(err error) error {
 	}
 }
 
-func (a *Applier) send(ctx context.Context, goal *decide.Goal, e *decide.Exchange) (*unstructured.Unstructured, error) {
-	target := targetOf(goal)
+func (a *Applier) send(ctx context.Context, target Target, manager string, e *decide.Exchange) (*unstructured.Unstructured, error) {
 	target.Kind = schema.FromAPIVersionAndKind(e.APIVersion, target.Kind.Kind)
 	var dryRun []string
 	if e.DryRun {
@@ -90,7 +92,7 @@ func (a *Applier) send(ctx context.Context, goal *decide.Goal, e *decide.Exchang
 	case decide.Get:
 		return a.client.Get(ctx, target)
 	case decide.Patch:
-		opts := metav1.PatchOptions{FieldManager: goal.Manager, DryRun: dryRun}
+		opts := metav1.PatchOptions{FieldManager: manager, DryRun: dryRun}
 		if e.PatchType == types.ApplyPatchType {
 			opts.Force = &e.Force
 		}
@@ -117,7 +119,7 @@ func (a *Applier) send(ctx context.Context, goal *decide.Goal, e *decide.Exchang
 	if err := obj.UnmarshalJSON(e.Body); err != nil {
 		return nil, err
 	}
-	return nil, client.Create(ctx, target, obj, metav1.CreateOptions{FieldManager: goal.Manager, DryRun: dryRun})
+	return nil, client.Create(ctx, target, obj, metav1.CreateOptions{FieldManager: manager, DryRun: dryRun})
 }
 
 // pause lets twelve attempts take about two seconds.

@@ -57,7 +57,8 @@ func (a adapter) Patch(ctx context.Context, target applier.Target, subresource s
 	if subresource == "" {
 		err = a.client.Patch(ctx, obj, raw, &options)
 	} else {
-		err = a.client.SubResource(subresource).Patch(ctx, obj, raw, &client.SubResourcePatchOptions{PatchOptions: options})
+		// The answer may be of another kind, which the client would overwrite in the object that it patches.
+		err = a.client.SubResource(subresource).Patch(ctx, objectFor(target), raw, &client.SubResourcePatchOptions{PatchOptions: options, SubResourceBody: obj})
 	}
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,9 +16,9 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"github.com/applygen/applygen/apply/internal/document"
-	"github.com/applygen/applygen/apply/internal/lazyregexp"
 	"github.com/applygen/applygen/apply/internal/paths"
 	"github.com/applygen/applygen/internal/jsontext"
+	"github.com/applygen/applygen/internal/lazy"
 	"github.com/applygen/applygen/internal/marker"
 	"github.com/applygen/applygen/internal/schema"
 )
@@ -320,10 +321,12 @@ func (d *decoder) itemMarker(node *document.Node, s *shape, list *schema.Type) (
 }
 
 // hugeQuantity matches what takes apimachinery minutes to parse or print.
-var hugeQuantity = lazyregexp.Regexp{Pattern: `[0-9]{100}|[eE][-+]?[0-9]{4}`}
+var hugeQuantity = lazy.Value[*regexp.Regexp]{Build: func() *regexp.Regexp {
+	return regexp.MustCompile(`[0-9]{100}|[eE][-+]?[0-9]{4}`)
+}}
 
 func (d *decoder) opaque(node *document.Node, v reflect.Value) {
-	if v.Type() == reflect.TypeFor[resource.Quantity]() && hugeQuantity.MatchString(node.Text) {
+	if v.Type() == reflect.TypeFor[resource.Quantity]() && hugeQuantity.Get().MatchString(node.Text) {
 		d.failf("a quantity may have at most 99 digits in a row, and 3 in its exponent")
 		return
 	}

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/applygen/applygen/apply/internal/builtin"
 	"github.com/applygen/applygen/apply/internal/owners"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -44,7 +45,7 @@ func extract(
 	if err != nil {
 		return fmt.Errorf("extracting %s %q: %w", root.topology.Kind, metadata.Name, err)
 	}
-	x := extractor{converter: converter{walk: walk{path: make([]step, 0, 12)}, keepZeroStructs: root.topology.BuiltIn}}
+	x := extractor{converter: converter{walk: walk{path: make([]step, 0, 12)}, keepZeroStructs: builtin.Is(root.topology)}}
 	if set := x.entry(entries, manager, subresource, root.topology); set != nil {
 		copyOwned(&x, set)
 	}

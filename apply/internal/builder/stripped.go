@@ -6,25 +6,14 @@ import (
 	"errors"
 	"reflect"
 
+	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/applygen/applygen/apply/internal/builtin"
 	"github.com/applygen/applygen/internal/schema"
 )
 
 // ErrNoManagedFields says that an object's managedFields were stripped.
 var ErrNoManagedFields = errors.New("the object has no managedFields, so what a manager owns is unknown; read it from the API server, or keep managedFields in the cache")
-
-// filledByServer returns what an API server puts into a built-in object that was
-// sent with only a name. It does so in code, so no schema tells. An asterisk
-// stands for any value.
-func filledByServer(kind *schema.Type) json.RawMessage {
-	switch kind.APIVersion + " " + kind.Kind {
-	case "v1 Namespace":
-		return []byte(`{"metadata":{"labels":{"kubernetes.io/metadata.name":"*"}},"spec":{"finalizers":["kubernetes"]},"status":{"phase":"*"}}`)
-	case "v1 Secret":
-		return []byte(`{"type":"Opaque"}`)
-	default:
-		return nil
-	}
-}
 
 // hasContent reports whether an object has a field that somebody would own. A
 // server keeps no managedFields for an object that has none.
@@ -35,7 +24,8 @@ func hasContent(root slot, obj any) bool {
 		locate(rest, path).value.SetZero()
 	}
 	text, err := Encode(rest, Strip)
-	return err != nil || !isDefaulted(text, filledByServer(root.topology), root.topology)
+	known := builtin.Of(runtimeschema.FromAPIVersionAndKind(root.topology.APIVersion, root.topology.Kind).GroupKind())
+	return err != nil || !isDefaulted(text, []byte(known.FilledIn), root.topology)
 }
 
 // isDefaulted reports whether a value holds only what a server would fill in.

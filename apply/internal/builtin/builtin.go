@@ -29,7 +29,7 @@ func Is(kind *schema.Type) bool {
 }
 
 // Of returns what is known of a kind, which for most is nothing.
-func Of(kind runtimeschema.GroupKind) Kind { return kinds()[kind.String()] }
+func Of(kind runtimeschema.GroupKind) Kind { return kinds.Get()[kind.String()] }
 
 // IsConfidential reports whether the value at a path, as package paths spells it, is
 // not to be shown.
@@ -41,7 +41,7 @@ func fieldsOf(t *schema.Type) map[string]field {
 	if t = t.Resolve(); t == nil {
 		return nil
 	}
-	return fields()[strings.TrimPrefix(t.Name, apiPrefix)]
+	return fields.Get()[strings.TrimPrefix(t.Name, apiPrefix)]
 }
 
 // Default returns what a server gives a field that an object of type t lacks, in

@@ -1,6 +1,6 @@
 package builtin
 
-import "sync"
+import "github.com/applygen/applygen/internal/lazy"
 
 // field is what a server's code does with one field, and no schema says.
 type field struct {
@@ -33,7 +33,7 @@ func provided(name string, defaults map[string]any) field {
 const rbacGroup = "rbac.authorization.k8s.io"
 
 // fields is keyed by a type's name below k8s.io/api, and then by JSON name.
-var fields = sync.OnceValue(func() map[string]map[string]field {
+var fields = lazy.Value[map[string]map[string]field]{Build: func() map[string]map[string]field {
 	empty, preserved := constant(map[string]any{}), field{preserved: true}
 	number := func(n int64) field { return constant(n) }
 	return map[string]map[string]field{
@@ -62,7 +62,7 @@ var fields = sync.OnceValue(func() map[string]map[string]field {
 		"rbac.v1.RoleRef":                       {"apiGroup": constant(rbacGroup)},
 		"rbac.v1.Subject":                       {"apiGroup": provided("kind", map[string]any{"User": rbacGroup, "Group": rbacGroup})},
 	}
-})
+}}
 
 // Kind is what is known of a whole kind, in every version.
 type Kind struct {
@@ -78,7 +78,7 @@ type Kind struct {
 }
 
 // kinds is keyed by kind and group, as in "DaemonSet.apps".
-var kinds = sync.OnceValue(func() map[string]Kind {
+var kinds = lazy.Value[map[string]Kind]{Build: func() map[string]Kind {
 	return map[string]Kind{
 		"DaemonSet.apps":  {Counter: "deprecated.daemonset.template.generation"},
 		"Deployment.apps": {Stamp: "deployment.kubernetes.io/revision"},
@@ -86,7 +86,7 @@ var kinds = sync.OnceValue(func() map[string]Kind {
 		// kubectl and other tools keep a copy of the data in annotations.
 		"Secret": {Confidential: []string{".data", ".stringData", ".metadata.annotations"}, FilledIn: `{"type":"Opaque"}`},
 	}
-})
+}}
 
 // immutablePhrases are the ways in which validation says that a field cannot
 // change. It has no status code or cause type for that.

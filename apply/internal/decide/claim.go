@@ -70,6 +70,12 @@ func (c *claim) isNeeded() bool {
 	return !c.after.Equal(c.live.owners) || !c.after.Equal(c.live.stored)
 }
 
+// movesVersion reports whether the manager last applied in another API version.
+func (c *claim) movesVersion() bool {
+	mine, ok := c.after[c.goal.self]
+	return ok && mine.APIVersion != c.goal.apiVersion
+}
+
 // noted returns the managedFields to write.
 func (c *claim) noted() owners.Table {
 	return c.after.WithNotes(c.live.owners, c.goal.self, c.goal.apiVersion)
@@ -134,7 +140,7 @@ func (c *claim) releaseLifted() {
 // if the manager is moving to another version. The server would prune such an item
 // to null, since the hold does not own its keys, and then fail to convert it.
 func (c *claim) takeHeldItems() {
-	if mine, ok := c.after[c.goal.self]; !ok || mine.APIVersion == c.goal.apiVersion {
+	if !c.movesVersion() {
 		return
 	}
 	values := c.goal.Tree(c.goal.Value)

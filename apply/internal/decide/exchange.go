@@ -5,6 +5,7 @@ import (
 	"iter"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -72,6 +73,9 @@ type Call struct {
 	Approved *Approval
 	// Finalizer, if it is set, is all that the goal is about.
 	Finalizer *Finalizer
+	// Subject is the object's kind if the goal is of another, as a Scale is. Such a
+	// goal takes one apply, since its owners are recorded under other names.
+	Subject runtimeschema.GroupVersionKind
 	// Wary says that the last call for this object failed after a claim. This one
 	// then reads first, and rehearses before it claims.
 	Wary bool

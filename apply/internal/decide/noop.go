@@ -58,7 +58,7 @@ func IsNoOp(g *Goal, live *Cached) bool {
 			return t.Step != owners.FieldStep+Status && g.Value[t.Step[len(owners.FieldStep):]] != nil
 		})}
 	}
-	return j.members(values, live.Value, g.Type, owned) && j.holdsExactly(held) && j.removes(g.Tombstones, live.Value, g.Type) && !j.doubt
+	return j.members(values, live.Value, g.Type, owned) && j.holdsExactly(held) && j.removes(g.Tombstones, live.Value, g.Type) && !j.doubt && g.Type.Err() == nil
 }
 
 // judge walks a goal, an object and the manager's field set side by side.

@@ -207,7 +207,10 @@ func checkConflicts(s server, c *claim) error {
 		// conflicts first.
 		_, err := s.dry().applyOver(c.live.Unstructured)
 		reported := conflictsIn(s.goal, err)
-		if err != nil && reported == nil && (!isRejection(err) && len(conflicts) == 0 || isMisfit(err)) {
+		// A move between versions can fail on a hold that the claim lifts. Then it is
+		// left to the apply to find conflicts, which a rehearsal cannot do.
+		needsClaim := isRejection(err) || isInternal(err) && c.movesVersion() && !s.dryRun
+		if err != nil && reported == nil && (!needsClaim && len(conflicts) == 0 || isMisfit(err)) {
 			return err
 		}
 		conflicts = append(conflicts, reported.withOthers(s.goal)...)

@@ -68,6 +68,8 @@ func (c Call) run(exchange func(*Exchange)) (result Result) {
 func (r *run) firstAttempt() func() (*unstructured.Unstructured, error) {
 	g := r.Goal
 	switch {
+	case !r.Subject.Empty():
+		return r.applyToSubject
 	case r.Missing && r.NeedsOutcome && r.Approved == nil && r.mayCreate() && !r.Wary:
 		return r.create
 	case !g.Tombstones.Empty(), len(g.Adopt) > 0, !g.released.Empty(), g.Recreate,
@@ -77,6 +79,10 @@ func (r *run) firstAttempt() func() (*unstructured.Unstructured, error) {
 	default:
 		return r.applyUnread
 	}
+}
+
+func (r *run) applyToSubject() (*unstructured.Unstructured, error) {
+	return r.server.in(r.Subject.GroupVersion().String()).apply(r.Goal.Value)
 }
 
 // applyUnread is the single request for a goal without tombstones. It looks for
@@ -176,6 +182,9 @@ func (r *run) update(object *unstructured.Unstructured) (*unstructured.Unstructu
 		return nil, err
 	}
 	c, settled, err := prepare(s, live)
+	if damage := r.Goal.Type.Err(); damage != nil {
+		return nil, damage // the claim rests on the definitions that were read for it
+	}
 	if err == nil && !settled {
 		err = checkConflicts(s, c)
 	}

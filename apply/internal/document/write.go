@@ -2,11 +2,12 @@ package document
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/applygen/applygen/apply/internal/lazyregexp"
+	"github.com/applygen/applygen/internal/lazy"
 )
 
 // JSONToYAML rewrites JSON as YAML in the style of kubectl. Unlike
@@ -50,14 +51,16 @@ func (n *Node) yaml() *yaml.Node {
 }
 
 // oldSyntax matches what YAML 1.1 reads as a special key or a number in base 60.
-var oldSyntax = lazyregexp.Regexp{Pattern: `^(<<|=|[-+]?[0-9][0-9_]*(:[0-5]?[0-9])+(\.[0-9_]*)?)$`}
+var oldSyntax = lazy.Value[*regexp.Regexp]{Build: func() *regexp.Regexp {
+	return regexp.MustCompile(`^(<<|=|[-+]?[0-9][0-9_]*(:[0-5]?[0-9])+(\.[0-9_]*)?)$`)
+}}
 
 func yamlString(text string) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
 	// The library quotes what YAML 1.2 would misread, but not the words of
 	// YAML 1.1, and it misplaces the indentation of blocks that start with
 	// white space.
-	if _, isWord := oldBool(node); isWord || oldSyntax.MatchString(text) || strings.TrimSpace(text) != strings.TrimSuffix(text, "\n") || text == "\n" ||
+	if _, isWord := oldBool(node); isWord || oldSyntax.Get().MatchString(text) || strings.TrimSpace(text) != strings.TrimSuffix(text, "\n") || text == "\n" ||
 		strings.ContainsAny(text, "\u0085\u2028\u2029") {
 		node.Style = yaml.DoubleQuotedStyle
 	}

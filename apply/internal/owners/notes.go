@@ -46,11 +46,9 @@ func (t Table) notes(in ID, topic string) Table {
 	return found
 }
 
-var noteTopics = fieldpath.NewSet(paths.Of(noteGiven), paths.Of(noteTaken), paths.Of(noteDropped), paths.Of(noteAside))
-
 // WithoutNotes returns the paths in a set that are an object's.
 func WithoutNotes(fields *fieldpath.Set) *fieldpath.Set {
-	return fields.RecursiveDifference(noteTopics)
+	return fields.RecursiveDifference(fieldpath.NewSet(paths.Of(noteGiven), paths.Of(noteTaken), paths.Of(noteDropped), paths.Of(noteAside)))
 }
 
 // IsInterrupted reports whether an applier has a removal that is not finished.
