@@ -1,9 +1,7 @@
 package schema
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"path"
@@ -12,52 +10,26 @@ import (
 
 	"github.com/applygen/applygen/generators/internal/markers"
 	"github.com/applygen/applygen/generators/internal/model"
+	"github.com/applygen/applygen/internal/jsonschema"
 	"github.com/applygen/applygen/internal/marker"
 )
-
-// jsonSchema is the part of JSON Schema draft 7 that manifests need.
-type jsonSchema struct {
-	Comment     string   `json:"$comment,omitempty"`
-	Dialect     string   `json:"$schema,omitempty"`
-	Title       string   `json:"title,omitempty"`
-	Description string   `json:"description,omitempty"`
-	Ref         string   `json:"$ref,omitempty"`
-	Type        string   `json:"type,omitempty"`
-	Enum        []any    `json:"enum,omitempty"`
-	Required    []string `json:"required,omitempty"`
-
-	Properties map[string]*jsonSchema `json:"properties,omitempty"`
-	// Additional is a *jsonSchema or false.
-	Additional any                    `json:"additionalProperties,omitempty"`
-	Items      *jsonSchema            `json:"items,omitempty"`
-	AllOf      []*jsonSchema          `json:"allOf,omitempty"`
-	AnyOf      []*jsonSchema          `json:"anyOf,omitempty"`
-	Not        *jsonSchema            `json:"not,omitempty"`
-	Defined    map[string]*jsonSchema `json:"definitions,omitempty"`
-}
 
 // Manifests returns a JSON Schema for the manifests of each kind, by file name.
 // Each carries the comment that marks it as generated.
 func Manifests(m *model.Model, comment string) (map[string][]byte, error) {
 	files := map[string][]byte{}
 	for _, root := range m.Roots {
-		w := manifestWriter{model: m, defined: map[string]*jsonSchema{}}
+		w := manifestWriter{model: m, defined: jsonschema.Definitions{}}
 		schema := w.object(use{variant: own(root), role: roleRoot})
 		for ; len(w.pending) > 0; w.pending = w.pending[1:] {
 			*w.defined[w.pending[0].name()] = *w.object(w.pending[0])
 		}
-		schema.Comment, schema.Dialect, schema.Defined = comment, "http://json-schema.org/draft-07/schema#", w.defined
-		schema.Title = fmt.Sprintf("Apply manifest of %s %s", root.Kind.APIVersion, root.Kind.Name)
-
-		var text bytes.Buffer
-		encoder := json.NewEncoder(&text)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(schema); err != nil {
+		text, err := w.defined.File(schema, root.Kind.APIVersion, root.Kind.Name, comment)
+		if err != nil {
 			return nil, fmt.Errorf("manifest schema of %s: %w", root.Name, err)
 		}
 		name := strings.TrimSuffix(root.Builder.File, ".go") + "_" + root.API.Version + ".json"
-		files[path.Join(cmp.Or(root.API.Group, "core"), name)] = text.Bytes()
+		files[path.Join(cmp.Or(root.API.Group, "core"), name)] = text
 	}
 	return files, nil
 }
@@ -92,59 +64,24 @@ func (u use) name() string {
 
 type manifestWriter struct {
 	model   *model.Model
-	defined map[string]*jsonSchema
+	defined jsonschema.Definitions
 	pending []use
 }
 
-func (w *manifestWriter) ref(name string) *jsonSchema {
-	return &jsonSchema{Ref: "#/definitions/" + url.PathEscape(name)}
-}
-
-func (w *manifestWriter) refTo(u use) *jsonSchema {
+func (w *manifestWriter) refTo(u use) *jsonschema.Schema {
 	name := u.name()
 	if w.defined[name] == nil {
-		w.defined[name], w.pending = &jsonSchema{}, append(w.pending, u)
+		w.defined[name], w.pending = &jsonschema.Schema{}, append(w.pending, u)
 	}
-	return w.ref(name)
+	return jsonschema.Ref(name)
 }
 
-// markerWith describes a marker that has the given members beside it.
-func markerWith(members map[string]*jsonSchema, required []string) *jsonSchema {
-	members[marker.Key] = &jsonSchema{Description: "A tombstone: this must not exist.", Type: "string", Enum: []any{marker.Unset}}
-	return &jsonSchema{Type: "object", Properties: members, Required: append(required, marker.Key), Additional: false}
+func describe(schema *jsonschema.Schema, doc []string) *jsonschema.Schema {
+	return schema.Described(strings.Join(model.Prose(doc), "\n"))
 }
 
-func (w *manifestWriter) tombstone() *jsonSchema {
-	w.defined["tombstone"] = markerWith(map[string]*jsonSchema{}, nil)
-	return w.ref("tombstone")
-}
-
-func noMarker() *jsonSchema { return &jsonSchema{Type: "object", Required: []string{marker.Key}} }
-
-// anything describes a schemaless value, which has no place for a marker at any depth.
-func (w *manifestWriter) anything() *jsonSchema {
-	self := w.ref("anything")
-	w.defined["anything"] = &jsonSchema{Not: noMarker(), Additional: self, Items: self}
-	return self
-}
-
-func either(schemas ...*jsonSchema) *jsonSchema {
-	if len(schemas) == 1 {
-		return schemas[0]
-	}
-	return &jsonSchema{AnyOf: schemas}
-}
-
-func describe(schema *jsonSchema, doc []string) *jsonSchema {
-	if schema.Ref != "" {
-		schema = &jsonSchema{AllOf: []*jsonSchema{schema}} // draft 7 ignores what stands beside a reference
-	}
-	schema.Description = strings.Join(model.Prose(doc), "\n")
-	return schema
-}
-
-func (w *manifestWriter) object(u use) *jsonSchema {
-	schema := describe(&jsonSchema{Type: "object", Properties: map[string]*jsonSchema{}, Additional: false}, u.Source.CommentLines)
+func (w *manifestWriter) object(u use) *jsonschema.Schema {
+	schema := describe(&jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}, Additional: false}, u.Source.CommentLines)
 	for _, f := range u.Fields {
 		if f.IsServerOnly() {
 			continue
@@ -160,14 +97,14 @@ func (w *manifestWriter) object(u use) *jsonSchema {
 		if isKey && !w.model.KeyMayBeOmitted(f, u.dialect) || isIdentity && f.JSON != "namespace" {
 			schema.Required = append(schema.Required, f.JSON)
 		}
-		forms := []*jsonSchema{w.value(u, f, f.Shape, u.topology(f), u.sealed, nil)}
+		forms := []*jsonschema.Schema{w.value(u, f, f.Shape, u.topology(f), u.sealed, nil)}
 		if !u.sealed && !isKey && !isIdentity {
-			forms = append(forms, w.tombstone())
+			forms = append(forms, w.defined.Tombstone())
 		}
 		if f.IsNullable() || f.Shape.Deref().Kind == model.Opaque && !isKey {
-			forms = append(forms, &jsonSchema{Type: "null"}) // a zero time encodes itself so
+			forms = append(forms, &jsonschema.Schema{Type: "null"}) // a zero time encodes itself so
 		}
-		schema.Properties[f.JSON] = describe(either(forms...), f.Doc)
+		schema.Properties[f.JSON] = describe(jsonschema.Either(forms...), f.Doc)
 	}
 	if u.role == roleRoot {
 		schema.Properties["apiVersion"].Enum, schema.Properties["kind"].Enum = []any{u.Kind.APIVersion}, []any{u.Kind.Name}
@@ -175,12 +112,12 @@ func (w *manifestWriter) object(u use) *jsonSchema {
 	return schema
 }
 
-func (w *manifestWriter) value(u use, f *model.Field, shape *model.Shape, topology model.Topology, sealed bool, outer []*model.Shape) *jsonSchema {
+func (w *manifestWriter) value(u use, f *model.Field, shape *model.Shape, topology model.Topology, sealed bool, outer []*model.Shape) *jsonschema.Schema {
 	shape = shape.Deref()
 	if slices.Contains(outer, shape) {
-		return &jsonSchema{} // a collection of itself
+		return &jsonschema.Schema{} // a collection of itself
 	}
-	element := func(sealed bool) *jsonSchema {
+	element := func(sealed bool) *jsonschema.Schema {
 		return w.value(u, f, shape.Elem, shape.Elem.Topology(u.dialect), sealed, append(outer, shape))
 	}
 	switch shape.Kind {
@@ -192,20 +129,20 @@ func (w *manifestWriter) value(u use, f *model.Field, shape *model.Shape, topolo
 		return w.refTo(inner)
 	case model.Map:
 		sealed = sealed || topology.MapType == model.Atomic
-		forms := []*jsonSchema{element(sealed)}
+		forms := []*jsonschema.Schema{element(sealed)}
 		if !sealed {
-			forms = append(forms, w.tombstone())
+			forms = append(forms, w.defined.Tombstone())
 		}
-		return &jsonSchema{Type: "object", Additional: either(forms...), Not: noMarker()}
+		return &jsonschema.Schema{Type: "object", Additional: jsonschema.Either(forms...), Not: jsonschema.NoMarker()}
 	case model.List:
 		if topology.ListType == model.Keyed {
-			return &jsonSchema{Type: "array", Items: w.keyedItem(u.child(f, shape.Elem.Deref().Struct), shape.Elem, topology.Keys, sealed)}
+			return &jsonschema.Schema{Type: "array", Items: w.keyedItem(u.child(f, shape.Elem.Deref().Struct), shape.Elem, topology.Keys, sealed)}
 		}
 		items := element(true)
 		if topology.ListType == model.Set && !sealed {
-			items = either(items, markerWith(map[string]*jsonSchema{marker.SetValue: items}, []string{marker.SetValue}))
+			items = jsonschema.Either(items, jsonschema.MarkerWith(map[string]*jsonschema.Schema{marker.SetValue: items}, []string{marker.SetValue}))
 		}
-		return &jsonSchema{Type: "array", Items: items}
+		return &jsonschema.Schema{Type: "array", Items: items}
 	}
 	if len(outer) == 0 {
 		return w.leaf(shape, f.JSONType(), f.Markers)
@@ -213,31 +150,31 @@ func (w *manifestWriter) value(u use, f *model.Field, shape *model.Shape, topolo
 	return w.leaf(shape, shape.JSONType(), nil)
 }
 
-func (w *manifestWriter) keyedItem(item variant, shape *model.Shape, keys []string, sealed bool) *jsonSchema {
+func (w *manifestWriter) keyedItem(item variant, shape *model.Shape, keys []string, sealed bool) *jsonschema.Schema {
 	atomic := shape.Topology(item.dialect).IsAtomicObject(shape.Deref(), item.dialect)
 	value := w.refTo(use{variant: item, sealed: sealed || atomic, keys: keys})
 	if sealed {
 		return value
 	}
-	members, required := map[string]*jsonSchema{}, []string(nil)
+	members, required := map[string]*jsonschema.Schema{}, []string(nil)
 	for _, key := range keys {
 		f := item.Field(key)
 		if members[key] = w.leaf(f.Shape.Deref(), f.JSONType(), f.Markers); len(keys) == 1 || !w.model.KeyMayBeOmitted(f, item.dialect) {
 			required = append(required, key)
 		}
 	}
-	return either(value, markerWith(members, required))
+	return jsonschema.Either(value, jsonschema.MarkerWith(members, required))
 }
 
-func (w *manifestWriter) leaf(shape *model.Shape, jsonType string, field markers.Set) *jsonSchema {
+func (w *manifestWriter) leaf(shape *model.Shape, jsonType string, field markers.Set) *jsonschema.Schema {
 	switch {
 	case jsonType == "scalar":
-		return either(&jsonSchema{Type: "string"}, &jsonSchema{Type: "number"}, &jsonSchema{Type: "boolean"})
+		return jsonschema.Either(&jsonschema.Schema{Type: "string"}, &jsonschema.Schema{Type: "number"}, &jsonschema.Schema{Type: "boolean"})
 	case !model.IsScalarType(jsonType):
-		return w.anything()
+		return w.defined.Anything()
 	case jsonType != shape.JSONType():
-		return &jsonSchema{Type: jsonType}
+		return &jsonschema.Schema{Type: jsonType}
 	default:
-		return &jsonSchema{Type: jsonType, Enum: w.model.Enum(shape, field)}
+		return &jsonschema.Schema{Type: jsonType, Enum: w.model.Enum(shape, field)}
 	}
 }
