@@ -95,6 +95,10 @@ func getDefinition(ctx context.Context, client Client, kind runtimeschema.GroupV
 	return openapi.Edition{Document: definition.Document, Tag: object.GetResourceVersion()}, nil
 }
 
+func errNoKind(kind runtimeschema.GroupVersionKind) error {
+	return &meta.NoKindMatchError{GroupKind: kind.GroupKind(), SearchedVersions: []string{kind.Version}}
+}
+
 // reading is a configuration as a goal.
 type reading struct {
 	goal *decide.Goal
@@ -135,7 +139,7 @@ func (a *Applier) read(ctx context.Context, cfg runtime.ApplyConfiguration, o op
 			return said, said.locate(err)
 		}
 		if said.manifest = m.WithType(t); t == nil {
-			err = said.locate(&meta.NoKindMatchError{GroupKind: m.Kind().GroupKind(), SearchedVersions: []string{m.Kind().Version}})
+			err = said.locate(errNoKind(m.Kind()))
 		} else {
 			said.goal, err = goalOf(said.manifest, o.Options)
 		}
