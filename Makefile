@@ -10,6 +10,7 @@ each = set -e; for module in $(MODULES); do (cd $$module && $(1)); done
 adoption = go test ./test/adoption -v -vet=off -count=1 -timeout 60m
 
 .PHONY: demo fuzz test test-race test-1.30 test-1.37 simulate test-crds test-versions test-newest test-migrations test-release pin vet lint verify generate bench
+.PHONY: bench-kubectl krew
 
 demo: ## Generate builders for a sample API and print a manifest
 	go generate -C examples ./demo/...
@@ -70,6 +71,12 @@ verify: ## Check that generated code and go.mod files are current
 
 generate: ## Regenerate all generated code
 	hack/update-codegen.sh
+
+bench-kubectl: ## Apply 1,000 objects with the plugin and with kubectl apply --server-side
+	go test -vet=off -run '^$$' -bench . -benchtime 3x -timeout 30m ./cmd/kubectl-applygen
+
+krew: ## Build the plugin's archives and its krew manifest for VERSION, in bin/krew
+	hack/krew.sh $(VERSION)
 
 bench: ## Measure applygen beside its peers
 	hack/bench.sh

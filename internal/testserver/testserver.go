@@ -29,6 +29,8 @@ const patience = 2 * time.Minute
 type Server struct {
 	// Config connects as an administrator, with no client-side rate limit.
 	Config *rest.Config
+	// Binaries is the folder that has kubectl.
+	Binaries string
 
 	env *envtest.Environment
 }
@@ -61,7 +63,7 @@ func Start() (*Server, error) {
 	}
 	config = rest.CopyConfig(config)
 	config.QPS = -1
-	return &Server{Config: config, env: env}, nil
+	return &Server{Config: config, Binaries: binaries, env: env}, nil
 }
 
 // Stop stops the server and deletes its data.
