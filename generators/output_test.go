@@ -241,7 +241,8 @@ func TestUsersTextStaysText(t *testing.T) {
 	m.Unpack("api", archives(t, "shapes")["hostiletext"])
 	generate(t, m, generators.Options{})
 	for name, source := range m.Files("ac") {
-		for line := range strings.Lines(source) {
+		const ownMarker = "// +kubebuilder:validation:Schemaless\n\tTombstones "
+		for line := range strings.Lines(strings.Replace(source, ownMarker, "", 1)) {
 			comment, isComment := strings.CutPrefix(strings.TrimSpace(line), "//")
 			if isComment && (strings.HasPrefix(strings.TrimSpace(comment), "+") || comment != "" && comment[0] != ' ' && comment[0] != '\t') {
 				t.Errorf("%s has a directive or marker: %s", name, line)

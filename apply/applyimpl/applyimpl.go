@@ -117,6 +117,12 @@ func UnsetKeys(b any, path string, keys any) { builder.UnsetKeys(b, path, keys) 
 //go:noinline
 func UnsetItem(b any, path string, keys ...any) { builder.UnsetItem(b, path, keys) }
 
+// Only gives tombstones to the other members of each one-of that a field is in,
+// after the field was set, and sets their discriminators.
+//
+//go:noinline
+func Only(b any, path string) { builder.Only(b, path) }
+
 // Get returns a string field, or nil.
 //
 //go:noinline
@@ -126,6 +132,11 @@ func Get(b any, path string) *string { return builder.Get(b, path) }
 //
 //go:noinline
 func DeepCopy(b any) any { return builder.DeepCopy(b) }
+
+// DeepCopyInto makes the builder that out points to a copy of b.
+//
+//go:noinline
+func DeepCopyInto(b, out any) { builder.DeepCopyInto(b, out) }
 
 // From fills an empty builder from the API value that obj points to.
 //

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -16,9 +17,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
+	"github.com/applygen/applygen/apply"
 	appsv1ac "github.com/applygen/applygen/applyconfigurations/apps/v1"
 	corev1ac "github.com/applygen/applygen/applyconfigurations/core/v1"
 	websitev1 "github.com/applygen/applygen/examples/operator/api/v1"
@@ -144,6 +147,47 @@ func (c *cluster) wantSteady() {
 	}
 }
 
+// overrideTemplate takes a builder through a custom resource into the Deployment.
+func (c *cluster) overrideTemplate() {
+	override := corev1ac.PodTemplateSpec().WithLabels(map[string]string{"team": "a"}).WithSpec(corev1ac.PodSpec().
+		WithAutomountServiceAccountToken(false).
+		WithPriorityClassName("").
+		ReplaceTolerations().
+		WithContainers(corev1ac.Container().WithName("web").
+			WithEnv(corev1ac.EnvVar().WithName("ID").WithValue("$(POD_NAME)")).
+			WithReadinessProbe(corev1ac.Probe().OnlyExec(corev1ac.ExecAction().WithCommand("true")))))
+	applyOverride := func(unset ...string) {
+		c.check(c.client.Apply(c.Context(), websitev1ac.Website(key.Name, key.Namespace).
+			WithSpec(websitev1ac.WebsiteSpec().WithPodTemplate(override).WithUnset(unset...)), client.FieldOwner("tuner")))
+	}
+	web := func(d *appsv1.Deployment) corev1.Container {
+		containers := d.Spec.Template.Spec.Containers
+		return containers[slices.IndexFunc(containers, func(c corev1.Container) bool { return c.Name == "web" })]
+	}
+
+	applyOverride()
+	site := awaitObject(c, "the override", func(site *websitev1.Website) bool { return site.Spec.PodTemplate != nil })
+	extracted, err := websitev1ac.ExtractWebsite(site, "tuner")
+	c.check(err)
+	for _, got := range []*corev1ac.PodTemplateSpecApplyConfiguration{site.DeepCopy().Spec.PodTemplate, extracted.Spec.PodTemplate} {
+		want, err := apply.Marshal(websitev1ac.WebsiteSpec().WithPodTemplate(override))
+		c.check(err)
+		text, err := apply.Marshal(websitev1ac.WebsiteSpec().WithPodTemplate(got))
+		if c.check(err); string(text) != string(want) {
+			c.Errorf("the override came back as\n%s\nwant its zeros and nothing more:\n%s", text, want)
+		}
+	}
+	d := awaitObject(c, "the switch of the probe", func(d *appsv1.Deployment) bool { return web(d).ReadinessProbe.Exec != nil })
+	if env := web(d).Env; len(env) != 2 || env[1].Name != "ID" || len(d.Spec.Template.Labels) != 2 || ptr.Deref(d.Spec.Template.Spec.AutomountServiceAccountToken, true) {
+		c.Errorf("the template is not the operator's with the override on top: %+v", d.Spec.Template)
+	}
+	c.wantSteady()
+
+	applyOverride("spec.containers[name=web].readinessProbe")
+	awaitObject(c, "the removal of the probe", func(d *appsv1.Deployment) bool { return web(d).ReadinessProbe == nil })
+	c.wantSteady()
+}
+
 func TestOperator(t *testing.T) {
 	c := start(t)
 	c.applySite(false)
@@ -176,6 +220,8 @@ func TestOperator(t *testing.T) {
 			containers[0].Name != bannedSidecar && containers[1].Name != bannedSidecar
 	})
 	c.wantSteady()
+
+	c.overrideTemplate()
 
 	c.check(c.client.Status().Apply(t.Context(), appsv1ac.Deployment(key.Name, key.Namespace).
 		WithStatus(appsv1ac.DeploymentStatus().WithReplicas(2).WithReadyReplicas(2).WithAvailableReplicas(2)), client.FieldOwner("deployment-controller")))

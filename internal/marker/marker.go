@@ -19,6 +19,10 @@ const (
 	// schema allows but does not declare. The entries are encoded in its place.
 	Undeclared = "k8s_io__undeclared"
 
+	// StatePrefix starts the JSON name of the field that holds a builder's
+	// tombstones. The rest of the name is the builder's name in the schema.
+	StatePrefix = "tombstones:"
+
 	// HolderSuffix turns a manager's name into that of the managedFields
 	// entry that owns the manager's tombstoned paths.
 	HolderSuffix = ":unset"

@@ -37,10 +37,9 @@ func BuiltIn(definition string) (_ []schema.OneOf, isBuiltIn bool) {
 	return Table()[name], true
 }
 
-// IsExcluded reports whether a field of an object of type t shares a one-of with
-// another field that is set.
-func IsExcluded(t *schema.Type, field string, isSet func(field string) bool) bool {
-	return slices.ContainsFunc(In(t), func(o schema.OneOf) bool {
+// Excludes reports whether a field shares a one-of with another field that is set.
+func Excludes(oneOfs []schema.OneOf, field string, isSet func(field string) bool) bool {
+	return slices.ContainsFunc(oneOfs, func(o schema.OneOf) bool {
 		return o.Has(field) && slices.ContainsFunc(o.Members, func(other string) bool { return other != field && isSet(other) })
 	})
 }

@@ -35,8 +35,9 @@ type Server struct {
 	env *envtest.Environment
 }
 
-// Start starts a server and waits until it is ready.
-func Start() (*Server, error) {
+// Start starts a server and waits until it is ready. A feature gate is given as
+// in "ImageVolume=true".
+func Start(featureGates ...string) (*Server, error) {
 	log.SetLogger(logr.Discard()) // or controller-runtime prints a stack trace
 	binaries, err := findBinaries()
 	if err != nil {
@@ -53,6 +54,9 @@ func Start() (*Server, error) {
 		Set("bind-address", "127.0.0.1").
 		Set("enable-priority-and-fairness", "false").
 		Set("service-cluster-ip-range", "10.0.0.0/16")
+	if len(featureGates) > 0 {
+		env.ControlPlane.GetAPIServer().Configure().Set("feature-gates", strings.Join(featureGates, ","))
+	}
 	config, err := env.Start()
 	if err != nil {
 		err = fmt.Errorf("start the API server from %s: %w", binaries, err)

@@ -73,3 +73,14 @@ func TestGeneratedTypeConverterKnowsTheTopology(t *testing.T) {
 		t.Errorf("%v is not among\n%v", path, fields)
 	}
 }
+
+func TestMergeAcceptsGeneratedCode(t *testing.T) {
+	base := cachev1ac.Cache("c", "ns").WithSpec(cachev1ac.CacheSpec().
+		WithEnv(corev1ac.EnvVar().WithName("A").WithValue("a"), corev1ac.EnvVar().WithName("B")))
+	overlay := cachev1ac.Cache("c", "ns").WithSpec(cachev1ac.CacheSpec().
+		WithEnv(corev1ac.EnvVar().WithName("A").WithValueFrom(corev1ac.EnvVarSource())).UnsetEnvItem("B"))
+	// The old schema has no one-ofs, yet valueFrom replaces value.
+	if diff := cmp.Diff(string(must(apply.Marshal(overlay))), string(must(apply.Marshal(must(apply.Merge(base, overlay)))))); diff != "" {
+		t.Errorf("the merge (-want +got):\n%s", diff)
+	}
+}

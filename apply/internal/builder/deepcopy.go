@@ -19,6 +19,12 @@ func DeepCopy(b any) any {
 	return copied.Interface()
 }
 
+// DeepCopyInto is DeepCopy with the result in the builder that out points to.
+func DeepCopyInto(b, out any) {
+	v := reflect.ValueOf(b).Elem()
+	copyInto(reflect.ValueOf(out).Elem(), v, shapeOf(v.Type()))
+}
+
 func copyInto(dst, src reflect.Value, s *shape) {
 	var c copier
 	c.copy(recordOf(dst), recordOf(addressable(src)), s)

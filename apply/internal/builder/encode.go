@@ -189,7 +189,9 @@ func (e *encoder) object(r record, s *shape, t *schema.Type, inherited *mark, ke
 	for _, f := range s.fields {
 		var marks *mark
 		if marked {
-			marks = f.marks(r, s, inherited)
+			if marks = f.marks(r, s, inherited); marks.verb() == verbUnset && e.isImplied(part{r.value(s), s, inherited}, f, t, keys) {
+				continue
+			}
 		}
 		if marks == nil && f.word.isNil(r) {
 			continue
@@ -260,10 +262,7 @@ func (e *encoder) itemTombstone(id string, list *schema.Type) content {
 // tombstone checks and records a tombstone at the current path.
 func (e *encoder) tombstone(t *schema.Type, text string) content {
 	e.out = append(e.out, text...)
-	atomic := slices.IndexFunc(e.path, func(s step) bool {
-		return s.in != nil && (s.isItem && !s.in.IsAssociative() || !s.isItem && !s.in.IsGranular())
-	})
-	switch {
+	switch atomic := e.atomicDepth(); {
 	case atomic >= 0:
 		e.failf("a tombstone cannot reach inside %s, which is atomic; set or unset that as a whole", cmp.Or(spell(e.path[:atomic]), "the whole value"))
 	case e.isObject && e.atIdentity():
@@ -274,6 +273,13 @@ func (e *encoder) tombstone(t *schema.Type, text string) content {
 		e.tombstones.Insert(fieldPath(e.path))
 	}
 	return hasTombstone
+}
+
+// atomicDepth returns the length of the path to the outermost atomic value that is being written, or -1.
+func (e *encoder) atomicDepth() int {
+	return slices.IndexFunc(e.path, func(s step) bool {
+		return s.in != nil && (s.isItem && !s.in.IsAssociative() || !s.isItem && !s.in.IsGranular())
+	})
 }
 
 func (e *encoder) atIdentity() bool {

@@ -77,10 +77,10 @@ func (c *converter) whole(dst reflect.Value, to *shape, src reflect.Value, from 
 		return false
 	}
 	switch {
-	case to.kind == kindBuilder:
-		return c.fields(dst, to, src, from)
 	case to.typ == from.typ:
 		copyInto(dst, src, to)
+	case to.kind == kindBuilder:
+		return c.fields(dst, to, src, from)
 	case to.kind == kindList && from.kind == kindList:
 		c.items(dst, to, src, from)
 	case to.kind == kindMap && from.kind == kindMap:

@@ -12,7 +12,6 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"github.com/applygen/applygen/internal/jsontext"
-	"github.com/applygen/applygen/internal/oneof"
 	"github.com/applygen/applygen/internal/schema"
 )
 
@@ -135,7 +134,7 @@ func (m *merger) decodeInto(p *part, text []byte) {
 }
 
 func (m *merger) mergeMembers(into *part, from part, t *schema.Type) {
-	for _, o := range oneof.In(t) {
+	for _, o := range into.shape.oneOfs(t) {
 		m.displace(into, from, t, o)
 	}
 	for name, overlay := range from.members {

@@ -64,7 +64,8 @@ type shape struct {
 	// states holds every State in a builder, those of inlined builders included.
 	states []stateLocation
 	// topology is nil unless the builder is one of ours.
-	topology *schema.Type
+	topology  *schema.Type
+	ownOneOfs func() []schema.OneOf
 
 	copier atomic.Pointer[copyPlan]
 }
@@ -123,6 +124,7 @@ func newShape(t reflect.Type) *shape {
 		s.elem.typ = t.Elem()
 	case reflect.Struct:
 		s.planFields()
+		s.ownOneOfs = sync.OnceValue(s.findOneOfs)
 	}
 	return s
 }
@@ -206,10 +208,6 @@ type schemaState interface {
 	isState()
 }
 
-// stateTagPrefix starts the JSON name of that field. The rest of the name is
-// the builder's name in the schema.
-const stateTagPrefix = "tombstones:"
-
 func stateField(t reflect.Type) (reflect.StructField, bool) {
 	if t.NumField() == 0 {
 		return reflect.StructField{}, false
@@ -233,7 +231,7 @@ func (s *shape) planFields() {
 		return members
 	})
 	if member, ours := stateField(s.typ); ours {
-		name := strings.TrimPrefix(jsonfield.ParseTag(member.Tag).Name, stateTagPrefix)
+		name := strings.TrimPrefix(jsonfield.ParseTag(member.Tag).Name, marker.StatePrefix)
 		s.topology = reflect.Zero(member.Type).Interface().(schemaState).Schema().Require(name)
 	}
 	s.byName = make(map[string]*field, len(resolved.Written))

@@ -6,6 +6,7 @@ import (
 	"github.com/applygen/applygen/apply/internal/builtin"
 	"github.com/applygen/applygen/apply/internal/intent"
 	"github.com/applygen/applygen/apply/internal/paths"
+	"github.com/applygen/applygen/internal/oneof"
 )
 
 // holdsOf returns the tombstones whose absence is to be held.
@@ -16,11 +17,12 @@ import (
 func holdsOf(in intent.Intent, holding Holding) *fieldpath.Set {
 	if holding == HoldNone {
 		return fieldpath.NewSet()
-	} else if holding == HoldAll || in.Tombstones.Empty() {
-		return in.Tombstones
 	}
 	values := in.Tree(in.Value)
-	return paths.Filter(in.Tombstones, func(path fieldpath.Path) bool {
+	if holding == HoldAll {
+		return needingHolds(in, values)
+	}
+	return paths.Filter(needingHolds(in, values), func(path fieldpath.Path) bool {
 		for depth := len(path) - 1; depth > 0; depth-- {
 			if mine := values.At(path[:depth]...); mine != nil && !intent.IsHollow(mine.Value) {
 				return true // the manager's own value keeps this, and so all above it
@@ -30,6 +32,19 @@ func holdsOf(in intent.Intent, holding Holding) *fieldpath.Set {
 			}
 		}
 		return true
+	})
+}
+
+// needingHolds leaves out the tombstones on members of a one-of of which the intent
+// sets another. Owning that one is enough, since a server refuses a second.
+func needingHolds(in intent.Intent, values *intent.Tree) *fieldpath.Set {
+	return paths.Filter(in.Tombstones, func(path fieldpath.Path) bool {
+		name, parent := path[len(path)-1].FieldName, values.At(path[:len(path)-1]...)
+		if name == nil || parent == nil {
+			return true
+		}
+		object, _ := parent.Value.(map[string]any)
+		return !oneof.Excludes(oneof.In(parent.Type), *name, func(rival string) bool { return object[rival] != nil })
 	})
 }
 
@@ -53,5 +68,5 @@ func (g *Goal) Unheld() []string {
 	if g.Holding != HoldWhereSafe {
 		return nil
 	}
-	return paths.FormatSet(g.Tombstones.Difference(g.holds))
+	return paths.FormatSet(needingHolds(g.Intent, g.Tree(g.Value)).Difference(g.holds))
 }

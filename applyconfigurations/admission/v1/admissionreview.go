@@ -22,7 +22,8 @@ type AdmissionReviewApplyConfiguration struct {
 	Response *AdmissionResponseApplyConfiguration `json:"response,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admission.v1.AdmissionReview,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admission.v1.AdmissionReview,omitzero,inline"`
 }
 
 // AdmissionReview returns a builder with only its identity set.
@@ -90,6 +91,11 @@ func (b *AdmissionReviewApplyConfiguration) UnsetResponse() *AdmissionReviewAppl
 // DeepCopy returns a copy that shares nothing with b.
 func (b *AdmissionReviewApplyConfiguration) DeepCopy() *AdmissionReviewApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*AdmissionReviewApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *AdmissionReviewApplyConfiguration) DeepCopyInto(out *AdmissionReviewApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -92,7 +92,8 @@ type AdmissionRequestApplyConfiguration struct {
 	Options *runtime.RawExtension `json:"options,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admission.v1beta1.AdmissionRequest,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admission.v1beta1.AdmissionRequest,omitzero,inline"`
 }
 
 // AdmissionRequest returns an empty builder.
@@ -311,4 +312,9 @@ func (b *AdmissionRequestApplyConfiguration) UnsetOptions() *AdmissionRequestApp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *AdmissionRequestApplyConfiguration) DeepCopy() *AdmissionRequestApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*AdmissionRequestApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *AdmissionRequestApplyConfiguration) DeepCopyInto(out *AdmissionRequestApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

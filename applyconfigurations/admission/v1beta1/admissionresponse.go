@@ -44,7 +44,8 @@ type AdmissionResponseApplyConfiguration struct {
 	Warnings []string `json:"warnings,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admission.v1beta1.AdmissionResponse,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admission.v1beta1.AdmissionResponse,omitzero,inline"`
 }
 
 // AdmissionResponse returns an empty builder.
@@ -178,4 +179,9 @@ func (b *AdmissionResponseApplyConfiguration) UnsetWarnings() *AdmissionResponse
 // DeepCopy returns a copy that shares nothing with b.
 func (b *AdmissionResponseApplyConfiguration) DeepCopy() *AdmissionResponseApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*AdmissionResponseApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *AdmissionResponseApplyConfiguration) DeepCopyInto(out *AdmissionResponseApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -34,7 +34,8 @@ type MutatingAdmissionPolicyBindingApplyConfiguration struct {
 	Spec *MutatingAdmissionPolicyBindingSpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.MutatingAdmissionPolicyBinding,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.MutatingAdmissionPolicyBinding,omitzero,inline"`
 }
 
 // MutatingAdmissionPolicyBinding returns a builder with only its identity set.
@@ -321,6 +322,11 @@ func (b *MutatingAdmissionPolicyBindingApplyConfiguration) UnsetSpec() *Mutating
 // DeepCopy returns a copy that shares nothing with b.
 func (b *MutatingAdmissionPolicyBindingApplyConfiguration) DeepCopy() *MutatingAdmissionPolicyBindingApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*MutatingAdmissionPolicyBindingApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *MutatingAdmissionPolicyBindingApplyConfiguration) DeepCopyInto(out *MutatingAdmissionPolicyBindingApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -22,7 +22,8 @@ type ParamKindApplyConfiguration struct {
 	Kind *string `json:"kind,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.ParamKind,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.ParamKind,omitzero,inline"`
 }
 
 // ParamKind returns an empty builder.
@@ -54,4 +55,9 @@ func (b *ParamKindApplyConfiguration) WithKind(value string) *ParamKindApplyConf
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ParamKindApplyConfiguration) DeepCopy() *ParamKindApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ParamKindApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ParamKindApplyConfiguration) DeepCopyInto(out *ParamKindApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

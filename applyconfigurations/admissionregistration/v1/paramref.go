@@ -63,7 +63,8 @@ type ParamRefApplyConfiguration struct {
 	ParameterNotFoundAction *admissionregistrationv1.ParameterNotFoundActionType `json:"parameterNotFoundAction,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.ParamRef,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.ParamRef,omitzero,inline"`
 }
 
 // ParamRef returns an empty builder.
@@ -85,6 +86,13 @@ func (b *ParamRefApplyConfiguration) WithName(value string) *ParamRefApplyConfig
 	return b
 }
 
+// OnlyName sets name, and says that the other members of its one-of must not exist.
+func (b *ParamRefApplyConfiguration) OnlyName(value string) *ParamRefApplyConfiguration {
+	applyimpl.Set(b, "name", &value)
+	applyimpl.Only(b, "name")
+	return b
+}
+
 // WithNamespace sets namespace.
 func (b *ParamRefApplyConfiguration) WithNamespace(value string) *ParamRefApplyConfiguration {
 	b.Namespace = &value
@@ -96,6 +104,13 @@ func (b *ParamRefApplyConfiguration) WithNamespace(value string) *ParamRefApplyC
 func (b *ParamRefApplyConfiguration) WithSelector(value *metav1ac.LabelSelectorApplyConfiguration) *ParamRefApplyConfiguration {
 	b.Selector = value
 	applyimpl.Lift(&b.Tombstones.State, "selector")
+	return b
+}
+
+// OnlySelector sets selector, and says that the other members of its one-of must not exist.
+func (b *ParamRefApplyConfiguration) OnlySelector(value *metav1ac.LabelSelectorApplyConfiguration) *ParamRefApplyConfiguration {
+	applyimpl.Set(b, "selector", value)
+	applyimpl.Only(b, "selector")
 	return b
 }
 
@@ -115,4 +130,9 @@ func (b *ParamRefApplyConfiguration) WithParameterNotFoundAction(value admission
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ParamRefApplyConfiguration) DeepCopy() *ParamRefApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ParamRefApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ParamRefApplyConfiguration) DeepCopyInto(out *ParamRefApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

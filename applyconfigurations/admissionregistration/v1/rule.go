@@ -51,7 +51,8 @@ type RuleApplyConfiguration struct {
 	Scope *admissionregistrationv1.ScopeType `json:"scope,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.Rule,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.Rule,omitzero,inline"`
 }
 
 // Rule returns an empty builder.
@@ -142,4 +143,9 @@ func (b *RuleApplyConfiguration) UnsetScope() *RuleApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *RuleApplyConfiguration) DeepCopy() *RuleApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*RuleApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *RuleApplyConfiguration) DeepCopyInto(out *RuleApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

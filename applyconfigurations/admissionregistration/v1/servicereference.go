@@ -30,7 +30,8 @@ type ServiceReferenceApplyConfiguration struct {
 	Port *int32 `json:"port,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.ServiceReference,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.ServiceReference,omitzero,inline"`
 }
 
 // ServiceReference returns an empty builder.
@@ -100,4 +101,9 @@ func (b *ServiceReferenceApplyConfiguration) UnsetPort() *ServiceReferenceApplyC
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ServiceReferenceApplyConfiguration) DeepCopy() *ServiceReferenceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ServiceReferenceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ServiceReferenceApplyConfiguration) DeepCopyInto(out *ServiceReferenceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -24,7 +24,8 @@ type ValidatingAdmissionPolicyStatusApplyConfiguration struct {
 	Conditions []metav1ac.ConditionApplyConfiguration `json:"conditions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.ValidatingAdmissionPolicyStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.ValidatingAdmissionPolicyStatus,omitzero,inline"`
 }
 
 // ValidatingAdmissionPolicyStatus returns an empty builder.
@@ -106,4 +107,9 @@ func (b *ValidatingAdmissionPolicyStatusApplyConfiguration) UnsetConditionsItem(
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ValidatingAdmissionPolicyStatusApplyConfiguration) DeepCopy() *ValidatingAdmissionPolicyStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ValidatingAdmissionPolicyStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ValidatingAdmissionPolicyStatusApplyConfiguration) DeepCopyInto(out *ValidatingAdmissionPolicyStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

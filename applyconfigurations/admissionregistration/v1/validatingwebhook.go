@@ -148,7 +148,8 @@ type ValidatingWebhookApplyConfiguration struct {
 	MatchConditions []MatchConditionApplyConfiguration `json:"matchConditions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.ValidatingWebhook,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.ValidatingWebhook,omitzero,inline"`
 }
 
 // ValidatingWebhook returns an empty builder.
@@ -360,4 +361,9 @@ func (b *ValidatingWebhookApplyConfiguration) UnsetMatchConditionsItem(name stri
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ValidatingWebhookApplyConfiguration) DeepCopy() *ValidatingWebhookApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ValidatingWebhookApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ValidatingWebhookApplyConfiguration) DeepCopyInto(out *ValidatingWebhookApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

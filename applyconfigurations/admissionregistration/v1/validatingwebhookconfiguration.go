@@ -24,7 +24,8 @@ type ValidatingWebhookConfigurationApplyConfiguration struct {
 	Webhooks []ValidatingWebhookApplyConfiguration `json:"webhooks,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.ValidatingWebhookConfiguration,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.ValidatingWebhookConfiguration,omitzero,inline"`
 }
 
 // ValidatingWebhookConfiguration returns a builder with only its identity set.
@@ -324,6 +325,11 @@ func (b *ValidatingWebhookConfigurationApplyConfiguration) UnsetWebhooksItem(nam
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ValidatingWebhookConfigurationApplyConfiguration) DeepCopy() *ValidatingWebhookConfigurationApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ValidatingWebhookConfigurationApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ValidatingWebhookConfigurationApplyConfiguration) DeepCopyInto(out *ValidatingWebhookConfigurationApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

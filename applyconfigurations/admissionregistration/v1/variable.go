@@ -22,7 +22,8 @@ type VariableApplyConfiguration struct {
 	Expression *string `json:"expression,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.Variable,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.Variable,omitzero,inline"`
 }
 
 // Variable returns an empty builder.
@@ -54,4 +55,9 @@ func (b *VariableApplyConfiguration) WithExpression(value string) *VariableApply
 // DeepCopy returns a copy that shares nothing with b.
 func (b *VariableApplyConfiguration) DeepCopy() *VariableApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*VariableApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *VariableApplyConfiguration) DeepCopyInto(out *VariableApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

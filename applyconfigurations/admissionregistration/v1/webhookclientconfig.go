@@ -51,7 +51,8 @@ type WebhookClientConfigApplyConfiguration struct {
 	CABundle []byte `json:"caBundle,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.WebhookClientConfig,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.WebhookClientConfig,omitzero,inline"`
 }
 
 // WebhookClientConfig returns an empty builder.
@@ -73,6 +74,13 @@ func (b *WebhookClientConfigApplyConfiguration) WithURL(value string) *WebhookCl
 	return b
 }
 
+// OnlyURL sets url, and says that the other members of its one-of must not exist.
+func (b *WebhookClientConfigApplyConfiguration) OnlyURL(value string) *WebhookClientConfigApplyConfiguration {
+	applyimpl.Set(b, "url", &value)
+	applyimpl.Only(b, "url")
+	return b
+}
+
 // UnsetURL says that url must not exist.
 func (b *WebhookClientConfigApplyConfiguration) UnsetURL() *WebhookClientConfigApplyConfiguration {
 	applyimpl.Unset(b, "url")
@@ -83,6 +91,13 @@ func (b *WebhookClientConfigApplyConfiguration) UnsetURL() *WebhookClientConfigA
 func (b *WebhookClientConfigApplyConfiguration) WithService(value *ServiceReferenceApplyConfiguration) *WebhookClientConfigApplyConfiguration {
 	b.Service = value
 	applyimpl.Lift(&b.Tombstones.State, "service")
+	return b
+}
+
+// OnlyService sets service, and says that the other members of its one-of must not exist.
+func (b *WebhookClientConfigApplyConfiguration) OnlyService(value *ServiceReferenceApplyConfiguration) *WebhookClientConfigApplyConfiguration {
+	applyimpl.Set(b, "service", value)
+	applyimpl.Only(b, "service")
 	return b
 }
 
@@ -121,4 +136,9 @@ func (b *WebhookClientConfigApplyConfiguration) UnsetCABundle() *WebhookClientCo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *WebhookClientConfigApplyConfiguration) DeepCopy() *WebhookClientConfigApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*WebhookClientConfigApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *WebhookClientConfigApplyConfiguration) DeepCopyInto(out *WebhookClientConfigApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -23,7 +23,8 @@ type ExpressionWarningApplyConfiguration struct {
 	Warning *string `json:"warning,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1alpha1.ExpressionWarning,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1alpha1.ExpressionWarning,omitzero,inline"`
 }
 
 // ExpressionWarning returns an empty builder.
@@ -67,4 +68,9 @@ func (b *ExpressionWarningApplyConfiguration) UnsetWarning() *ExpressionWarningA
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ExpressionWarningApplyConfiguration) DeepCopy() *ExpressionWarningApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ExpressionWarningApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ExpressionWarningApplyConfiguration) DeepCopyInto(out *ExpressionWarningApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -37,7 +37,8 @@ type MatchConditionApplyConfiguration struct {
 	Expression *string `json:"expression,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1alpha1.MatchCondition,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1alpha1.MatchCondition,omitzero,inline"`
 }
 
 // MatchCondition returns an empty builder.
@@ -81,4 +82,9 @@ func (b *MatchConditionApplyConfiguration) UnsetExpression() *MatchConditionAppl
 // DeepCopy returns a copy that shares nothing with b.
 func (b *MatchConditionApplyConfiguration) DeepCopy() *MatchConditionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*MatchConditionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *MatchConditionApplyConfiguration) DeepCopyInto(out *MatchConditionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

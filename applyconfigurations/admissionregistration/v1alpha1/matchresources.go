@@ -99,7 +99,8 @@ type MatchResourcesApplyConfiguration struct {
 	MatchPolicy *admissionregistrationv1alpha1.MatchPolicyType `json:"matchPolicy,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1alpha1.MatchResources,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1alpha1.MatchResources,omitzero,inline"`
 }
 
 // MatchResources returns an empty builder.
@@ -178,4 +179,9 @@ func (b *MatchResourcesApplyConfiguration) WithMatchPolicy(value admissionregist
 // DeepCopy returns a copy that shares nothing with b.
 func (b *MatchResourcesApplyConfiguration) DeepCopy() *MatchResourcesApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*MatchResourcesApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *MatchResourcesApplyConfiguration) DeepCopyInto(out *MatchResourcesApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

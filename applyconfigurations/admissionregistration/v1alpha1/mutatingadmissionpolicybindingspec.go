@@ -35,7 +35,8 @@ type MutatingAdmissionPolicyBindingSpecApplyConfiguration struct {
 	MatchResources *MatchResourcesApplyConfiguration `json:"matchResources,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1alpha1.MutatingAdmissionPolicyBindingSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1alpha1.MutatingAdmissionPolicyBindingSpec,omitzero,inline"`
 }
 
 // MutatingAdmissionPolicyBindingSpec returns an empty builder.
@@ -104,4 +105,9 @@ func (b *MutatingAdmissionPolicyBindingSpecApplyConfiguration) UnsetMatchResourc
 // DeepCopy returns a copy that shares nothing with b.
 func (b *MutatingAdmissionPolicyBindingSpecApplyConfiguration) DeepCopy() *MutatingAdmissionPolicyBindingSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*MutatingAdmissionPolicyBindingSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *MutatingAdmissionPolicyBindingSpecApplyConfiguration) DeepCopyInto(out *MutatingAdmissionPolicyBindingSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

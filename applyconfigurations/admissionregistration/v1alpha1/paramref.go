@@ -58,7 +58,8 @@ type ParamRefApplyConfiguration struct {
 	ParameterNotFoundAction *admissionregistrationv1alpha1.ParameterNotFoundActionType `json:"parameterNotFoundAction,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1alpha1.ParamRef,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1alpha1.ParamRef,omitzero,inline"`
 }
 
 // ParamRef returns an empty builder.
@@ -110,4 +111,9 @@ func (b *ParamRefApplyConfiguration) WithParameterNotFoundAction(value admission
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ParamRefApplyConfiguration) DeepCopy() *ParamRefApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ParamRefApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ParamRefApplyConfiguration) DeepCopyInto(out *ParamRefApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

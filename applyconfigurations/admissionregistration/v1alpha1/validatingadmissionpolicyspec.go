@@ -77,7 +77,8 @@ type ValidatingAdmissionPolicySpecApplyConfiguration struct {
 	Variables []VariableApplyConfiguration `json:"variables,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1alpha1.ValidatingAdmissionPolicySpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1alpha1.ValidatingAdmissionPolicySpec,omitzero,inline"`
 }
 
 // ValidatingAdmissionPolicySpec returns an empty builder.
@@ -250,4 +251,9 @@ func (b *ValidatingAdmissionPolicySpecApplyConfiguration) UnsetVariablesItem(nam
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ValidatingAdmissionPolicySpecApplyConfiguration) DeepCopy() *ValidatingAdmissionPolicySpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ValidatingAdmissionPolicySpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ValidatingAdmissionPolicySpecApplyConfiguration) DeepCopyInto(out *ValidatingAdmissionPolicySpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

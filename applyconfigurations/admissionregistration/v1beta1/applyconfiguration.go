@@ -55,7 +55,8 @@ type ApplyConfigurationApplyConfiguration struct {
 	Expression *string `json:"expression,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1beta1.ApplyConfiguration,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1beta1.ApplyConfiguration,omitzero,inline"`
 }
 
 // ApplyConfiguration returns an empty builder.
@@ -86,4 +87,9 @@ func (b *ApplyConfigurationApplyConfiguration) UnsetExpression() *ApplyConfigura
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ApplyConfigurationApplyConfiguration) DeepCopy() *ApplyConfigurationApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ApplyConfigurationApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ApplyConfigurationApplyConfiguration) DeepCopyInto(out *ApplyConfigurationApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

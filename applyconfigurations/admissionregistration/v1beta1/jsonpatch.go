@@ -79,7 +79,8 @@ type JSONPatchApplyConfiguration struct {
 	Expression *string `json:"expression,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1beta1.JSONPatch,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1beta1.JSONPatch,omitzero,inline"`
 }
 
 // JSONPatch returns an empty builder.
@@ -110,4 +111,9 @@ func (b *JSONPatchApplyConfiguration) UnsetExpression() *JSONPatchApplyConfigura
 // DeepCopy returns a copy that shares nothing with b.
 func (b *JSONPatchApplyConfiguration) DeepCopy() *JSONPatchApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*JSONPatchApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *JSONPatchApplyConfiguration) DeepCopyInto(out *JSONPatchApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -24,7 +24,8 @@ type MutatingAdmissionPolicyApplyConfiguration struct {
 	Spec *MutatingAdmissionPolicySpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1beta1.MutatingAdmissionPolicy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1beta1.MutatingAdmissionPolicy,omitzero,inline"`
 }
 
 // MutatingAdmissionPolicy returns a builder with only its identity set.
@@ -311,6 +312,11 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) UnsetSpec() *MutatingAdmissi
 // DeepCopy returns a copy that shares nothing with b.
 func (b *MutatingAdmissionPolicyApplyConfiguration) DeepCopy() *MutatingAdmissionPolicyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*MutatingAdmissionPolicyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *MutatingAdmissionPolicyApplyConfiguration) DeepCopyInto(out *MutatingAdmissionPolicyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

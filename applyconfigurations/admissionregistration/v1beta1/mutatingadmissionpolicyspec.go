@@ -86,7 +86,8 @@ type MutatingAdmissionPolicySpecApplyConfiguration struct {
 	ReinvocationPolicy *admissionregistrationv1.ReinvocationPolicyType `json:"reinvocationPolicy,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1beta1.MutatingAdmissionPolicySpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1beta1.MutatingAdmissionPolicySpec,omitzero,inline"`
 }
 
 // MutatingAdmissionPolicySpec returns an empty builder.
@@ -240,4 +241,9 @@ func (b *MutatingAdmissionPolicySpecApplyConfiguration) UnsetReinvocationPolicy(
 // DeepCopy returns a copy that shares nothing with b.
 func (b *MutatingAdmissionPolicySpecApplyConfiguration) DeepCopy() *MutatingAdmissionPolicySpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*MutatingAdmissionPolicySpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *MutatingAdmissionPolicySpecApplyConfiguration) DeepCopyInto(out *MutatingAdmissionPolicySpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -168,7 +168,8 @@ type MutatingWebhookApplyConfiguration struct {
 	MatchConditions []MatchConditionApplyConfiguration `json:"matchConditions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1beta1.MutatingWebhook,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1beta1.MutatingWebhook,omitzero,inline"`
 }
 
 // MutatingWebhook returns an empty builder.
@@ -393,4 +394,9 @@ func (b *MutatingWebhookApplyConfiguration) UnsetMatchConditionsItem(name string
 // DeepCopy returns a copy that shares nothing with b.
 func (b *MutatingWebhookApplyConfiguration) DeepCopy() *MutatingWebhookApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*MutatingWebhookApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *MutatingWebhookApplyConfiguration) DeepCopyInto(out *MutatingWebhookApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -28,7 +28,8 @@ type MutationApplyConfiguration struct {
 	JSONPatch *JSONPatchApplyConfiguration `json:"jsonPatch,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1beta1.Mutation,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1beta1.Mutation,omitzero,inline"`
 }
 
 // Mutation returns an empty builder.
@@ -97,4 +98,9 @@ func (b *MutationApplyConfiguration) UnsetJSONPatch() *MutationApplyConfiguratio
 // DeepCopy returns a copy that shares nothing with b.
 func (b *MutationApplyConfiguration) DeepCopy() *MutationApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*MutationApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *MutationApplyConfiguration) DeepCopyInto(out *MutationApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -30,7 +30,8 @@ type ValidatingAdmissionPolicyApplyConfiguration struct {
 	Status *ValidatingAdmissionPolicyStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1beta1.ValidatingAdmissionPolicy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1beta1.ValidatingAdmissionPolicy,omitzero,inline"`
 }
 
 // ValidatingAdmissionPolicy returns a builder with only its identity set.
@@ -341,6 +342,11 @@ func (b *ValidatingAdmissionPolicyApplyConfiguration) UnsetStatus() *ValidatingA
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ValidatingAdmissionPolicyApplyConfiguration) DeepCopy() *ValidatingAdmissionPolicyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ValidatingAdmissionPolicyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ValidatingAdmissionPolicyApplyConfiguration) DeepCopyInto(out *ValidatingAdmissionPolicyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -72,7 +72,8 @@ type ValidatingAdmissionPolicyBindingSpecApplyConfiguration struct {
 	ValidationActions []admissionregistrationv1beta1.ValidationAction `json:"validationActions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1beta1.ValidatingAdmissionPolicyBindingSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1beta1.ValidatingAdmissionPolicyBindingSpec,omitzero,inline"`
 }
 
 // ValidatingAdmissionPolicyBindingSpec returns an empty builder.
@@ -167,4 +168,9 @@ func (b *ValidatingAdmissionPolicyBindingSpecApplyConfiguration) UnsetValidation
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ValidatingAdmissionPolicyBindingSpecApplyConfiguration) DeepCopy() *ValidatingAdmissionPolicyBindingSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ValidatingAdmissionPolicyBindingSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ValidatingAdmissionPolicyBindingSpecApplyConfiguration) DeepCopyInto(out *ValidatingAdmissionPolicyBindingSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -51,7 +51,8 @@ type WebhookClientConfigApplyConfiguration struct {
 	CABundle []byte `json:"caBundle,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1beta1.WebhookClientConfig,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1beta1.WebhookClientConfig,omitzero,inline"`
 }
 
 // WebhookClientConfig returns an empty builder.
@@ -121,4 +122,9 @@ func (b *WebhookClientConfigApplyConfiguration) UnsetCABundle() *WebhookClientCo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *WebhookClientConfigApplyConfiguration) DeepCopy() *WebhookClientConfigApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*WebhookClientConfigApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *WebhookClientConfigApplyConfiguration) DeepCopyInto(out *WebhookClientConfigApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -31,7 +31,8 @@ type APIGroupDiscoveryApplyConfiguration struct {
 	Versions []APIVersionDiscoveryApplyConfiguration `json:"versions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apidiscovery.v2.APIGroupDiscovery,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apidiscovery.v2.APIGroupDiscovery,omitzero,inline"`
 }
 
 // APIGroupDiscovery returns a builder with only its identity set.
@@ -331,6 +332,11 @@ func (b *APIGroupDiscoveryApplyConfiguration) UnsetVersionsItem(version string) 
 // DeepCopy returns a copy that shares nothing with b.
 func (b *APIGroupDiscoveryApplyConfiguration) DeepCopy() *APIGroupDiscoveryApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*APIGroupDiscoveryApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *APIGroupDiscoveryApplyConfiguration) DeepCopyInto(out *APIGroupDiscoveryApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

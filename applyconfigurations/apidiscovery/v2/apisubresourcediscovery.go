@@ -36,7 +36,8 @@ type APISubresourceDiscoveryApplyConfiguration struct {
 	Verbs []string `json:"verbs,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apidiscovery.v2.APISubresourceDiscovery,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apidiscovery.v2.APISubresourceDiscovery,omitzero,inline"`
 }
 
 // APISubresourceDiscovery returns an empty builder.
@@ -132,4 +133,9 @@ func (b *APISubresourceDiscoveryApplyConfiguration) UnsetVerbsItem(value string)
 // DeepCopy returns a copy that shares nothing with b.
 func (b *APISubresourceDiscoveryApplyConfiguration) DeepCopy() *APISubresourceDiscoveryApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*APISubresourceDiscoveryApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *APISubresourceDiscoveryApplyConfiguration) DeepCopyInto(out *APISubresourceDiscoveryApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -49,7 +49,8 @@ type APIResourceDiscoveryApplyConfiguration struct {
 	Subresources []APISubresourceDiscoveryApplyConfiguration `json:"subresources,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apidiscovery.v2beta1.APIResourceDiscovery,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apidiscovery.v2beta1.APIResourceDiscovery,omitzero,inline"`
 }
 
 // APIResourceDiscovery returns an empty builder.
@@ -229,4 +230,9 @@ func (b *APIResourceDiscoveryApplyConfiguration) UnsetSubresourcesItem(subresour
 // DeepCopy returns a copy that shares nothing with b.
 func (b *APIResourceDiscoveryApplyConfiguration) DeepCopy() *APIResourceDiscoveryApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*APIResourceDiscoveryApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *APIResourceDiscoveryApplyConfiguration) DeepCopyInto(out *APIResourceDiscoveryApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

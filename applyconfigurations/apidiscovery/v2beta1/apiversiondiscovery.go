@@ -28,7 +28,8 @@ type APIVersionDiscoveryApplyConfiguration struct {
 	Freshness *apidiscoveryv2beta1.DiscoveryFreshness `json:"freshness,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apidiscovery.v2beta1.APIVersionDiscovery,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apidiscovery.v2beta1.APIVersionDiscovery,omitzero,inline"`
 }
 
 // APIVersionDiscovery returns an empty builder.
@@ -104,4 +105,9 @@ func (b *APIVersionDiscoveryApplyConfiguration) UnsetFreshness() *APIVersionDisc
 // DeepCopy returns a copy that shares nothing with b.
 func (b *APIVersionDiscoveryApplyConfiguration) DeepCopy() *APIVersionDiscoveryApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*APIVersionDiscoveryApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *APIVersionDiscoveryApplyConfiguration) DeepCopyInto(out *APIVersionDiscoveryApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -30,7 +30,8 @@ type ServerStorageVersionApplyConfiguration struct {
 	ServedVersions []string `json:"servedVersions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apiserverinternal.v1alpha1.ServerStorageVersion,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apiserverinternal.v1alpha1.ServerStorageVersion,omitzero,inline"`
 }
 
 // ServerStorageVersion returns an empty builder.
@@ -126,4 +127,9 @@ func (b *ServerStorageVersionApplyConfiguration) UnsetServedVersionsItem(value s
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ServerStorageVersionApplyConfiguration) DeepCopy() *ServerStorageVersionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ServerStorageVersionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ServerStorageVersionApplyConfiguration) DeepCopyInto(out *ServerStorageVersionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -29,7 +29,8 @@ type StorageVersionApplyConfiguration struct {
 	Status *StorageVersionStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apiserverinternal.v1alpha1.StorageVersion,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apiserverinternal.v1alpha1.StorageVersion,omitzero,inline"`
 }
 
 // StorageVersion returns a builder with only its identity set.
@@ -334,6 +335,11 @@ func (b *StorageVersionApplyConfiguration) UnsetStatus() *StorageVersionApplyCon
 // DeepCopy returns a copy that shares nothing with b.
 func (b *StorageVersionApplyConfiguration) DeepCopy() *StorageVersionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*StorageVersionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *StorageVersionApplyConfiguration) DeepCopyInto(out *StorageVersionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -32,7 +32,8 @@ type StorageVersionConditionApplyConfiguration struct {
 	Message *string `json:"message,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apiserverinternal.v1alpha1.StorageVersionCondition,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apiserverinternal.v1alpha1.StorageVersionCondition,omitzero,inline"`
 }
 
 // StorageVersionCondition returns an empty builder.
@@ -128,4 +129,9 @@ func (b *StorageVersionConditionApplyConfiguration) UnsetMessage() *StorageVersi
 // DeepCopy returns a copy that shares nothing with b.
 func (b *StorageVersionConditionApplyConfiguration) DeepCopy() *StorageVersionConditionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*StorageVersionConditionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *StorageVersionConditionApplyConfiguration) DeepCopyInto(out *StorageVersionConditionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -27,7 +27,8 @@ type StorageVersionStatusApplyConfiguration struct {
 	Conditions []StorageVersionConditionApplyConfiguration `json:"conditions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apiserverinternal.v1alpha1.StorageVersionStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apiserverinternal.v1alpha1.StorageVersionStatus,omitzero,inline"`
 }
 
 // StorageVersionStatus returns an empty builder.
@@ -122,4 +123,9 @@ func (b *StorageVersionStatusApplyConfiguration) UnsetConditionsItem(keyType api
 // DeepCopy returns a copy that shares nothing with b.
 func (b *StorageVersionStatusApplyConfiguration) DeepCopy() *StorageVersionStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*StorageVersionStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *StorageVersionStatusApplyConfiguration) DeepCopyInto(out *StorageVersionStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

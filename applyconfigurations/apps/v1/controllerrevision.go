@@ -37,7 +37,8 @@ type ControllerRevisionApplyConfiguration struct {
 	Revision *int64 `json:"revision,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.ControllerRevision,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.ControllerRevision,omitzero,inline"`
 }
 
 // ControllerRevision returns a builder with only its identity set.
@@ -331,6 +332,11 @@ func (b *ControllerRevisionApplyConfiguration) UnsetRevision() *ControllerRevisi
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ControllerRevisionApplyConfiguration) DeepCopy() *ControllerRevisionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ControllerRevisionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ControllerRevisionApplyConfiguration) DeepCopyInto(out *ControllerRevisionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -56,7 +56,8 @@ type DaemonSetStatusApplyConfiguration struct {
 	Conditions []DaemonSetConditionApplyConfiguration `json:"conditions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.DaemonSetStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.DaemonSetStatus,omitzero,inline"`
 }
 
 // DaemonSetStatus returns an empty builder.
@@ -223,4 +224,9 @@ func (b *DaemonSetStatusApplyConfiguration) UnsetConditionsItem(keyType appsv1.D
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DaemonSetStatusApplyConfiguration) DeepCopy() *DaemonSetStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DaemonSetStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DaemonSetStatusApplyConfiguration) DeepCopyInto(out *DaemonSetStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

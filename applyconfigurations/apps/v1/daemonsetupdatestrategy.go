@@ -23,7 +23,8 @@ type DaemonSetUpdateStrategyApplyConfiguration struct {
 	RollingUpdate *RollingUpdateDaemonSetApplyConfiguration `json:"rollingUpdate,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.DaemonSetUpdateStrategy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.DaemonSetUpdateStrategy,omitzero,inline"`
 }
 
 // DaemonSetUpdateStrategy returns an empty builder.
@@ -73,4 +74,9 @@ func (b *DaemonSetUpdateStrategyApplyConfiguration) UnsetRollingUpdate() *Daemon
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DaemonSetUpdateStrategyApplyConfiguration) DeepCopy() *DaemonSetUpdateStrategyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DaemonSetUpdateStrategyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DaemonSetUpdateStrategyApplyConfiguration) DeepCopyInto(out *DaemonSetUpdateStrategyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -28,7 +28,8 @@ type DeploymentApplyConfiguration struct {
 	Status *DeploymentStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.Deployment,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.Deployment,omitzero,inline"`
 }
 
 // Deployment returns a builder with only its identity set.
@@ -344,6 +345,11 @@ func (b *DeploymentApplyConfiguration) UnsetStatus() *DeploymentApplyConfigurati
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeploymentApplyConfiguration) DeepCopy() *DeploymentApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeploymentApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeploymentApplyConfiguration) DeepCopyInto(out *DeploymentApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -35,7 +35,8 @@ type ReplicaSetApplyConfiguration struct {
 	Status *ReplicaSetStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.ReplicaSet,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.ReplicaSet,omitzero,inline"`
 }
 
 // ReplicaSet returns a builder with only its identity set.
@@ -351,6 +352,11 @@ func (b *ReplicaSetApplyConfiguration) UnsetStatus() *ReplicaSetApplyConfigurati
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ReplicaSetApplyConfiguration) DeepCopy() *ReplicaSetApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ReplicaSetApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ReplicaSetApplyConfiguration) DeepCopyInto(out *ReplicaSetApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -37,7 +37,8 @@ type ReplicaSetSpecApplyConfiguration struct {
 	Template *corev1ac.PodTemplateSpecApplyConfiguration `json:"template,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.ReplicaSetSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.ReplicaSetSpec,omitzero,inline"`
 }
 
 // ReplicaSetSpec returns an empty builder.
@@ -119,4 +120,9 @@ func (b *ReplicaSetSpecApplyConfiguration) UnsetTemplate() *ReplicaSetSpecApplyC
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ReplicaSetSpecApplyConfiguration) DeepCopy() *ReplicaSetSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ReplicaSetSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ReplicaSetSpecApplyConfiguration) DeepCopyInto(out *ReplicaSetSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -38,7 +38,8 @@ type ReplicaSetStatusApplyConfiguration struct {
 	Conditions []ReplicaSetConditionApplyConfiguration `json:"conditions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.ReplicaSetStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.ReplicaSetStatus,omitzero,inline"`
 }
 
 // ReplicaSetStatus returns an empty builder.
@@ -166,4 +167,9 @@ func (b *ReplicaSetStatusApplyConfiguration) UnsetConditionsItem(keyType appsv1.
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ReplicaSetStatusApplyConfiguration) DeepCopy() *ReplicaSetStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ReplicaSetStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ReplicaSetStatusApplyConfiguration) DeepCopyInto(out *ReplicaSetStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

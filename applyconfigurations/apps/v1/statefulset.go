@@ -35,7 +35,8 @@ type StatefulSetApplyConfiguration struct {
 	Status *StatefulSetStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.StatefulSet,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.StatefulSet,omitzero,inline"`
 }
 
 // StatefulSet returns a builder with only its identity set.
@@ -351,6 +352,11 @@ func (b *StatefulSetApplyConfiguration) UnsetStatus() *StatefulSetApplyConfigura
 // DeepCopy returns a copy that shares nothing with b.
 func (b *StatefulSetApplyConfiguration) DeepCopy() *StatefulSetApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*StatefulSetApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *StatefulSetApplyConfiguration) DeepCopyInto(out *StatefulSetApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -30,7 +30,8 @@ type StatefulSetConditionApplyConfiguration struct {
 	Message *string `json:"message,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.StatefulSetCondition,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.StatefulSetCondition,omitzero,inline"`
 }
 
 // StatefulSetCondition returns an empty builder.
@@ -113,4 +114,9 @@ func (b *StatefulSetConditionApplyConfiguration) UnsetMessage() *StatefulSetCond
 // DeepCopy returns a copy that shares nothing with b.
 func (b *StatefulSetConditionApplyConfiguration) DeepCopy() *StatefulSetConditionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*StatefulSetConditionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *StatefulSetConditionApplyConfiguration) DeepCopyInto(out *StatefulSetConditionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

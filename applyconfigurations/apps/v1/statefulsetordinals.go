@@ -24,7 +24,8 @@ type StatefulSetOrdinalsApplyConfiguration struct {
 	Start *int32 `json:"start,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.StatefulSetOrdinals,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.StatefulSetOrdinals,omitzero,inline"`
 }
 
 // StatefulSetOrdinals returns an empty builder.
@@ -55,4 +56,9 @@ func (b *StatefulSetOrdinalsApplyConfiguration) UnsetStart() *StatefulSetOrdinal
 // DeepCopy returns a copy that shares nothing with b.
 func (b *StatefulSetOrdinalsApplyConfiguration) DeepCopy() *StatefulSetOrdinalsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*StatefulSetOrdinalsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *StatefulSetOrdinalsApplyConfiguration) DeepCopyInto(out *StatefulSetOrdinalsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

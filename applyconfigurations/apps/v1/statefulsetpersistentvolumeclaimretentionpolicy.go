@@ -27,7 +27,8 @@ type StatefulSetPersistentVolumeClaimRetentionPolicyApplyConfiguration struct {
 	WhenScaled *appsv1.PersistentVolumeClaimRetentionPolicyType `json:"whenScaled,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.StatefulSetPersistentVolumeClaimRetentionPolicy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.StatefulSetPersistentVolumeClaimRetentionPolicy,omitzero,inline"`
 }
 
 // StatefulSetPersistentVolumeClaimRetentionPolicy returns an empty builder.
@@ -71,4 +72,9 @@ func (b *StatefulSetPersistentVolumeClaimRetentionPolicyApplyConfiguration) Unse
 // DeepCopy returns a copy that shares nothing with b.
 func (b *StatefulSetPersistentVolumeClaimRetentionPolicyApplyConfiguration) DeepCopy() *StatefulSetPersistentVolumeClaimRetentionPolicyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*StatefulSetPersistentVolumeClaimRetentionPolicyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *StatefulSetPersistentVolumeClaimRetentionPolicyApplyConfiguration) DeepCopyInto(out *StatefulSetPersistentVolumeClaimRetentionPolicyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -16,7 +16,8 @@ type RollbackConfigApplyConfiguration struct {
 	Revision *int64 `json:"revision,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1beta1.RollbackConfig,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1beta1.RollbackConfig,omitzero,inline"`
 }
 
 // RollbackConfig returns an empty builder.
@@ -47,4 +48,9 @@ func (b *RollbackConfigApplyConfiguration) UnsetRevision() *RollbackConfigApplyC
 // DeepCopy returns a copy that shares nothing with b.
 func (b *RollbackConfigApplyConfiguration) DeepCopy() *RollbackConfigApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*RollbackConfigApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *RollbackConfigApplyConfiguration) DeepCopyInto(out *RollbackConfigApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -39,7 +39,8 @@ type RollingUpdateDeploymentApplyConfiguration struct {
 	MaxSurge *intstr.IntOrString `json:"maxSurge,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1beta1.RollingUpdateDeployment,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1beta1.RollingUpdateDeployment,omitzero,inline"`
 }
 
 // RollingUpdateDeployment returns an empty builder.
@@ -83,4 +84,9 @@ func (b *RollingUpdateDeploymentApplyConfiguration) UnsetMaxSurge() *RollingUpda
 // DeepCopy returns a copy that shares nothing with b.
 func (b *RollingUpdateDeploymentApplyConfiguration) DeepCopy() *RollingUpdateDeploymentApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*RollingUpdateDeploymentApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *RollingUpdateDeploymentApplyConfiguration) DeepCopyInto(out *RollingUpdateDeploymentApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

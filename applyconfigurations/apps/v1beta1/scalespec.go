@@ -16,7 +16,8 @@ type ScaleSpecApplyConfiguration struct {
 	Replicas *int32 `json:"replicas,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1beta1.ScaleSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1beta1.ScaleSpec,omitzero,inline"`
 }
 
 // ScaleSpec returns an empty builder.
@@ -47,4 +48,9 @@ func (b *ScaleSpecApplyConfiguration) UnsetReplicas() *ScaleSpecApplyConfigurati
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ScaleSpecApplyConfiguration) DeepCopy() *ScaleSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ScaleSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ScaleSpecApplyConfiguration) DeepCopyInto(out *ScaleSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

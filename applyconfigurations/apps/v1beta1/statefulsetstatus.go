@@ -50,7 +50,8 @@ type StatefulSetStatusApplyConfiguration struct {
 	AvailableReplicas *int32 `json:"availableReplicas,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1beta1.StatefulSetStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1beta1.StatefulSetStatus,omitzero,inline"`
 }
 
 // StatefulSetStatus returns an empty builder.
@@ -217,4 +218,9 @@ func (b *StatefulSetStatusApplyConfiguration) UnsetAvailableReplicas() *Stateful
 // DeepCopy returns a copy that shares nothing with b.
 func (b *StatefulSetStatusApplyConfiguration) DeepCopy() *StatefulSetStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*StatefulSetStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *StatefulSetStatusApplyConfiguration) DeepCopyInto(out *StatefulSetStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

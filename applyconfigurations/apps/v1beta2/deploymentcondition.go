@@ -33,7 +33,8 @@ type DeploymentConditionApplyConfiguration struct {
 	Message *string `json:"message,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1beta2.DeploymentCondition,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1beta2.DeploymentCondition,omitzero,inline"`
 }
 
 // DeploymentCondition returns an empty builder.
@@ -129,4 +130,9 @@ func (b *DeploymentConditionApplyConfiguration) UnsetMessage() *DeploymentCondit
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeploymentConditionApplyConfiguration) DeepCopy() *DeploymentConditionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeploymentConditionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeploymentConditionApplyConfiguration) DeepCopyInto(out *DeploymentConditionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

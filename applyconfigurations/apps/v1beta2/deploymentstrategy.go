@@ -23,7 +23,8 @@ type DeploymentStrategyApplyConfiguration struct {
 	RollingUpdate *RollingUpdateDeploymentApplyConfiguration `json:"rollingUpdate,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1beta2.DeploymentStrategy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1beta2.DeploymentStrategy,omitzero,inline"`
 }
 
 // DeploymentStrategy returns an empty builder.
@@ -73,4 +74,9 @@ func (b *DeploymentStrategyApplyConfiguration) UnsetRollingUpdate() *DeploymentS
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeploymentStrategyApplyConfiguration) DeepCopy() *DeploymentStrategyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeploymentStrategyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeploymentStrategyApplyConfiguration) DeepCopyInto(out *DeploymentStrategyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -30,7 +30,8 @@ type ReplicaSetConditionApplyConfiguration struct {
 	Message *string `json:"message,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1beta2.ReplicaSetCondition,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1beta2.ReplicaSetCondition,omitzero,inline"`
 }
 
 // ReplicaSetCondition returns an empty builder.
@@ -113,4 +114,9 @@ func (b *ReplicaSetConditionApplyConfiguration) UnsetMessage() *ReplicaSetCondit
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ReplicaSetConditionApplyConfiguration) DeepCopy() *ReplicaSetConditionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ReplicaSetConditionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ReplicaSetConditionApplyConfiguration) DeepCopyInto(out *ReplicaSetConditionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

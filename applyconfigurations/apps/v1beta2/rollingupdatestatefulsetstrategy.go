@@ -29,7 +29,8 @@ type RollingUpdateStatefulSetStrategyApplyConfiguration struct {
 	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1beta2.RollingUpdateStatefulSetStrategy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1beta2.RollingUpdateStatefulSetStrategy,omitzero,inline"`
 }
 
 // RollingUpdateStatefulSetStrategy returns an empty builder.
@@ -73,4 +74,9 @@ func (b *RollingUpdateStatefulSetStrategyApplyConfiguration) UnsetMaxUnavailable
 // DeepCopy returns a copy that shares nothing with b.
 func (b *RollingUpdateStatefulSetStrategyApplyConfiguration) DeepCopy() *RollingUpdateStatefulSetStrategyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*RollingUpdateStatefulSetStrategyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *RollingUpdateStatefulSetStrategyApplyConfiguration) DeepCopyInto(out *RollingUpdateStatefulSetStrategyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

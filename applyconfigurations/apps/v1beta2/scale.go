@@ -27,7 +27,8 @@ type ScaleApplyConfiguration struct {
 	Status *appsv1beta2.ScaleStatus `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1beta2.Scale,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1beta2.Scale,omitzero,inline"`
 }
 
 // Scale returns a builder with only its identity set.
@@ -326,6 +327,11 @@ func (b *ScaleApplyConfiguration) UnsetStatus() *ScaleApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ScaleApplyConfiguration) DeepCopy() *ScaleApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ScaleApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ScaleApplyConfiguration) DeepCopyInto(out *ScaleApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

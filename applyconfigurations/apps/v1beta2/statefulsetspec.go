@@ -91,7 +91,8 @@ type StatefulSetSpecApplyConfiguration struct {
 	Ordinals *StatefulSetOrdinalsApplyConfiguration `json:"ordinals,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1beta2.StatefulSetSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1beta2.StatefulSetSpec,omitzero,inline"`
 }
 
 // StatefulSetSpec returns an empty builder.
@@ -289,4 +290,9 @@ func (b *StatefulSetSpecApplyConfiguration) UnsetOrdinals() *StatefulSetSpecAppl
 // DeepCopy returns a copy that shares nothing with b.
 func (b *StatefulSetSpecApplyConfiguration) DeepCopy() *StatefulSetSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*StatefulSetSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *StatefulSetSpecApplyConfiguration) DeepCopyInto(out *StatefulSetSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -22,7 +22,8 @@ type StatefulSetUpdateStrategyApplyConfiguration struct {
 	RollingUpdate *RollingUpdateStatefulSetStrategyApplyConfiguration `json:"rollingUpdate,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1beta2.StatefulSetUpdateStrategy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1beta2.StatefulSetUpdateStrategy,omitzero,inline"`
 }
 
 // StatefulSetUpdateStrategy returns an empty builder.
@@ -72,4 +73,9 @@ func (b *StatefulSetUpdateStrategyApplyConfiguration) UnsetRollingUpdate() *Stat
 // DeepCopy returns a copy that shares nothing with b.
 func (b *StatefulSetUpdateStrategyApplyConfiguration) DeepCopy() *StatefulSetUpdateStrategyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*StatefulSetUpdateStrategyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *StatefulSetUpdateStrategyApplyConfiguration) DeepCopyInto(out *StatefulSetUpdateStrategyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

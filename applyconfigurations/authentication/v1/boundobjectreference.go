@@ -27,7 +27,8 @@ type BoundObjectReferenceApplyConfiguration struct {
 	UID *types.UID `json:"uid,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authentication.v1.BoundObjectReference,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authentication.v1.BoundObjectReference,omitzero,inline"`
 }
 
 // BoundObjectReference returns an empty builder.
@@ -97,4 +98,9 @@ func (b *BoundObjectReferenceApplyConfiguration) UnsetUID() *BoundObjectReferenc
 // DeepCopy returns a copy that shares nothing with b.
 func (b *BoundObjectReferenceApplyConfiguration) DeepCopy() *BoundObjectReferenceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*BoundObjectReferenceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *BoundObjectReferenceApplyConfiguration) DeepCopyInto(out *BoundObjectReferenceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -27,7 +27,8 @@ type SelfSubjectReviewApplyConfiguration struct {
 	Status *SelfSubjectReviewStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authentication.v1.SelfSubjectReview,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authentication.v1.SelfSubjectReview,omitzero,inline"`
 }
 
 // SelfSubjectReview returns a builder with only its identity set.
@@ -319,6 +320,11 @@ func (b *SelfSubjectReviewApplyConfiguration) UnsetStatus() *SelfSubjectReviewAp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SelfSubjectReviewApplyConfiguration) DeepCopy() *SelfSubjectReviewApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SelfSubjectReviewApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SelfSubjectReviewApplyConfiguration) DeepCopyInto(out *SelfSubjectReviewApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -16,7 +16,8 @@ type SelfSubjectReviewStatusApplyConfiguration struct {
 	UserInfo *UserInfoApplyConfiguration `json:"userInfo,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authentication.v1.SelfSubjectReviewStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authentication.v1.SelfSubjectReviewStatus,omitzero,inline"`
 }
 
 // SelfSubjectReviewStatus returns an empty builder.
@@ -53,4 +54,9 @@ func (b *SelfSubjectReviewStatusApplyConfiguration) UnsetUserInfo() *SelfSubject
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SelfSubjectReviewStatusApplyConfiguration) DeepCopy() *SelfSubjectReviewStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SelfSubjectReviewStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SelfSubjectReviewStatusApplyConfiguration) DeepCopyInto(out *SelfSubjectReviewStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

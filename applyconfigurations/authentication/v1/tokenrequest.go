@@ -28,7 +28,8 @@ type TokenRequestApplyConfiguration struct {
 	Status *TokenRequestStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authentication.v1.TokenRequest,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authentication.v1.TokenRequest,omitzero,inline"`
 }
 
 // TokenRequest returns a builder with only its identity set.
@@ -339,6 +340,11 @@ func (b *TokenRequestApplyConfiguration) UnsetStatus() *TokenRequestApplyConfigu
 // DeepCopy returns a copy that shares nothing with b.
 func (b *TokenRequestApplyConfiguration) DeepCopy() *TokenRequestApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*TokenRequestApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *TokenRequestApplyConfiguration) DeepCopyInto(out *TokenRequestApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

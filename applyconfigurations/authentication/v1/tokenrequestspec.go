@@ -40,7 +40,8 @@ type TokenRequestSpecApplyConfiguration struct {
 	Attestations map[string]authenticationv1.AttestationValue `json:"attestations,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authentication.v1.TokenRequestSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authentication.v1.TokenRequestSpec,omitzero,inline"`
 }
 
 // TokenRequestSpec returns an empty builder.
@@ -134,4 +135,9 @@ func (b *TokenRequestSpecApplyConfiguration) UnsetAttestationsKey(keys ...string
 // DeepCopy returns a copy that shares nothing with b.
 func (b *TokenRequestSpecApplyConfiguration) DeepCopy() *TokenRequestSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*TokenRequestSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *TokenRequestSpecApplyConfiguration) DeepCopyInto(out *TokenRequestSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -20,7 +20,8 @@ type TokenRequestStatusApplyConfiguration struct {
 	ExpirationTimestamp *metav1.Time `json:"expirationTimestamp,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authentication.v1.TokenRequestStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authentication.v1.TokenRequestStatus,omitzero,inline"`
 }
 
 // TokenRequestStatus returns an empty builder.
@@ -64,4 +65,9 @@ func (b *TokenRequestStatusApplyConfiguration) UnsetExpirationTimestamp() *Token
 // DeepCopy returns a copy that shares nothing with b.
 func (b *TokenRequestStatusApplyConfiguration) DeepCopy() *TokenRequestStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*TokenRequestStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *TokenRequestStatusApplyConfiguration) DeepCopyInto(out *TokenRequestStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

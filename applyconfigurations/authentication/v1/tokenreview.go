@@ -30,7 +30,8 @@ type TokenReviewApplyConfiguration struct {
 	Status *TokenReviewStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authentication.v1.TokenReview,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authentication.v1.TokenReview,omitzero,inline"`
 }
 
 // TokenReview returns a builder with only its identity set.
@@ -341,6 +342,11 @@ func (b *TokenReviewApplyConfiguration) UnsetStatus() *TokenReviewApplyConfigura
 // DeepCopy returns a copy that shares nothing with b.
 func (b *TokenReviewApplyConfiguration) DeepCopy() *TokenReviewApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*TokenReviewApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *TokenReviewApplyConfiguration) DeepCopyInto(out *TokenReviewApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

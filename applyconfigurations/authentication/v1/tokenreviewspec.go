@@ -23,7 +23,8 @@ type TokenReviewSpecApplyConfiguration struct {
 	Audiences []string `json:"audiences,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authentication.v1.TokenReviewSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authentication.v1.TokenReviewSpec,omitzero,inline"`
 }
 
 // TokenReviewSpec returns an empty builder.
@@ -74,4 +75,9 @@ func (b *TokenReviewSpecApplyConfiguration) UnsetAudiences() *TokenReviewSpecApp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *TokenReviewSpecApplyConfiguration) DeepCopy() *TokenReviewSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*TokenReviewSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *TokenReviewSpecApplyConfiguration) DeepCopyInto(out *TokenReviewSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

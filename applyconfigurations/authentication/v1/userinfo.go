@@ -28,7 +28,8 @@ type UserInfoApplyConfiguration struct {
 	Extra map[string]authenticationv1.ExtraValue `json:"extra,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authentication.v1.UserInfo,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authentication.v1.UserInfo,omitzero,inline"`
 }
 
 // UserInfo returns an empty builder.
@@ -116,4 +117,9 @@ func (b *UserInfoApplyConfiguration) UnsetExtraKey(keys ...string) *UserInfoAppl
 // DeepCopy returns a copy that shares nothing with b.
 func (b *UserInfoApplyConfiguration) DeepCopy() *UserInfoApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*UserInfoApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *UserInfoApplyConfiguration) DeepCopyInto(out *UserInfoApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

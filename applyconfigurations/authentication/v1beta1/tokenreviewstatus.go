@@ -33,7 +33,8 @@ type TokenReviewStatusApplyConfiguration struct {
 	Error *string `json:"error,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authentication.v1beta1.TokenReviewStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authentication.v1beta1.TokenReviewStatus,omitzero,inline"`
 }
 
 // TokenReviewStatus returns an empty builder.
@@ -116,4 +117,9 @@ func (b *TokenReviewStatusApplyConfiguration) UnsetError() *TokenReviewStatusApp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *TokenReviewStatusApplyConfiguration) DeepCopy() *TokenReviewStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*TokenReviewStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *TokenReviewStatusApplyConfiguration) DeepCopyInto(out *TokenReviewStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -35,7 +35,8 @@ type FieldSelectorAttributesApplyConfiguration struct {
 	Requirements []metav1.FieldSelectorRequirement `json:"requirements,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1.FieldSelectorAttributes,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1.FieldSelectorAttributes,omitzero,inline"`
 }
 
 // FieldSelectorAttributes returns an empty builder.
@@ -86,4 +87,9 @@ func (b *FieldSelectorAttributesApplyConfiguration) UnsetRequirements() *FieldSe
 // DeepCopy returns a copy that shares nothing with b.
 func (b *FieldSelectorAttributesApplyConfiguration) DeepCopy() *FieldSelectorAttributesApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*FieldSelectorAttributesApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *FieldSelectorAttributesApplyConfiguration) DeepCopyInto(out *FieldSelectorAttributesApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -35,7 +35,8 @@ type LabelSelectorAttributesApplyConfiguration struct {
 	Requirements []metav1ac.LabelSelectorRequirementApplyConfiguration `json:"requirements,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1.LabelSelectorAttributes,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1.LabelSelectorAttributes,omitzero,inline"`
 }
 
 // LabelSelectorAttributes returns an empty builder.
@@ -86,4 +87,9 @@ func (b *LabelSelectorAttributesApplyConfiguration) UnsetRequirements() *LabelSe
 // DeepCopy returns a copy that shares nothing with b.
 func (b *LabelSelectorAttributesApplyConfiguration) DeepCopy() *LabelSelectorAttributesApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*LabelSelectorAttributesApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *LabelSelectorAttributesApplyConfiguration) DeepCopyInto(out *LabelSelectorAttributesApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -19,7 +19,8 @@ type NonResourceAttributesApplyConfiguration struct {
 	Verb *string `json:"verb,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1.NonResourceAttributes,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1.NonResourceAttributes,omitzero,inline"`
 }
 
 // NonResourceAttributes returns an empty builder.
@@ -63,4 +64,9 @@ func (b *NonResourceAttributesApplyConfiguration) UnsetVerb() *NonResourceAttrib
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NonResourceAttributesApplyConfiguration) DeepCopy() *NonResourceAttributesApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NonResourceAttributesApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NonResourceAttributesApplyConfiguration) DeepCopyInto(out *NonResourceAttributesApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

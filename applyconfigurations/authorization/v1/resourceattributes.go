@@ -43,7 +43,8 @@ type ResourceAttributesApplyConfiguration struct {
 	LabelSelector *LabelSelectorAttributesApplyConfiguration `json:"labelSelector,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1.ResourceAttributes,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1.ResourceAttributes,omitzero,inline"`
 }
 
 // ResourceAttributes returns an empty builder.
@@ -190,4 +191,9 @@ func (b *ResourceAttributesApplyConfiguration) UnsetLabelSelector() *ResourceAtt
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourceAttributesApplyConfiguration) DeepCopy() *ResourceAttributesApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourceAttributesApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourceAttributesApplyConfiguration) DeepCopyInto(out *ResourceAttributesApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

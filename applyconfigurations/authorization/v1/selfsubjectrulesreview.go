@@ -33,7 +33,8 @@ type SelfSubjectRulesReviewApplyConfiguration struct {
 	Status *SubjectRulesReviewStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1.SelfSubjectRulesReview,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1.SelfSubjectRulesReview,omitzero,inline"`
 }
 
 // SelfSubjectRulesReview returns a builder with only its identity set.
@@ -344,6 +345,11 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) UnsetStatus() *SelfSubjectRul
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SelfSubjectRulesReviewApplyConfiguration) DeepCopy() *SelfSubjectRulesReviewApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SelfSubjectRulesReviewApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SelfSubjectRulesReviewApplyConfiguration) DeepCopyInto(out *SelfSubjectRulesReviewApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

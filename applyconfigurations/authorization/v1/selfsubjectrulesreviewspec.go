@@ -16,7 +16,8 @@ type SelfSubjectRulesReviewSpecApplyConfiguration struct {
 	Namespace *string `json:"namespace,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1.SelfSubjectRulesReviewSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1.SelfSubjectRulesReviewSpec,omitzero,inline"`
 }
 
 // SelfSubjectRulesReviewSpec returns an empty builder.
@@ -47,4 +48,9 @@ func (b *SelfSubjectRulesReviewSpecApplyConfiguration) UnsetNamespace() *SelfSub
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SelfSubjectRulesReviewSpecApplyConfiguration) DeepCopy() *SelfSubjectRulesReviewSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SelfSubjectRulesReviewSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SelfSubjectRulesReviewSpecApplyConfiguration) DeepCopyInto(out *SelfSubjectRulesReviewSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

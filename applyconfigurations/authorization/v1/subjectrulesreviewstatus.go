@@ -33,7 +33,8 @@ type SubjectRulesReviewStatusApplyConfiguration struct {
 	EvaluationError *string `json:"evaluationError,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1.SubjectRulesReviewStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1.SubjectRulesReviewStatus,omitzero,inline"`
 }
 
 // SubjectRulesReviewStatus returns an empty builder.
@@ -117,4 +118,9 @@ func (b *SubjectRulesReviewStatusApplyConfiguration) UnsetEvaluationError() *Sub
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SubjectRulesReviewStatusApplyConfiguration) DeepCopy() *SubjectRulesReviewStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SubjectRulesReviewStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SubjectRulesReviewStatusApplyConfiguration) DeepCopyInto(out *SubjectRulesReviewStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

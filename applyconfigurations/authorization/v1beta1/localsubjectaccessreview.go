@@ -31,7 +31,8 @@ type LocalSubjectAccessReviewApplyConfiguration struct {
 	Status *SubjectAccessReviewStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1beta1.LocalSubjectAccessReview,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1beta1.LocalSubjectAccessReview,omitzero,inline"`
 }
 
 // LocalSubjectAccessReview returns a builder with only its identity set.
@@ -342,6 +343,11 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) UnsetStatus() *LocalSubject
 // DeepCopy returns a copy that shares nothing with b.
 func (b *LocalSubjectAccessReviewApplyConfiguration) DeepCopy() *LocalSubjectAccessReviewApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*LocalSubjectAccessReviewApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *LocalSubjectAccessReviewApplyConfiguration) DeepCopyInto(out *LocalSubjectAccessReviewApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

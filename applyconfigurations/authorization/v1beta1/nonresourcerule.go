@@ -20,7 +20,8 @@ type NonResourceRuleApplyConfiguration struct {
 	NonResourceURLs []string `json:"nonResourceURLs,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1beta1.NonResourceRule,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1beta1.NonResourceRule,omitzero,inline"`
 }
 
 // NonResourceRule returns an empty builder.
@@ -78,4 +79,9 @@ func (b *NonResourceRuleApplyConfiguration) UnsetNonResourceURLs() *NonResourceR
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NonResourceRuleApplyConfiguration) DeepCopy() *NonResourceRuleApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NonResourceRuleApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NonResourceRuleApplyConfiguration) DeepCopyInto(out *NonResourceRuleApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -28,7 +28,8 @@ type ResourceRuleApplyConfiguration struct {
 	ResourceNames []string `json:"resourceNames,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1beta1.ResourceRule,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1beta1.ResourceRule,omitzero,inline"`
 }
 
 // ResourceRule returns an empty builder.
@@ -126,4 +127,9 @@ func (b *ResourceRuleApplyConfiguration) UnsetResourceNames() *ResourceRuleApply
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourceRuleApplyConfiguration) DeepCopy() *ResourceRuleApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourceRuleApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourceRuleApplyConfiguration) DeepCopyInto(out *ResourceRuleApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

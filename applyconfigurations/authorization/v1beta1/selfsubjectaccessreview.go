@@ -30,7 +30,8 @@ type SelfSubjectAccessReviewApplyConfiguration struct {
 	Status *SubjectAccessReviewStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1beta1.SelfSubjectAccessReview,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1beta1.SelfSubjectAccessReview,omitzero,inline"`
 }
 
 // SelfSubjectAccessReview returns a builder with only its identity set.
@@ -341,6 +342,11 @@ func (b *SelfSubjectAccessReviewApplyConfiguration) UnsetStatus() *SelfSubjectAc
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SelfSubjectAccessReviewApplyConfiguration) DeepCopy() *SelfSubjectAccessReviewApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SelfSubjectAccessReviewApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SelfSubjectAccessReviewApplyConfiguration) DeepCopyInto(out *SelfSubjectAccessReviewApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -20,7 +20,8 @@ type SelfSubjectAccessReviewSpecApplyConfiguration struct {
 	NonResourceAttributes *NonResourceAttributesApplyConfiguration `json:"nonResourceAttributes,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1beta1.SelfSubjectAccessReviewSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1beta1.SelfSubjectAccessReviewSpec,omitzero,inline"`
 }
 
 // SelfSubjectAccessReviewSpec returns an empty builder.
@@ -76,4 +77,9 @@ func (b *SelfSubjectAccessReviewSpecApplyConfiguration) UnsetNonResourceAttribut
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SelfSubjectAccessReviewSpecApplyConfiguration) DeepCopy() *SelfSubjectAccessReviewSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SelfSubjectAccessReviewSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SelfSubjectAccessReviewSpecApplyConfiguration) DeepCopyInto(out *SelfSubjectAccessReviewSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

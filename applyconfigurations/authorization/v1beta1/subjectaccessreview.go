@@ -28,7 +28,8 @@ type SubjectAccessReviewApplyConfiguration struct {
 	Status *SubjectAccessReviewStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1beta1.SubjectAccessReview,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1beta1.SubjectAccessReview,omitzero,inline"`
 }
 
 // SubjectAccessReview returns a builder with only its identity set.
@@ -339,6 +340,11 @@ func (b *SubjectAccessReviewApplyConfiguration) UnsetStatus() *SubjectAccessRevi
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SubjectAccessReviewApplyConfiguration) DeepCopy() *SubjectAccessReviewApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SubjectAccessReviewApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SubjectAccessReviewApplyConfiguration) DeepCopyInto(out *SubjectAccessReviewApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -34,7 +34,8 @@ type SubjectAccessReviewSpecApplyConfiguration struct {
 	UID *string `json:"uid,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1beta1.SubjectAccessReviewSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1beta1.SubjectAccessReviewSpec,omitzero,inline"`
 }
 
 // SubjectAccessReviewSpec returns an empty builder.
@@ -160,4 +161,9 @@ func (b *SubjectAccessReviewSpecApplyConfiguration) UnsetUID() *SubjectAccessRev
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SubjectAccessReviewSpecApplyConfiguration) DeepCopy() *SubjectAccessReviewSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SubjectAccessReviewSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SubjectAccessReviewSpecApplyConfiguration) DeepCopyInto(out *SubjectAccessReviewSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

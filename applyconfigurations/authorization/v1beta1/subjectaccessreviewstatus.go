@@ -30,7 +30,8 @@ type SubjectAccessReviewStatusApplyConfiguration struct {
 	EvaluationError *string `json:"evaluationError,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1beta1.SubjectAccessReviewStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.authorization.v1beta1.SubjectAccessReviewStatus,omitzero,inline"`
 }
 
 // SubjectAccessReviewStatus returns an empty builder.
@@ -100,4 +101,9 @@ func (b *SubjectAccessReviewStatusApplyConfiguration) UnsetEvaluationError() *Su
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SubjectAccessReviewStatusApplyConfiguration) DeepCopy() *SubjectAccessReviewStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SubjectAccessReviewStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SubjectAccessReviewStatusApplyConfiguration) DeepCopyInto(out *SubjectAccessReviewStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -31,7 +31,8 @@ type HorizontalPodAutoscalerStatusApplyConfiguration struct {
 	CurrentCPUUtilizationPercentage *int32 `json:"currentCPUUtilizationPercentage,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v1.HorizontalPodAutoscalerStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v1.HorizontalPodAutoscalerStatus,omitzero,inline"`
 }
 
 // HorizontalPodAutoscalerStatus returns an empty builder.
@@ -114,4 +115,9 @@ func (b *HorizontalPodAutoscalerStatusApplyConfiguration) UnsetCurrentCPUUtiliza
 // DeepCopy returns a copy that shares nothing with b.
 func (b *HorizontalPodAutoscalerStatusApplyConfiguration) DeepCopy() *HorizontalPodAutoscalerStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*HorizontalPodAutoscalerStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *HorizontalPodAutoscalerStatusApplyConfiguration) DeepCopyInto(out *HorizontalPodAutoscalerStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -22,7 +22,8 @@ type ScaleStatusApplyConfiguration struct {
 	Selector *string `json:"selector,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v1.ScaleStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v1.ScaleStatus,omitzero,inline"`
 }
 
 // ScaleStatus returns an empty builder.
@@ -66,4 +67,9 @@ func (b *ScaleStatusApplyConfiguration) UnsetSelector() *ScaleStatusApplyConfigu
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ScaleStatusApplyConfiguration) DeepCopy() *ScaleStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ScaleStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ScaleStatusApplyConfiguration) DeepCopyInto(out *ScaleStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

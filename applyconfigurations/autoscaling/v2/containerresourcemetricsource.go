@@ -29,7 +29,8 @@ type ContainerResourceMetricSourceApplyConfiguration struct {
 	Container *string `json:"container,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.ContainerResourceMetricSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.ContainerResourceMetricSource,omitzero,inline"`
 }
 
 // ContainerResourceMetricSource returns an empty builder.
@@ -92,4 +93,9 @@ func (b *ContainerResourceMetricSourceApplyConfiguration) UnsetContainer() *Cont
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ContainerResourceMetricSourceApplyConfiguration) DeepCopy() *ContainerResourceMetricSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ContainerResourceMetricSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ContainerResourceMetricSourceApplyConfiguration) DeepCopyInto(out *ContainerResourceMetricSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -20,7 +20,8 @@ type ExternalMetricStatusApplyConfiguration struct {
 	Current *MetricValueStatusApplyConfiguration `json:"current,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.ExternalMetricStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.ExternalMetricStatus,omitzero,inline"`
 }
 
 // ExternalMetricStatus returns an empty builder.
@@ -76,4 +77,9 @@ func (b *ExternalMetricStatusApplyConfiguration) UnsetCurrent() *ExternalMetricS
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ExternalMetricStatusApplyConfiguration) DeepCopy() *ExternalMetricStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ExternalMetricStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ExternalMetricStatusApplyConfiguration) DeepCopyInto(out *ExternalMetricStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -31,7 +31,8 @@ type HorizontalPodAutoscalerApplyConfiguration struct {
 	Status *HorizontalPodAutoscalerStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.HorizontalPodAutoscaler,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.HorizontalPodAutoscaler,omitzero,inline"`
 }
 
 // HorizontalPodAutoscaler returns a builder with only its identity set.
@@ -342,6 +343,11 @@ func (b *HorizontalPodAutoscalerApplyConfiguration) UnsetStatus() *HorizontalPod
 // DeepCopy returns a copy that shares nothing with b.
 func (b *HorizontalPodAutoscalerApplyConfiguration) DeepCopy() *HorizontalPodAutoscalerApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*HorizontalPodAutoscalerApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *HorizontalPodAutoscalerApplyConfiguration) DeepCopyInto(out *HorizontalPodAutoscalerApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

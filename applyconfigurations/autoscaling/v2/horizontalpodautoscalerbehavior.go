@@ -27,7 +27,8 @@ type HorizontalPodAutoscalerBehaviorApplyConfiguration struct {
 	ScaleDown *HPAScalingRulesApplyConfiguration `json:"scaleDown,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.HorizontalPodAutoscalerBehavior,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.HorizontalPodAutoscalerBehavior,omitzero,inline"`
 }
 
 // HorizontalPodAutoscalerBehavior returns an empty builder.
@@ -83,4 +84,9 @@ func (b *HorizontalPodAutoscalerBehaviorApplyConfiguration) UnsetScaleDown() *Ho
 // DeepCopy returns a copy that shares nothing with b.
 func (b *HorizontalPodAutoscalerBehaviorApplyConfiguration) DeepCopy() *HorizontalPodAutoscalerBehaviorApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*HorizontalPodAutoscalerBehaviorApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *HorizontalPodAutoscalerBehaviorApplyConfiguration) DeepCopyInto(out *HorizontalPodAutoscalerBehaviorApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

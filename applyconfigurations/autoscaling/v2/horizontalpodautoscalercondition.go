@@ -38,7 +38,8 @@ type HorizontalPodAutoscalerConditionApplyConfiguration struct {
 	ObservedGeneration *int64 `json:"observedGeneration,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.HorizontalPodAutoscalerCondition,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.HorizontalPodAutoscalerCondition,omitzero,inline"`
 }
 
 // HorizontalPodAutoscalerCondition returns an empty builder.
@@ -134,4 +135,9 @@ func (b *HorizontalPodAutoscalerConditionApplyConfiguration) UnsetObservedGenera
 // DeepCopy returns a copy that shares nothing with b.
 func (b *HorizontalPodAutoscalerConditionApplyConfiguration) DeepCopy() *HorizontalPodAutoscalerConditionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*HorizontalPodAutoscalerConditionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *HorizontalPodAutoscalerConditionApplyConfiguration) DeepCopyInto(out *HorizontalPodAutoscalerConditionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

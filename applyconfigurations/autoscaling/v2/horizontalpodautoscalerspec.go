@@ -43,7 +43,8 @@ type HorizontalPodAutoscalerSpecApplyConfiguration struct {
 	Behavior *HorizontalPodAutoscalerBehaviorApplyConfiguration `json:"behavior,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.HorizontalPodAutoscalerSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.HorizontalPodAutoscalerSpec,omitzero,inline"`
 }
 
 // HorizontalPodAutoscalerSpec returns an empty builder.
@@ -145,4 +146,9 @@ func (b *HorizontalPodAutoscalerSpecApplyConfiguration) UnsetBehavior() *Horizon
 // DeepCopy returns a copy that shares nothing with b.
 func (b *HorizontalPodAutoscalerSpecApplyConfiguration) DeepCopy() *HorizontalPodAutoscalerSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*HorizontalPodAutoscalerSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *HorizontalPodAutoscalerSpecApplyConfiguration) DeepCopyInto(out *HorizontalPodAutoscalerSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

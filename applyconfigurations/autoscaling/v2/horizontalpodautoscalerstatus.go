@@ -36,7 +36,8 @@ type HorizontalPodAutoscalerStatusApplyConfiguration struct {
 	Conditions []HorizontalPodAutoscalerConditionApplyConfiguration `json:"conditions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.HorizontalPodAutoscalerStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.HorizontalPodAutoscalerStatus,omitzero,inline"`
 }
 
 // HorizontalPodAutoscalerStatus returns an empty builder.
@@ -158,4 +159,9 @@ func (b *HorizontalPodAutoscalerStatusApplyConfiguration) UnsetConditionsItem(ke
 // DeepCopy returns a copy that shares nothing with b.
 func (b *HorizontalPodAutoscalerStatusApplyConfiguration) DeepCopy() *HorizontalPodAutoscalerStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*HorizontalPodAutoscalerStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *HorizontalPodAutoscalerStatusApplyConfiguration) DeepCopyInto(out *HorizontalPodAutoscalerStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -24,7 +24,8 @@ type HPAScalingPolicyApplyConfiguration struct {
 	PeriodSeconds *int32 `json:"periodSeconds,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.HPAScalingPolicy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.HPAScalingPolicy,omitzero,inline"`
 }
 
 // HPAScalingPolicy returns an empty builder.
@@ -81,4 +82,9 @@ func (b *HPAScalingPolicyApplyConfiguration) UnsetPeriodSeconds() *HPAScalingPol
 // DeepCopy returns a copy that shares nothing with b.
 func (b *HPAScalingPolicyApplyConfiguration) DeepCopy() *HPAScalingPolicyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*HPAScalingPolicyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *HPAScalingPolicyApplyConfiguration) DeepCopyInto(out *HPAScalingPolicyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -47,7 +47,8 @@ type MetricStatusApplyConfiguration struct {
 	External *ExternalMetricStatusApplyConfiguration `json:"external,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.MetricStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.MetricStatus,omitzero,inline"`
 }
 
 // MetricStatus returns an empty builder.
@@ -173,4 +174,9 @@ func (b *MetricStatusApplyConfiguration) UnsetExternal() *MetricStatusApplyConfi
 // DeepCopy returns a copy that shares nothing with b.
 func (b *MetricStatusApplyConfiguration) DeepCopy() *MetricStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*MetricStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *MetricStatusApplyConfiguration) DeepCopyInto(out *MetricStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -30,7 +30,8 @@ type MetricTargetApplyConfiguration struct {
 	AverageUtilization *int32 `json:"averageUtilization,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.MetricTarget,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.MetricTarget,omitzero,inline"`
 }
 
 // MetricTarget returns an empty builder.
@@ -100,4 +101,9 @@ func (b *MetricTargetApplyConfiguration) UnsetAverageUtilization() *MetricTarget
 // DeepCopy returns a copy that shares nothing with b.
 func (b *MetricTargetApplyConfiguration) DeepCopy() *MetricTargetApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*MetricTargetApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *MetricTargetApplyConfiguration) DeepCopyInto(out *MetricTargetApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

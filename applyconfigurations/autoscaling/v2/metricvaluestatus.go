@@ -26,7 +26,8 @@ type MetricValueStatusApplyConfiguration struct {
 	AverageUtilization *int32 `json:"averageUtilization,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.MetricValueStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.MetricValueStatus,omitzero,inline"`
 }
 
 // MetricValueStatus returns an empty builder.
@@ -83,4 +84,9 @@ func (b *MetricValueStatusApplyConfiguration) UnsetAverageUtilization() *MetricV
 // DeepCopy returns a copy that shares nothing with b.
 func (b *MetricValueStatusApplyConfiguration) DeepCopy() *MetricValueStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*MetricValueStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *MetricValueStatusApplyConfiguration) DeepCopyInto(out *MetricValueStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

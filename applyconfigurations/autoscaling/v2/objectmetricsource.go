@@ -23,7 +23,8 @@ type ObjectMetricSourceApplyConfiguration struct {
 	Metric *MetricIdentifierApplyConfiguration `json:"metric,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.ObjectMetricSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.ObjectMetricSource,omitzero,inline"`
 }
 
 // ObjectMetricSource returns an empty builder.
@@ -98,4 +99,9 @@ func (b *ObjectMetricSourceApplyConfiguration) UnsetMetric() *ObjectMetricSource
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ObjectMetricSourceApplyConfiguration) DeepCopy() *ObjectMetricSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ObjectMetricSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ObjectMetricSourceApplyConfiguration) DeepCopyInto(out *ObjectMetricSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -23,7 +23,8 @@ type ObjectMetricStatusApplyConfiguration struct {
 	DescribedObject *CrossVersionObjectReferenceApplyConfiguration `json:"describedObject,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.ObjectMetricStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.ObjectMetricStatus,omitzero,inline"`
 }
 
 // ObjectMetricStatus returns an empty builder.
@@ -98,4 +99,9 @@ func (b *ObjectMetricStatusApplyConfiguration) UnsetDescribedObject() *ObjectMet
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ObjectMetricStatusApplyConfiguration) DeepCopy() *ObjectMetricStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ObjectMetricStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ObjectMetricStatusApplyConfiguration) DeepCopyInto(out *ObjectMetricStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

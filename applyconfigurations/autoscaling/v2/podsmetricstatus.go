@@ -20,7 +20,8 @@ type PodsMetricStatusApplyConfiguration struct {
 	Current *MetricValueStatusApplyConfiguration `json:"current,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.PodsMetricStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.PodsMetricStatus,omitzero,inline"`
 }
 
 // PodsMetricStatus returns an empty builder.
@@ -76,4 +77,9 @@ func (b *PodsMetricStatusApplyConfiguration) UnsetCurrent() *PodsMetricStatusApp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodsMetricStatusApplyConfiguration) DeepCopy() *PodsMetricStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodsMetricStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodsMetricStatusApplyConfiguration) DeepCopyInto(out *PodsMetricStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -26,7 +26,8 @@ type ResourceMetricSourceApplyConfiguration struct {
 	Target *MetricTargetApplyConfiguration `json:"target,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.ResourceMetricSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.ResourceMetricSource,omitzero,inline"`
 }
 
 // ResourceMetricSource returns an empty builder.
@@ -76,4 +77,9 @@ func (b *ResourceMetricSourceApplyConfiguration) UnsetTarget() *ResourceMetricSo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourceMetricSourceApplyConfiguration) DeepCopy() *ResourceMetricSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourceMetricSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourceMetricSourceApplyConfiguration) DeepCopyInto(out *ResourceMetricSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -43,7 +43,8 @@ type JobSchedulingConfigurationApplyConfiguration struct {
 	ResourceClaims []schedulingv1alpha3ac.WorkloadPodGroupResourceClaimApplyConfiguration `json:"resourceClaims,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.JobSchedulingConfiguration,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.JobSchedulingConfiguration,omitzero,inline"`
 }
 
 // JobSchedulingConfiguration returns an empty builder.
@@ -150,4 +151,9 @@ func (b *JobSchedulingConfigurationApplyConfiguration) UnsetResourceClaimsItem(n
 // DeepCopy returns a copy that shares nothing with b.
 func (b *JobSchedulingConfigurationApplyConfiguration) DeepCopy() *JobSchedulingConfigurationApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*JobSchedulingConfigurationApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *JobSchedulingConfigurationApplyConfiguration) DeepCopyInto(out *JobSchedulingConfigurationApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -172,7 +172,8 @@ type JobSpecApplyConfiguration struct {
 	Scheduling *JobSchedulingConfigurationApplyConfiguration `json:"scheduling,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.JobSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.JobSpec,omitzero,inline"`
 }
 
 // JobSpec returns an empty builder.
@@ -441,4 +442,9 @@ func (b *JobSpecApplyConfiguration) UnsetScheduling() *JobSpecApplyConfiguration
 // DeepCopy returns a copy that shares nothing with b.
 func (b *JobSpecApplyConfiguration) DeepCopy() *JobSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*JobSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *JobSpecApplyConfiguration) DeepCopyInto(out *JobSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -39,7 +39,8 @@ type SuccessPolicyRuleApplyConfiguration struct {
 	SucceededCount *int32 `json:"succeededCount,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.SuccessPolicyRule,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.SuccessPolicyRule,omitzero,inline"`
 }
 
 // SuccessPolicyRule returns an empty builder.
@@ -83,4 +84,9 @@ func (b *SuccessPolicyRuleApplyConfiguration) UnsetSucceededCount() *SuccessPoli
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SuccessPolicyRuleApplyConfiguration) DeepCopy() *SuccessPolicyRuleApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SuccessPolicyRuleApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SuccessPolicyRuleApplyConfiguration) DeepCopyInto(out *SuccessPolicyRuleApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

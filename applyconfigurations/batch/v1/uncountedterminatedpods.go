@@ -21,7 +21,8 @@ type UncountedTerminatedPodsApplyConfiguration struct {
 	Failed []types.UID `json:"failed,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.UncountedTerminatedPods,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.UncountedTerminatedPods,omitzero,inline"`
 }
 
 // UncountedTerminatedPods returns an empty builder.
@@ -91,4 +92,9 @@ func (b *UncountedTerminatedPodsApplyConfiguration) UnsetFailedItem(value types.
 // DeepCopy returns a copy that shares nothing with b.
 func (b *UncountedTerminatedPodsApplyConfiguration) DeepCopy() *UncountedTerminatedPodsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*UncountedTerminatedPodsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *UncountedTerminatedPodsApplyConfiguration) DeepCopyInto(out *UncountedTerminatedPodsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

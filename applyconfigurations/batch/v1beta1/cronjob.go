@@ -30,7 +30,8 @@ type CronJobApplyConfiguration struct {
 	Status *CronJobStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1beta1.CronJob,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1beta1.CronJob,omitzero,inline"`
 }
 
 // CronJob returns a builder with only its identity set.
@@ -341,6 +342,11 @@ func (b *CronJobApplyConfiguration) UnsetStatus() *CronJobApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CronJobApplyConfiguration) DeepCopy() *CronJobApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CronJobApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CronJobApplyConfiguration) DeepCopyInto(out *CronJobApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -56,7 +56,8 @@ type CronJobSpecApplyConfiguration struct {
 	FailedJobsHistoryLimit *int32 `json:"failedJobsHistoryLimit,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1beta1.CronJobSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1beta1.CronJobSpec,omitzero,inline"`
 }
 
 // CronJobSpec returns an empty builder.
@@ -184,4 +185,9 @@ func (b *CronJobSpecApplyConfiguration) UnsetFailedJobsHistoryLimit() *CronJobSp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CronJobSpecApplyConfiguration) DeepCopy() *CronJobSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CronJobSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CronJobSpecApplyConfiguration) DeepCopyInto(out *CronJobSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -24,7 +24,8 @@ type CronJobStatusApplyConfiguration struct {
 	LastSuccessfulTime *metav1.Time `json:"lastSuccessfulTime,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1beta1.CronJobStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1beta1.CronJobStatus,omitzero,inline"`
 }
 
 // CronJobStatus returns an empty builder.
@@ -88,4 +89,9 @@ func (b *CronJobStatusApplyConfiguration) UnsetLastSuccessfulTime() *CronJobStat
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CronJobStatusApplyConfiguration) DeepCopy() *CronJobStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CronJobStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CronJobStatusApplyConfiguration) DeepCopyInto(out *CronJobStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

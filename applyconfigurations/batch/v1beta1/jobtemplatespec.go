@@ -25,7 +25,8 @@ type JobTemplateSpecApplyConfiguration struct {
 	Spec *batchv1ac.JobSpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1beta1.JobTemplateSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1beta1.JobTemplateSpec,omitzero,inline"`
 }
 
 // JobTemplateSpec returns an empty builder.
@@ -291,6 +292,11 @@ func (b *JobTemplateSpecApplyConfiguration) UnsetSpec() *JobTemplateSpecApplyCon
 // DeepCopy returns a copy that shares nothing with b.
 func (b *JobTemplateSpecApplyConfiguration) DeepCopy() *JobTemplateSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*JobTemplateSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *JobTemplateSpecApplyConfiguration) DeepCopyInto(out *JobTemplateSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // GetName returns metadata.name, or nil if it is not set.

@@ -45,7 +45,8 @@ type CertificateSigningRequestStatusApplyConfiguration struct {
 	Certificate []byte `json:"certificate,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.certificates.v1.CertificateSigningRequestStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.certificates.v1.CertificateSigningRequestStatus,omitzero,inline"`
 }
 
 // CertificateSigningRequestStatus returns an empty builder.
@@ -115,4 +116,9 @@ func (b *CertificateSigningRequestStatusApplyConfiguration) UnsetCertificate() *
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CertificateSigningRequestStatusApplyConfiguration) DeepCopy() *CertificateSigningRequestStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CertificateSigningRequestStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CertificateSigningRequestStatusApplyConfiguration) DeepCopyInto(out *CertificateSigningRequestStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -46,7 +46,8 @@ type ClusterTrustBundleSpecApplyConfiguration struct {
 	TrustBundle *string `json:"trustBundle,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.certificates.v1.ClusterTrustBundleSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.certificates.v1.ClusterTrustBundleSpec,omitzero,inline"`
 }
 
 // ClusterTrustBundleSpec returns an empty builder.
@@ -90,4 +91,9 @@ func (b *ClusterTrustBundleSpecApplyConfiguration) UnsetTrustBundle() *ClusterTr
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ClusterTrustBundleSpecApplyConfiguration) DeepCopy() *ClusterTrustBundleSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ClusterTrustBundleSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ClusterTrustBundleSpecApplyConfiguration) DeepCopyInto(out *ClusterTrustBundleSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

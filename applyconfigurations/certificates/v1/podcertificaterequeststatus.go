@@ -71,7 +71,8 @@ type PodCertificateRequestStatusApplyConfiguration struct {
 	NotAfter *metav1.Time `json:"notAfter,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.certificates.v1.PodCertificateRequestStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.certificates.v1.PodCertificateRequestStatus,omitzero,inline"`
 }
 
 // PodCertificateRequestStatus returns an empty builder.
@@ -173,4 +174,9 @@ func (b *PodCertificateRequestStatusApplyConfiguration) UnsetNotAfter() *PodCert
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodCertificateRequestStatusApplyConfiguration) DeepCopy() *PodCertificateRequestStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodCertificateRequestStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodCertificateRequestStatusApplyConfiguration) DeepCopyInto(out *PodCertificateRequestStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

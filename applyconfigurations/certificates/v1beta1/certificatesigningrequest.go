@@ -28,7 +28,8 @@ type CertificateSigningRequestApplyConfiguration struct {
 	Status *CertificateSigningRequestStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.certificates.v1beta1.CertificateSigningRequest,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.certificates.v1beta1.CertificateSigningRequest,omitzero,inline"`
 }
 
 // CertificateSigningRequest returns a builder with only its identity set.
@@ -339,6 +340,11 @@ func (b *CertificateSigningRequestApplyConfiguration) UnsetStatus() *Certificate
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CertificateSigningRequestApplyConfiguration) DeepCopy() *CertificateSigningRequestApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CertificateSigningRequestApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CertificateSigningRequestApplyConfiguration) DeepCopyInto(out *CertificateSigningRequestApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

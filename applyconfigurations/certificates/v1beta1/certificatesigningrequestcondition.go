@@ -36,7 +36,8 @@ type CertificateSigningRequestConditionApplyConfiguration struct {
 	LastTransitionTime *metav1.Time `json:"lastTransitionTime,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.certificates.v1beta1.CertificateSigningRequestCondition,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.certificates.v1beta1.CertificateSigningRequestCondition,omitzero,inline"`
 }
 
 // CertificateSigningRequestCondition returns an empty builder.
@@ -132,4 +133,9 @@ func (b *CertificateSigningRequestConditionApplyConfiguration) UnsetLastTransiti
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CertificateSigningRequestConditionApplyConfiguration) DeepCopy() *CertificateSigningRequestConditionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CertificateSigningRequestConditionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CertificateSigningRequestConditionApplyConfiguration) DeepCopyInto(out *CertificateSigningRequestConditionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -96,7 +96,8 @@ type CertificateSigningRequestSpecApplyConfiguration struct {
 	Extra map[string]certificatesv1beta1.ExtraValue `json:"extra,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.certificates.v1beta1.CertificateSigningRequestSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.certificates.v1beta1.CertificateSigningRequestSpec,omitzero,inline"`
 }
 
 // CertificateSigningRequestSpec returns an empty builder.
@@ -250,4 +251,9 @@ func (b *CertificateSigningRequestSpecApplyConfiguration) UnsetExtraKey(keys ...
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CertificateSigningRequestSpecApplyConfiguration) DeepCopy() *CertificateSigningRequestSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CertificateSigningRequestSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CertificateSigningRequestSpecApplyConfiguration) DeepCopyInto(out *CertificateSigningRequestSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

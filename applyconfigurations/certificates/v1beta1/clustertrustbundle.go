@@ -38,7 +38,8 @@ type ClusterTrustBundleApplyConfiguration struct {
 	Spec *ClusterTrustBundleSpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.certificates.v1beta1.ClusterTrustBundle,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.certificates.v1beta1.ClusterTrustBundle,omitzero,inline"`
 }
 
 // ClusterTrustBundle returns a builder with only its identity set.
@@ -325,6 +326,11 @@ func (b *ClusterTrustBundleApplyConfiguration) UnsetSpec() *ClusterTrustBundleAp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ClusterTrustBundleApplyConfiguration) DeepCopy() *ClusterTrustBundleApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ClusterTrustBundleApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ClusterTrustBundleApplyConfiguration) DeepCopyInto(out *ClusterTrustBundleApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

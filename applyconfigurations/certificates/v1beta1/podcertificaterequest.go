@@ -30,7 +30,8 @@ type PodCertificateRequestApplyConfiguration struct {
 	Status *PodCertificateRequestStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.certificates.v1beta1.PodCertificateRequest,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.certificates.v1beta1.PodCertificateRequest,omitzero,inline"`
 }
 
 // PodCertificateRequest returns a builder with only its identity set.
@@ -341,6 +342,11 @@ func (b *PodCertificateRequestApplyConfiguration) UnsetStatus() *PodCertificateR
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodCertificateRequestApplyConfiguration) DeepCopy() *PodCertificateRequestApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodCertificateRequestApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodCertificateRequestApplyConfiguration) DeepCopyInto(out *PodCertificateRequestApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -132,7 +132,8 @@ type PodCertificateRequestSpecApplyConfiguration struct {
 	UnverifiedUserAnnotations map[string]string `json:"unverifiedUserAnnotations,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.certificates.v1beta1.PodCertificateRequestSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.certificates.v1beta1.PodCertificateRequestSpec,omitzero,inline"`
 }
 
 // PodCertificateRequestSpec returns an empty builder.
@@ -338,4 +339,9 @@ func (b *PodCertificateRequestSpecApplyConfiguration) UnsetUnverifiedUserAnnotat
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodCertificateRequestSpecApplyConfiguration) DeepCopy() *PodCertificateRequestSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodCertificateRequestSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodCertificateRequestSpecApplyConfiguration) DeepCopyInto(out *PodCertificateRequestSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

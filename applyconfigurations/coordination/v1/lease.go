@@ -26,7 +26,8 @@ type LeaseApplyConfiguration struct {
 	Spec *LeaseSpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.coordination.v1.Lease,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.coordination.v1.Lease,omitzero,inline"`
 }
 
 // Lease returns a builder with only its identity set.
@@ -313,6 +314,11 @@ func (b *LeaseApplyConfiguration) UnsetSpec() *LeaseApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *LeaseApplyConfiguration) DeepCopy() *LeaseApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*LeaseApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *LeaseApplyConfiguration) DeepCopyInto(out *LeaseApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -45,7 +45,8 @@ type LeaseSpecApplyConfiguration struct {
 	PreferredHolder *string `json:"preferredHolder,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.coordination.v1.LeaseSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.coordination.v1.LeaseSpec,omitzero,inline"`
 }
 
 // LeaseSpec returns an empty builder.
@@ -154,4 +155,9 @@ func (b *LeaseSpecApplyConfiguration) UnsetPreferredHolder() *LeaseSpecApplyConf
 // DeepCopy returns a copy that shares nothing with b.
 func (b *LeaseSpecApplyConfiguration) DeepCopy() *LeaseSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*LeaseSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *LeaseSpecApplyConfiguration) DeepCopyInto(out *LeaseSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

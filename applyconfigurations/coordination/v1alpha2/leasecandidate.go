@@ -27,7 +27,8 @@ type LeaseCandidateApplyConfiguration struct {
 	Spec *LeaseCandidateSpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.coordination.v1alpha2.LeaseCandidate,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.coordination.v1alpha2.LeaseCandidate,omitzero,inline"`
 }
 
 // LeaseCandidate returns a builder with only its identity set.
@@ -314,6 +315,11 @@ func (b *LeaseCandidateApplyConfiguration) UnsetSpec() *LeaseCandidateApplyConfi
 // DeepCopy returns a copy that shares nothing with b.
 func (b *LeaseCandidateApplyConfiguration) DeepCopy() *LeaseCandidateApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*LeaseCandidateApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *LeaseCandidateApplyConfiguration) DeepCopyInto(out *LeaseCandidateApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -49,7 +49,8 @@ type LeaseCandidateSpecApplyConfiguration struct {
 	Strategy *coordinationv1.CoordinatedLeaseStrategy `json:"strategy,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.coordination.v1alpha2.LeaseCandidateSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.coordination.v1alpha2.LeaseCandidateSpec,omitzero,inline"`
 }
 
 // LeaseCandidateSpec returns an empty builder.
@@ -145,4 +146,9 @@ func (b *LeaseCandidateSpecApplyConfiguration) UnsetStrategy() *LeaseCandidateSp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *LeaseCandidateSpecApplyConfiguration) DeepCopy() *LeaseCandidateSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*LeaseCandidateSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *LeaseCandidateSpecApplyConfiguration) DeepCopyInto(out *LeaseCandidateSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -44,7 +44,8 @@ type LeaseSpecApplyConfiguration struct {
 	PreferredHolder *string `json:"preferredHolder,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.coordination.v1beta1.LeaseSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.coordination.v1beta1.LeaseSpec,omitzero,inline"`
 }
 
 // LeaseSpec returns an empty builder.
@@ -153,4 +154,9 @@ func (b *LeaseSpecApplyConfiguration) UnsetPreferredHolder() *LeaseSpecApplyConf
 // DeepCopy returns a copy that shares nothing with b.
 func (b *LeaseSpecApplyConfiguration) DeepCopy() *LeaseSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*LeaseSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *LeaseSpecApplyConfiguration) DeepCopyInto(out *LeaseSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -22,7 +22,8 @@ type AffinityApplyConfiguration struct {
 	PodAntiAffinity *PodAntiAffinityApplyConfiguration `json:"podAntiAffinity,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Affinity,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Affinity,omitzero,inline"`
 }
 
 // Affinity returns an empty builder.
@@ -97,4 +98,9 @@ func (b *AffinityApplyConfiguration) UnsetPodAntiAffinity() *AffinityApplyConfig
 // DeepCopy returns a copy that shares nothing with b.
 func (b *AffinityApplyConfiguration) DeepCopy() *AffinityApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*AffinityApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *AffinityApplyConfiguration) DeepCopyInto(out *AffinityApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -26,7 +26,8 @@ type AppArmorProfileApplyConfiguration struct {
 	LocalhostProfile *string `json:"localhostProfile,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.AppArmorProfile,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.AppArmorProfile,omitzero,inline"`
 }
 
 // AppArmorProfile returns an empty builder.
@@ -61,6 +62,13 @@ func (b *AppArmorProfileApplyConfiguration) WithLocalhostProfile(value string) *
 	return b
 }
 
+// OnlyLocalhostProfile sets localhostProfile, and says that the other members of its one-of must not exist.
+func (b *AppArmorProfileApplyConfiguration) OnlyLocalhostProfile(value string) *AppArmorProfileApplyConfiguration {
+	applyimpl.Set(b, "localhostProfile", &value)
+	applyimpl.Only(b, "localhostProfile")
+	return b
+}
+
 // UnsetLocalhostProfile says that localhostProfile must not exist.
 func (b *AppArmorProfileApplyConfiguration) UnsetLocalhostProfile() *AppArmorProfileApplyConfiguration {
 	applyimpl.Unset(b, "localhostProfile")
@@ -70,4 +78,9 @@ func (b *AppArmorProfileApplyConfiguration) UnsetLocalhostProfile() *AppArmorPro
 // DeepCopy returns a copy that shares nothing with b.
 func (b *AppArmorProfileApplyConfiguration) DeepCopy() *AppArmorProfileApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*AppArmorProfileApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *AppArmorProfileApplyConfiguration) DeepCopyInto(out *AppArmorProfileApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -34,7 +34,8 @@ type AzureDiskVolumeSourceApplyConfiguration struct {
 	Kind *corev1.AzureDataDiskKind `json:"kind,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.AzureDiskVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.AzureDiskVolumeSource,omitzero,inline"`
 }
 
 // AzureDiskVolumeSource returns an empty builder.
@@ -130,4 +131,9 @@ func (b *AzureDiskVolumeSourceApplyConfiguration) UnsetKind() *AzureDiskVolumeSo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *AzureDiskVolumeSourceApplyConfiguration) DeepCopy() *AzureDiskVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*AzureDiskVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *AzureDiskVolumeSourceApplyConfiguration) DeepCopyInto(out *AzureDiskVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -27,7 +27,8 @@ type AzureFilePersistentVolumeSourceApplyConfiguration struct {
 	SecretNamespace *string `json:"secretNamespace,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.AzureFilePersistentVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.AzureFilePersistentVolumeSource,omitzero,inline"`
 }
 
 // AzureFilePersistentVolumeSource returns an empty builder.
@@ -97,4 +98,9 @@ func (b *AzureFilePersistentVolumeSourceApplyConfiguration) UnsetSecretNamespace
 // DeepCopy returns a copy that shares nothing with b.
 func (b *AzureFilePersistentVolumeSourceApplyConfiguration) DeepCopy() *AzureFilePersistentVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*AzureFilePersistentVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *AzureFilePersistentVolumeSourceApplyConfiguration) DeepCopyInto(out *AzureFilePersistentVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -25,7 +25,8 @@ type BindingApplyConfiguration struct {
 	Target *ObjectReferenceApplyConfiguration `json:"target,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Binding,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Binding,omitzero,inline"`
 }
 
 // Binding returns a builder with only its identity set.
@@ -312,6 +313,11 @@ func (b *BindingApplyConfiguration) UnsetTarget() *BindingApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *BindingApplyConfiguration) DeepCopy() *BindingApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*BindingApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *BindingApplyConfiguration) DeepCopyInto(out *BindingApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

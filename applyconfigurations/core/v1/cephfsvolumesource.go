@@ -38,7 +38,8 @@ type CephFSVolumeSourceApplyConfiguration struct {
 	ReadOnly *bool `json:"readOnly,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.CephFSVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.CephFSVolumeSource,omitzero,inline"`
 }
 
 // CephFSVolumeSource returns an empty builder.
@@ -147,4 +148,9 @@ func (b *CephFSVolumeSourceApplyConfiguration) UnsetReadOnly() *CephFSVolumeSour
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CephFSVolumeSourceApplyConfiguration) DeepCopy() *CephFSVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CephFSVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CephFSVolumeSourceApplyConfiguration) DeepCopyInto(out *CephFSVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

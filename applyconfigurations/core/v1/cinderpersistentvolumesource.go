@@ -35,7 +35,8 @@ type CinderPersistentVolumeSourceApplyConfiguration struct {
 	SecretRef *SecretReferenceApplyConfiguration `json:"secretRef,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.CinderPersistentVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.CinderPersistentVolumeSource,omitzero,inline"`
 }
 
 // CinderPersistentVolumeSource returns an empty builder.
@@ -111,4 +112,9 @@ func (b *CinderPersistentVolumeSourceApplyConfiguration) UnsetSecretRef() *Cinde
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CinderPersistentVolumeSourceApplyConfiguration) DeepCopy() *CinderPersistentVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CinderPersistentVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CinderPersistentVolumeSourceApplyConfiguration) DeepCopyInto(out *CinderPersistentVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -35,7 +35,8 @@ type CinderVolumeSourceApplyConfiguration struct {
 	SecretRef *LocalObjectReferenceApplyConfiguration `json:"secretRef,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.CinderVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.CinderVolumeSource,omitzero,inline"`
 }
 
 // CinderVolumeSource returns an empty builder.
@@ -111,4 +112,9 @@ func (b *CinderVolumeSourceApplyConfiguration) UnsetSecretRef() *CinderVolumeSou
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CinderVolumeSourceApplyConfiguration) DeepCopy() *CinderVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CinderVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CinderVolumeSourceApplyConfiguration) DeepCopyInto(out *CinderVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

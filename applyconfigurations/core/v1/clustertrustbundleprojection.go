@@ -46,7 +46,8 @@ type ClusterTrustBundleProjectionApplyConfiguration struct {
 	User *int64 `json:"user,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ClusterTrustBundleProjection,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ClusterTrustBundleProjection,omitzero,inline"`
 }
 
 // ClusterTrustBundleProjection returns an empty builder.
@@ -148,4 +149,9 @@ func (b *ClusterTrustBundleProjectionApplyConfiguration) UnsetUser() *ClusterTru
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ClusterTrustBundleProjectionApplyConfiguration) DeepCopy() *ClusterTrustBundleProjectionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ClusterTrustBundleProjectionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ClusterTrustBundleProjectionApplyConfiguration) DeepCopyInto(out *ClusterTrustBundleProjectionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

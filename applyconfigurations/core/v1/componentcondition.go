@@ -29,7 +29,8 @@ type ComponentConditionApplyConfiguration struct {
 	Error *string `json:"error,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ComponentCondition,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ComponentCondition,omitzero,inline"`
 }
 
 // ComponentCondition returns an empty builder.
@@ -99,4 +100,9 @@ func (b *ComponentConditionApplyConfiguration) UnsetError() *ComponentConditionA
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ComponentConditionApplyConfiguration) DeepCopy() *ComponentConditionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ComponentConditionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ComponentConditionApplyConfiguration) DeepCopyInto(out *ComponentConditionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -46,7 +46,8 @@ type ConfigMapApplyConfiguration struct {
 	BinaryData map[string][]byte `json:"binaryData,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ConfigMap,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ConfigMap,omitzero,inline"`
 }
 
 // ConfigMap returns a builder with only its identity set.
@@ -375,6 +376,11 @@ func (b *ConfigMapApplyConfiguration) UnsetBinaryDataKey(keys ...string) *Config
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ConfigMapApplyConfiguration) DeepCopy() *ConfigMapApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ConfigMapApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ConfigMapApplyConfiguration) DeepCopyInto(out *ConfigMapApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -24,7 +24,8 @@ type ConfigMapEnvSourceApplyConfiguration struct {
 	Optional *bool `json:"optional,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ConfigMapEnvSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ConfigMapEnvSource,omitzero,inline"`
 }
 
 // ConfigMapEnvSource returns an empty builder.
@@ -67,4 +68,9 @@ func (b *ConfigMapEnvSourceApplyConfiguration) UnsetOptional() *ConfigMapEnvSour
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ConfigMapEnvSourceApplyConfiguration) DeepCopy() *ConfigMapEnvSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ConfigMapEnvSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ConfigMapEnvSourceApplyConfiguration) DeepCopyInto(out *ConfigMapEnvSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -23,7 +23,8 @@ type ConfigMapKeySelectorApplyConfiguration struct {
 	Optional *bool `json:"optional,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ConfigMapKeySelector,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ConfigMapKeySelector,omitzero,inline"`
 }
 
 // ConfigMapKeySelector returns an empty builder.
@@ -61,4 +62,9 @@ func (b *ConfigMapKeySelectorApplyConfiguration) WithOptional(value bool) *Confi
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ConfigMapKeySelectorApplyConfiguration) DeepCopy() *ConfigMapKeySelectorApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ConfigMapKeySelectorApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ConfigMapKeySelectorApplyConfiguration) DeepCopyInto(out *ConfigMapKeySelectorApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

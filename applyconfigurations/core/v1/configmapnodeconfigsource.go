@@ -35,7 +35,8 @@ type ConfigMapNodeConfigSourceApplyConfiguration struct {
 	KubeletConfigKey *string `json:"kubeletConfigKey,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ConfigMapNodeConfigSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ConfigMapNodeConfigSource,omitzero,inline"`
 }
 
 // ConfigMapNodeConfigSource returns an empty builder.
@@ -118,4 +119,9 @@ func (b *ConfigMapNodeConfigSourceApplyConfiguration) UnsetKubeletConfigKey() *C
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ConfigMapNodeConfigSourceApplyConfiguration) DeepCopy() *ConfigMapNodeConfigSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ConfigMapNodeConfigSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ConfigMapNodeConfigSourceApplyConfiguration) DeepCopyInto(out *ConfigMapNodeConfigSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -46,7 +46,8 @@ type ConfigMapVolumeSourceApplyConfiguration struct {
 	DefaultUser *int64 `json:"defaultUser,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ConfigMapVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ConfigMapVolumeSource,omitzero,inline"`
 }
 
 // ConfigMapVolumeSource returns an empty builder.
@@ -135,4 +136,9 @@ func (b *ConfigMapVolumeSourceApplyConfiguration) UnsetDefaultUser() *ConfigMapV
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ConfigMapVolumeSourceApplyConfiguration) DeepCopy() *ConfigMapVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ConfigMapVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ConfigMapVolumeSourceApplyConfiguration) DeepCopyInto(out *ConfigMapVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -190,7 +190,8 @@ type ContainerApplyConfiguration struct {
 	TTY *bool `json:"tty,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Container,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Container,omitzero,inline"`
 }
 
 // Container returns an empty builder.
@@ -680,4 +681,9 @@ func (b *ContainerApplyConfiguration) UnsetTTY() *ContainerApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ContainerApplyConfiguration) DeepCopy() *ContainerApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ContainerApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ContainerApplyConfiguration) DeepCopyInto(out *ContainerApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

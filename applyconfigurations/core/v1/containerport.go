@@ -35,7 +35,8 @@ type ContainerPortApplyConfiguration struct {
 	HostIP *string `json:"hostIP,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerPort,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerPort,omitzero,inline"`
 }
 
 // ContainerPort returns an empty builder.
@@ -118,4 +119,9 @@ func (b *ContainerPortApplyConfiguration) UnsetHostIP() *ContainerPortApplyConfi
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ContainerPortApplyConfiguration) DeepCopy() *ContainerPortApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ContainerPortApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ContainerPortApplyConfiguration) DeepCopyInto(out *ContainerPortApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

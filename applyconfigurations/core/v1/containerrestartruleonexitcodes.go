@@ -26,7 +26,8 @@ type ContainerRestartRuleOnExitCodesApplyConfiguration struct {
 	Values []int32 `json:"values,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerRestartRuleOnExitCodes,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerRestartRuleOnExitCodes,omitzero,inline"`
 }
 
 // ContainerRestartRuleOnExitCodes returns an empty builder.
@@ -83,4 +84,9 @@ func (b *ContainerRestartRuleOnExitCodesApplyConfiguration) UnsetValuesItem(valu
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ContainerRestartRuleOnExitCodesApplyConfiguration) DeepCopy() *ContainerRestartRuleOnExitCodesApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ContainerRestartRuleOnExitCodesApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ContainerRestartRuleOnExitCodesApplyConfiguration) DeepCopyInto(out *ContainerRestartRuleOnExitCodesApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

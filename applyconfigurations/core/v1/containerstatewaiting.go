@@ -19,7 +19,8 @@ type ContainerStateWaitingApplyConfiguration struct {
 	Message *string `json:"message,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerStateWaiting,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerStateWaiting,omitzero,inline"`
 }
 
 // ContainerStateWaiting returns an empty builder.
@@ -63,4 +64,9 @@ func (b *ContainerStateWaitingApplyConfiguration) UnsetMessage() *ContainerState
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ContainerStateWaitingApplyConfiguration) DeepCopy() *ContainerStateWaitingApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ContainerStateWaitingApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ContainerStateWaitingApplyConfiguration) DeepCopyInto(out *ContainerStateWaitingApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

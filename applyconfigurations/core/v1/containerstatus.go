@@ -89,7 +89,8 @@ type ContainerStatusApplyConfiguration struct {
 	StopSignal *corev1.Signal `json:"stopSignal,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerStatus,omitzero,inline"`
 }
 
 // ContainerStatus returns an empty builder.
@@ -375,4 +376,9 @@ func (b *ContainerStatusApplyConfiguration) UnsetStopSignal() *ContainerStatusAp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ContainerStatusApplyConfiguration) DeepCopy() *ContainerStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ContainerStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ContainerStatusApplyConfiguration) DeepCopyInto(out *ContainerStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

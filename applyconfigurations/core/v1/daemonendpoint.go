@@ -16,7 +16,8 @@ type DaemonEndpointApplyConfiguration struct {
 	Port *int32 `json:"Port,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.DaemonEndpoint,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.DaemonEndpoint,omitzero,inline"`
 }
 
 // DaemonEndpoint returns an empty builder.
@@ -47,4 +48,9 @@ func (b *DaemonEndpointApplyConfiguration) UnsetPort() *DaemonEndpointApplyConfi
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DaemonEndpointApplyConfiguration) DeepCopy() *DaemonEndpointApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DaemonEndpointApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DaemonEndpointApplyConfiguration) DeepCopyInto(out *DaemonEndpointApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

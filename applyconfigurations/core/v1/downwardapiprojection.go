@@ -18,7 +18,8 @@ type DownwardAPIProjectionApplyConfiguration struct {
 	Items []DownwardAPIVolumeFileApplyConfiguration `json:"items,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.DownwardAPIProjection,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.DownwardAPIProjection,omitzero,inline"`
 }
 
 // DownwardAPIProjection returns an empty builder.
@@ -56,4 +57,9 @@ func (b *DownwardAPIProjectionApplyConfiguration) UnsetItems() *DownwardAPIProje
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DownwardAPIProjectionApplyConfiguration) DeepCopy() *DownwardAPIProjectionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DownwardAPIProjectionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DownwardAPIProjectionApplyConfiguration) DeepCopyInto(out *DownwardAPIProjectionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -32,7 +32,8 @@ type DownwardAPIVolumeSourceApplyConfiguration struct {
 	DefaultUser *int64 `json:"defaultUser,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.DownwardAPIVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.DownwardAPIVolumeSource,omitzero,inline"`
 }
 
 // DownwardAPIVolumeSource returns an empty builder.
@@ -96,4 +97,9 @@ func (b *DownwardAPIVolumeSourceApplyConfiguration) UnsetDefaultUser() *Downward
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DownwardAPIVolumeSourceApplyConfiguration) DeepCopy() *DownwardAPIVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DownwardAPIVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DownwardAPIVolumeSourceApplyConfiguration) DeepCopyInto(out *DownwardAPIVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -39,7 +39,8 @@ type EmptyDirVolumeSourceApplyConfiguration struct {
 	Mode *int32 `json:"mode,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EmptyDirVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EmptyDirVolumeSource,omitzero,inline"`
 }
 
 // EmptyDirVolumeSource returns an empty builder.
@@ -96,4 +97,9 @@ func (b *EmptyDirVolumeSourceApplyConfiguration) UnsetMode() *EmptyDirVolumeSour
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EmptyDirVolumeSourceApplyConfiguration) DeepCopy() *EmptyDirVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EmptyDirVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EmptyDirVolumeSourceApplyConfiguration) DeepCopyInto(out *EmptyDirVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

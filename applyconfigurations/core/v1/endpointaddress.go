@@ -28,7 +28,8 @@ type EndpointAddressApplyConfiguration struct {
 	TargetRef *ObjectReferenceApplyConfiguration `json:"targetRef,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EndpointAddress,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EndpointAddress,omitzero,inline"`
 }
 
 // EndpointAddress returns an empty builder.
@@ -80,4 +81,9 @@ func (b *EndpointAddressApplyConfiguration) EditTargetRef(edit func(*ObjectRefer
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EndpointAddressApplyConfiguration) DeepCopy() *EndpointAddressApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EndpointAddressApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EndpointAddressApplyConfiguration) DeepCopyInto(out *EndpointAddressApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -39,7 +39,8 @@ type EndpointSubsetApplyConfiguration struct {
 	Ports []EndpointPortApplyConfiguration `json:"ports,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EndpointSubset,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EndpointSubset,omitzero,inline"`
 }
 
 // EndpointSubset returns an empty builder.
@@ -117,4 +118,9 @@ func (b *EndpointSubsetApplyConfiguration) UnsetPorts() *EndpointSubsetApplyConf
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EndpointSubsetApplyConfiguration) DeepCopy() *EndpointSubsetApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EndpointSubsetApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EndpointSubsetApplyConfiguration) DeepCopyInto(out *EndpointSubsetApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

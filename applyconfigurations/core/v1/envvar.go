@@ -31,7 +31,8 @@ type EnvVarApplyConfiguration struct {
 	ValueFrom *EnvVarSourceApplyConfiguration `json:"valueFrom,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EnvVar,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EnvVar,omitzero,inline"`
 }
 
 // EnvVar returns an empty builder.
@@ -66,6 +67,13 @@ func (b *EnvVarApplyConfiguration) WithValue(value string) *EnvVarApplyConfigura
 	return b
 }
 
+// OnlyValue sets value, and says that the other members of its one-of must not exist.
+func (b *EnvVarApplyConfiguration) OnlyValue(value string) *EnvVarApplyConfiguration {
+	applyimpl.Set(b, "value", &value)
+	applyimpl.Only(b, "value")
+	return b
+}
+
 // UnsetValue says that value must not exist.
 func (b *EnvVarApplyConfiguration) UnsetValue() *EnvVarApplyConfiguration {
 	applyimpl.Unset(b, "value")
@@ -76,6 +84,13 @@ func (b *EnvVarApplyConfiguration) UnsetValue() *EnvVarApplyConfiguration {
 func (b *EnvVarApplyConfiguration) WithValueFrom(value *EnvVarSourceApplyConfiguration) *EnvVarApplyConfiguration {
 	b.ValueFrom = value
 	applyimpl.Lift(&b.Tombstones.State, "valueFrom")
+	return b
+}
+
+// OnlyValueFrom sets valueFrom, and says that the other members of its one-of must not exist.
+func (b *EnvVarApplyConfiguration) OnlyValueFrom(value *EnvVarSourceApplyConfiguration) *EnvVarApplyConfiguration {
+	applyimpl.Set(b, "valueFrom", value)
+	applyimpl.Only(b, "valueFrom")
 	return b
 }
 
@@ -94,4 +109,9 @@ func (b *EnvVarApplyConfiguration) UnsetValueFrom() *EnvVarApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EnvVarApplyConfiguration) DeepCopy() *EnvVarApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EnvVarApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EnvVarApplyConfiguration) DeepCopyInto(out *EnvVarApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -31,7 +31,8 @@ type EnvVarSourceApplyConfiguration struct {
 	FileKeyRef *FileKeySelectorApplyConfiguration `json:"fileKeyRef,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EnvVarSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EnvVarSource,omitzero,inline"`
 }
 
 // EnvVarSource returns an empty builder.
@@ -50,6 +51,13 @@ func EnvVarSourceFrom(obj *corev1.EnvVarSource) *EnvVarSourceApplyConfiguration 
 func (b *EnvVarSourceApplyConfiguration) WithFieldRef(value *ObjectFieldSelectorApplyConfiguration) *EnvVarSourceApplyConfiguration {
 	b.FieldRef = value
 	applyimpl.Lift(&b.Tombstones.State, "fieldRef")
+	return b
+}
+
+// OnlyFieldRef sets fieldRef, and says that the other members of its one-of must not exist.
+func (b *EnvVarSourceApplyConfiguration) OnlyFieldRef(value *ObjectFieldSelectorApplyConfiguration) *EnvVarSourceApplyConfiguration {
+	applyimpl.Set(b, "fieldRef", value)
+	applyimpl.Only(b, "fieldRef")
 	return b
 }
 
@@ -72,6 +80,13 @@ func (b *EnvVarSourceApplyConfiguration) WithResourceFieldRef(value *ResourceFie
 	return b
 }
 
+// OnlyResourceFieldRef sets resourceFieldRef, and says that the other members of its one-of must not exist.
+func (b *EnvVarSourceApplyConfiguration) OnlyResourceFieldRef(value *ResourceFieldSelectorApplyConfiguration) *EnvVarSourceApplyConfiguration {
+	applyimpl.Set(b, "resourceFieldRef", value)
+	applyimpl.Only(b, "resourceFieldRef")
+	return b
+}
+
 // EditResourceFieldRef edits resourceFieldRef in place, creating it if absent.
 func (b *EnvVarSourceApplyConfiguration) EditResourceFieldRef(edit func(*ResourceFieldSelectorApplyConfiguration)) *EnvVarSourceApplyConfiguration {
 	applyimpl.Edit(b, "resourceFieldRef", edit)
@@ -88,6 +103,13 @@ func (b *EnvVarSourceApplyConfiguration) UnsetResourceFieldRef() *EnvVarSourceAp
 func (b *EnvVarSourceApplyConfiguration) WithConfigMapKeyRef(value *ConfigMapKeySelectorApplyConfiguration) *EnvVarSourceApplyConfiguration {
 	b.ConfigMapKeyRef = value
 	applyimpl.Lift(&b.Tombstones.State, "configMapKeyRef")
+	return b
+}
+
+// OnlyConfigMapKeyRef sets configMapKeyRef, and says that the other members of its one-of must not exist.
+func (b *EnvVarSourceApplyConfiguration) OnlyConfigMapKeyRef(value *ConfigMapKeySelectorApplyConfiguration) *EnvVarSourceApplyConfiguration {
+	applyimpl.Set(b, "configMapKeyRef", value)
+	applyimpl.Only(b, "configMapKeyRef")
 	return b
 }
 
@@ -110,6 +132,13 @@ func (b *EnvVarSourceApplyConfiguration) WithSecretKeyRef(value *SecretKeySelect
 	return b
 }
 
+// OnlySecretKeyRef sets secretKeyRef, and says that the other members of its one-of must not exist.
+func (b *EnvVarSourceApplyConfiguration) OnlySecretKeyRef(value *SecretKeySelectorApplyConfiguration) *EnvVarSourceApplyConfiguration {
+	applyimpl.Set(b, "secretKeyRef", value)
+	applyimpl.Only(b, "secretKeyRef")
+	return b
+}
+
 // EditSecretKeyRef edits secretKeyRef in place, creating it if absent.
 func (b *EnvVarSourceApplyConfiguration) EditSecretKeyRef(edit func(*SecretKeySelectorApplyConfiguration)) *EnvVarSourceApplyConfiguration {
 	applyimpl.Edit(b, "secretKeyRef", edit)
@@ -129,6 +158,13 @@ func (b *EnvVarSourceApplyConfiguration) WithFileKeyRef(value *FileKeySelectorAp
 	return b
 }
 
+// OnlyFileKeyRef sets fileKeyRef, and says that the other members of its one-of must not exist.
+func (b *EnvVarSourceApplyConfiguration) OnlyFileKeyRef(value *FileKeySelectorApplyConfiguration) *EnvVarSourceApplyConfiguration {
+	applyimpl.Set(b, "fileKeyRef", value)
+	applyimpl.Only(b, "fileKeyRef")
+	return b
+}
+
 // EditFileKeyRef edits fileKeyRef in place, creating it if absent.
 func (b *EnvVarSourceApplyConfiguration) EditFileKeyRef(edit func(*FileKeySelectorApplyConfiguration)) *EnvVarSourceApplyConfiguration {
 	applyimpl.Edit(b, "fileKeyRef", edit)
@@ -144,4 +180,9 @@ func (b *EnvVarSourceApplyConfiguration) UnsetFileKeyRef() *EnvVarSourceApplyCon
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EnvVarSourceApplyConfiguration) DeepCopy() *EnvVarSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EnvVarSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EnvVarSourceApplyConfiguration) DeepCopyInto(out *EnvVarSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -148,7 +148,8 @@ type EphemeralContainerCommonApplyConfiguration struct {
 	TTY *bool `json:"tty,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EphemeralContainerCommon,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EphemeralContainerCommon,omitzero,inline"`
 }
 
 // EphemeralContainerCommon returns an empty builder.
@@ -638,4 +639,9 @@ func (b *EphemeralContainerCommonApplyConfiguration) UnsetTTY() *EphemeralContai
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EphemeralContainerCommonApplyConfiguration) DeepCopy() *EphemeralContainerCommonApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EphemeralContainerCommonApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EphemeralContainerCommonApplyConfiguration) DeepCopyInto(out *EphemeralContainerCommonApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

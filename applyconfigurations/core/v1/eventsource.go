@@ -19,7 +19,8 @@ type EventSourceApplyConfiguration struct {
 	Host *string `json:"host,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EventSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EventSource,omitzero,inline"`
 }
 
 // EventSource returns an empty builder.
@@ -63,4 +64,9 @@ func (b *EventSourceApplyConfiguration) UnsetHost() *EventSourceApplyConfigurati
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EventSourceApplyConfiguration) DeepCopy() *EventSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EventSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EventSourceApplyConfiguration) DeepCopyInto(out *EventSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -37,7 +37,8 @@ type EvictionResponderApplyConfiguration struct {
 	Priority *int32 `json:"priority,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EvictionResponder,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EvictionResponder,omitzero,inline"`
 }
 
 // EvictionResponder returns an empty builder.
@@ -69,4 +70,9 @@ func (b *EvictionResponderApplyConfiguration) WithPriority(value int32) *Evictio
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EvictionResponderApplyConfiguration) DeepCopy() *EvictionResponderApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EvictionResponderApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EvictionResponderApplyConfiguration) DeepCopyInto(out *EvictionResponderApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -20,7 +20,8 @@ type ExecActionApplyConfiguration struct {
 	Command []string `json:"command,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ExecAction,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ExecAction,omitzero,inline"`
 }
 
 // ExecAction returns an empty builder.
@@ -58,4 +59,9 @@ func (b *ExecActionApplyConfiguration) UnsetCommand() *ExecActionApplyConfigurat
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ExecActionApplyConfiguration) DeepCopy() *ExecActionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ExecActionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ExecActionApplyConfiguration) DeepCopyInto(out *ExecActionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -35,7 +35,8 @@ type FCVolumeSourceApplyConfiguration struct {
 	WWIDs []string `json:"wwids,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.FCVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.FCVolumeSource,omitzero,inline"`
 }
 
 // FCVolumeSource returns an empty builder.
@@ -132,4 +133,9 @@ func (b *FCVolumeSourceApplyConfiguration) UnsetWWIDs() *FCVolumeSourceApplyConf
 // DeepCopy returns a copy that shares nothing with b.
 func (b *FCVolumeSourceApplyConfiguration) DeepCopy() *FCVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*FCVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *FCVolumeSourceApplyConfiguration) DeepCopyInto(out *FCVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

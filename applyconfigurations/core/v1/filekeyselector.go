@@ -34,7 +34,8 @@ type FileKeySelectorApplyConfiguration struct {
 	Optional *bool `json:"optional,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.FileKeySelector,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.FileKeySelector,omitzero,inline"`
 }
 
 // FileKeySelector returns an empty builder.
@@ -80,4 +81,9 @@ func (b *FileKeySelectorApplyConfiguration) WithOptional(value bool) *FileKeySel
 // DeepCopy returns a copy that shares nothing with b.
 func (b *FileKeySelectorApplyConfiguration) DeepCopy() *FileKeySelectorApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*FileKeySelectorApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *FileKeySelectorApplyConfiguration) DeepCopyInto(out *FileKeySelectorApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -36,7 +36,8 @@ type FlexPersistentVolumeSourceApplyConfiguration struct {
 	Options map[string]string `json:"options,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.FlexPersistentVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.FlexPersistentVolumeSource,omitzero,inline"`
 }
 
 // FlexPersistentVolumeSource returns an empty builder.
@@ -136,4 +137,9 @@ func (b *FlexPersistentVolumeSourceApplyConfiguration) UnsetOptionsKey(keys ...s
 // DeepCopy returns a copy that shares nothing with b.
 func (b *FlexPersistentVolumeSourceApplyConfiguration) DeepCopy() *FlexPersistentVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*FlexPersistentVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *FlexPersistentVolumeSourceApplyConfiguration) DeepCopyInto(out *FlexPersistentVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -36,7 +36,8 @@ type FlexVolumeSourceApplyConfiguration struct {
 	Options map[string]string `json:"options,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.FlexVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.FlexVolumeSource,omitzero,inline"`
 }
 
 // FlexVolumeSource returns an empty builder.
@@ -136,4 +137,9 @@ func (b *FlexVolumeSourceApplyConfiguration) UnsetOptionsKey(keys ...string) *Fl
 // DeepCopy returns a copy that shares nothing with b.
 func (b *FlexVolumeSourceApplyConfiguration) DeepCopy() *FlexVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*FlexVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *FlexVolumeSourceApplyConfiguration) DeepCopyInto(out *FlexVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

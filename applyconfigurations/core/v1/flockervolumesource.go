@@ -22,7 +22,8 @@ type FlockerVolumeSourceApplyConfiguration struct {
 	DatasetUUID *string `json:"datasetUUID,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.FlockerVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.FlockerVolumeSource,omitzero,inline"`
 }
 
 // FlockerVolumeSource returns an empty builder.
@@ -66,4 +67,9 @@ func (b *FlockerVolumeSourceApplyConfiguration) UnsetDatasetUUID() *FlockerVolum
 // DeepCopy returns a copy that shares nothing with b.
 func (b *FlockerVolumeSourceApplyConfiguration) DeepCopy() *FlockerVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*FlockerVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *FlockerVolumeSourceApplyConfiguration) DeepCopyInto(out *FlockerVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -41,7 +41,8 @@ type GCEPersistentDiskVolumeSourceApplyConfiguration struct {
 	ReadOnly *bool `json:"readOnly,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.GCEPersistentDiskVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.GCEPersistentDiskVolumeSource,omitzero,inline"`
 }
 
 // GCEPersistentDiskVolumeSource returns an empty builder.
@@ -111,4 +112,9 @@ func (b *GCEPersistentDiskVolumeSourceApplyConfiguration) UnsetReadOnly() *GCEPe
 // DeepCopy returns a copy that shares nothing with b.
 func (b *GCEPersistentDiskVolumeSourceApplyConfiguration) DeepCopy() *GCEPersistentDiskVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*GCEPersistentDiskVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *GCEPersistentDiskVolumeSourceApplyConfiguration) DeepCopyInto(out *GCEPersistentDiskVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -31,7 +31,8 @@ type GitRepoVolumeSourceApplyConfiguration struct {
 	Directory *string `json:"directory,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.GitRepoVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.GitRepoVolumeSource,omitzero,inline"`
 }
 
 // GitRepoVolumeSource returns an empty builder.
@@ -88,4 +89,9 @@ func (b *GitRepoVolumeSourceApplyConfiguration) UnsetDirectory() *GitRepoVolumeS
 // DeepCopy returns a copy that shares nothing with b.
 func (b *GitRepoVolumeSourceApplyConfiguration) DeepCopy() *GitRepoVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*GitRepoVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *GitRepoVolumeSourceApplyConfiguration) DeepCopyInto(out *GitRepoVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -32,7 +32,8 @@ type GlusterfsPersistentVolumeSourceApplyConfiguration struct {
 	EndpointsNamespace *string `json:"endpointsNamespace,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.GlusterfsPersistentVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.GlusterfsPersistentVolumeSource,omitzero,inline"`
 }
 
 // GlusterfsPersistentVolumeSource returns an empty builder.
@@ -102,4 +103,9 @@ func (b *GlusterfsPersistentVolumeSourceApplyConfiguration) UnsetEndpointsNamesp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *GlusterfsPersistentVolumeSourceApplyConfiguration) DeepCopy() *GlusterfsPersistentVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*GlusterfsPersistentVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *GlusterfsPersistentVolumeSourceApplyConfiguration) DeepCopyInto(out *GlusterfsPersistentVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -37,7 +37,8 @@ type HTTPGetActionApplyConfiguration struct {
 	Protocol *corev1.HTTPProtocol `json:"protocol,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.HTTPGetAction,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.HTTPGetAction,omitzero,inline"`
 }
 
 // HTTPGetAction returns an empty builder.
@@ -140,4 +141,9 @@ func (b *HTTPGetActionApplyConfiguration) UnsetProtocol() *HTTPGetActionApplyCon
 // DeepCopy returns a copy that shares nothing with b.
 func (b *HTTPGetActionApplyConfiguration) DeepCopy() *HTTPGetActionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*HTTPGetActionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *HTTPGetActionApplyConfiguration) DeepCopyInto(out *HTTPGetActionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -20,7 +20,8 @@ type HTTPHeaderApplyConfiguration struct {
 	Value *string `json:"value,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.HTTPHeader,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.HTTPHeader,omitzero,inline"`
 }
 
 // HTTPHeader returns an empty builder.
@@ -64,4 +65,9 @@ func (b *HTTPHeaderApplyConfiguration) UnsetValue() *HTTPHeaderApplyConfiguratio
 // DeepCopy returns a copy that shares nothing with b.
 func (b *HTTPHeaderApplyConfiguration) DeepCopy() *HTTPHeaderApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*HTTPHeaderApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *HTTPHeaderApplyConfiguration) DeepCopyInto(out *HTTPHeaderApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

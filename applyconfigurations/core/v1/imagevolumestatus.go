@@ -18,7 +18,8 @@ type ImageVolumeStatusApplyConfiguration struct {
 	ImageRef *string `json:"imageRef,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ImageVolumeStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ImageVolumeStatus,omitzero,inline"`
 }
 
 // ImageVolumeStatus returns an empty builder.
@@ -49,4 +50,9 @@ func (b *ImageVolumeStatusApplyConfiguration) UnsetImageRef() *ImageVolumeStatus
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ImageVolumeStatusApplyConfiguration) DeepCopy() *ImageVolumeStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ImageVolumeStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ImageVolumeStatusApplyConfiguration) DeepCopyInto(out *ImageVolumeStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

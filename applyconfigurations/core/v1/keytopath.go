@@ -35,7 +35,8 @@ type KeyToPathApplyConfiguration struct {
 	User *int64 `json:"user,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.KeyToPath,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.KeyToPath,omitzero,inline"`
 }
 
 // KeyToPath returns an empty builder.
@@ -105,4 +106,9 @@ func (b *KeyToPathApplyConfiguration) UnsetUser() *KeyToPathApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *KeyToPathApplyConfiguration) DeepCopy() *KeyToPathApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*KeyToPathApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *KeyToPathApplyConfiguration) DeepCopyInto(out *KeyToPathApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

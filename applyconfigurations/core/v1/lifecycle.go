@@ -37,7 +37,8 @@ type LifecycleApplyConfiguration struct {
 	StopSignal *corev1.Signal `json:"stopSignal,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Lifecycle,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Lifecycle,omitzero,inline"`
 }
 
 // Lifecycle returns an empty builder.
@@ -106,4 +107,9 @@ func (b *LifecycleApplyConfiguration) UnsetStopSignal() *LifecycleApplyConfigura
 // DeepCopy returns a copy that shares nothing with b.
 func (b *LifecycleApplyConfiguration) DeepCopy() *LifecycleApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*LifecycleApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *LifecycleApplyConfiguration) DeepCopyInto(out *LifecycleApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -28,7 +28,8 @@ type LifecycleHandlerApplyConfiguration struct {
 	Sleep *SleepActionApplyConfiguration `json:"sleep,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.LifecycleHandler,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.LifecycleHandler,omitzero,inline"`
 }
 
 // LifecycleHandler returns an empty builder.
@@ -47,6 +48,13 @@ func LifecycleHandlerFrom(obj *corev1.LifecycleHandler) *LifecycleHandlerApplyCo
 func (b *LifecycleHandlerApplyConfiguration) WithExec(value *ExecActionApplyConfiguration) *LifecycleHandlerApplyConfiguration {
 	b.Exec = value
 	applyimpl.Lift(&b.Tombstones.State, "exec")
+	return b
+}
+
+// OnlyExec sets exec, and says that the other members of its one-of must not exist.
+func (b *LifecycleHandlerApplyConfiguration) OnlyExec(value *ExecActionApplyConfiguration) *LifecycleHandlerApplyConfiguration {
+	applyimpl.Set(b, "exec", value)
+	applyimpl.Only(b, "exec")
 	return b
 }
 
@@ -69,6 +77,13 @@ func (b *LifecycleHandlerApplyConfiguration) WithHTTPGet(value *HTTPGetActionApp
 	return b
 }
 
+// OnlyHTTPGet sets httpGet, and says that the other members of its one-of must not exist.
+func (b *LifecycleHandlerApplyConfiguration) OnlyHTTPGet(value *HTTPGetActionApplyConfiguration) *LifecycleHandlerApplyConfiguration {
+	applyimpl.Set(b, "httpGet", value)
+	applyimpl.Only(b, "httpGet")
+	return b
+}
+
 // EditHTTPGet edits httpGet in place, creating it if absent.
 func (b *LifecycleHandlerApplyConfiguration) EditHTTPGet(edit func(*HTTPGetActionApplyConfiguration)) *LifecycleHandlerApplyConfiguration {
 	applyimpl.Edit(b, "httpGet", edit)
@@ -85,6 +100,13 @@ func (b *LifecycleHandlerApplyConfiguration) UnsetHTTPGet() *LifecycleHandlerApp
 func (b *LifecycleHandlerApplyConfiguration) WithTCPSocket(value *TCPSocketActionApplyConfiguration) *LifecycleHandlerApplyConfiguration {
 	b.TCPSocket = value
 	applyimpl.Lift(&b.Tombstones.State, "tcpSocket")
+	return b
+}
+
+// OnlyTCPSocket sets tcpSocket, and says that the other members of its one-of must not exist.
+func (b *LifecycleHandlerApplyConfiguration) OnlyTCPSocket(value *TCPSocketActionApplyConfiguration) *LifecycleHandlerApplyConfiguration {
+	applyimpl.Set(b, "tcpSocket", value)
+	applyimpl.Only(b, "tcpSocket")
 	return b
 }
 
@@ -107,6 +129,13 @@ func (b *LifecycleHandlerApplyConfiguration) WithSleep(value *SleepActionApplyCo
 	return b
 }
 
+// OnlySleep sets sleep, and says that the other members of its one-of must not exist.
+func (b *LifecycleHandlerApplyConfiguration) OnlySleep(value *SleepActionApplyConfiguration) *LifecycleHandlerApplyConfiguration {
+	applyimpl.Set(b, "sleep", value)
+	applyimpl.Only(b, "sleep")
+	return b
+}
+
 // EditSleep edits sleep in place, creating it if absent.
 func (b *LifecycleHandlerApplyConfiguration) EditSleep(edit func(*SleepActionApplyConfiguration)) *LifecycleHandlerApplyConfiguration {
 	applyimpl.Edit(b, "sleep", edit)
@@ -122,4 +151,9 @@ func (b *LifecycleHandlerApplyConfiguration) UnsetSleep() *LifecycleHandlerApply
 // DeepCopy returns a copy that shares nothing with b.
 func (b *LifecycleHandlerApplyConfiguration) DeepCopy() *LifecycleHandlerApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*LifecycleHandlerApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *LifecycleHandlerApplyConfiguration) DeepCopyInto(out *LifecycleHandlerApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

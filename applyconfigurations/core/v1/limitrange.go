@@ -26,7 +26,8 @@ type LimitRangeApplyConfiguration struct {
 	Spec *LimitRangeSpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.LimitRange,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.LimitRange,omitzero,inline"`
 }
 
 // LimitRange returns a builder with only its identity set.
@@ -313,6 +314,11 @@ func (b *LimitRangeApplyConfiguration) UnsetSpec() *LimitRangeApplyConfiguration
 // DeepCopy returns a copy that shares nothing with b.
 func (b *LimitRangeApplyConfiguration) DeepCopy() *LimitRangeApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*LimitRangeApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *LimitRangeApplyConfiguration) DeepCopyInto(out *LimitRangeApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -31,7 +31,8 @@ type LimitRangeItemApplyConfiguration struct {
 	MaxLimitRequestRatio *corev1.ResourceList `json:"maxLimitRequestRatio,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.LimitRangeItem,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.LimitRangeItem,omitzero,inline"`
 }
 
 // LimitRangeItem returns an empty builder.
@@ -182,4 +183,9 @@ func (b *LimitRangeItemApplyConfiguration) UnsetMaxLimitRequestRatioKey(keys ...
 // DeepCopy returns a copy that shares nothing with b.
 func (b *LimitRangeItemApplyConfiguration) DeepCopy() *LimitRangeItemApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*LimitRangeItemApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *LimitRangeItemApplyConfiguration) DeepCopyInto(out *LimitRangeItemApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

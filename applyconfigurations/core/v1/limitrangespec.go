@@ -16,7 +16,8 @@ type LimitRangeSpecApplyConfiguration struct {
 	Limits []LimitRangeItemApplyConfiguration `json:"limits,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.LimitRangeSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.LimitRangeSpec,omitzero,inline"`
 }
 
 // LimitRangeSpec returns an empty builder.
@@ -54,4 +55,9 @@ func (b *LimitRangeSpecApplyConfiguration) UnsetLimits() *LimitRangeSpecApplyCon
 // DeepCopy returns a copy that shares nothing with b.
 func (b *LimitRangeSpecApplyConfiguration) DeepCopy() *LimitRangeSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*LimitRangeSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *LimitRangeSpecApplyConfiguration) DeepCopyInto(out *LimitRangeSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -22,7 +22,8 @@ type LinuxContainerUserApplyConfiguration struct {
 	SupplementalGroups []int64 `json:"supplementalGroups,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.LinuxContainerUser,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.LinuxContainerUser,omitzero,inline"`
 }
 
 // LinuxContainerUser returns an empty builder.
@@ -86,4 +87,9 @@ func (b *LinuxContainerUserApplyConfiguration) UnsetSupplementalGroups() *LinuxC
 // DeepCopy returns a copy that shares nothing with b.
 func (b *LinuxContainerUserApplyConfiguration) DeepCopy() *LinuxContainerUserApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*LinuxContainerUserApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *LinuxContainerUserApplyConfiguration) DeepCopyInto(out *LinuxContainerUserApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -34,7 +34,8 @@ type LoadBalancerIngressApplyConfiguration struct {
 	Ports []PortStatusApplyConfiguration `json:"ports,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.LoadBalancerIngress,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.LoadBalancerIngress,omitzero,inline"`
 }
 
 // LoadBalancerIngress returns an empty builder.
@@ -111,4 +112,9 @@ func (b *LoadBalancerIngressApplyConfiguration) UnsetPorts() *LoadBalancerIngres
 // DeepCopy returns a copy that shares nothing with b.
 func (b *LoadBalancerIngressApplyConfiguration) DeepCopy() *LoadBalancerIngressApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*LoadBalancerIngressApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *LoadBalancerIngressApplyConfiguration) DeepCopyInto(out *LoadBalancerIngressApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

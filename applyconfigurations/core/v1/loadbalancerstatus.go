@@ -17,7 +17,8 @@ type LoadBalancerStatusApplyConfiguration struct {
 	Ingress []LoadBalancerIngressApplyConfiguration `json:"ingress,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.LoadBalancerStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.LoadBalancerStatus,omitzero,inline"`
 }
 
 // LoadBalancerStatus returns an empty builder.
@@ -55,4 +56,9 @@ func (b *LoadBalancerStatusApplyConfiguration) UnsetIngress() *LoadBalancerStatu
 // DeepCopy returns a copy that shares nothing with b.
 func (b *LoadBalancerStatusApplyConfiguration) DeepCopy() *LoadBalancerStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*LoadBalancerStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *LoadBalancerStatusApplyConfiguration) DeepCopyInto(out *LoadBalancerStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -33,7 +33,8 @@ type LocalObjectReferenceApplyConfiguration struct {
 	Name *string `json:"name,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.LocalObjectReference,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.LocalObjectReference,omitzero,inline"`
 }
 
 // LocalObjectReference returns an empty builder.
@@ -58,4 +59,9 @@ func (b *LocalObjectReferenceApplyConfiguration) WithName(value string) *LocalOb
 // DeepCopy returns a copy that shares nothing with b.
 func (b *LocalObjectReferenceApplyConfiguration) DeepCopy() *LocalObjectReferenceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*LocalObjectReferenceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *LocalObjectReferenceApplyConfiguration) DeepCopyInto(out *LocalObjectReferenceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -23,7 +23,8 @@ type LocalVolumeSourceApplyConfiguration struct {
 	FSType *string `json:"fsType,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.LocalVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.LocalVolumeSource,omitzero,inline"`
 }
 
 // LocalVolumeSource returns an empty builder.
@@ -67,4 +68,9 @@ func (b *LocalVolumeSourceApplyConfiguration) UnsetFSType() *LocalVolumeSourceAp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *LocalVolumeSourceApplyConfiguration) DeepCopy() *LocalVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*LocalVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *LocalVolumeSourceApplyConfiguration) DeepCopyInto(out *LocalVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

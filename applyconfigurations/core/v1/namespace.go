@@ -31,7 +31,8 @@ type NamespaceApplyConfiguration struct {
 	Status *NamespaceStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Namespace,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Namespace,omitzero,inline"`
 }
 
 // Namespace returns a builder with only its identity set.
@@ -342,6 +343,11 @@ func (b *NamespaceApplyConfiguration) UnsetStatus() *NamespaceApplyConfiguration
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NamespaceApplyConfiguration) DeepCopy() *NamespaceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NamespaceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NamespaceApplyConfiguration) DeepCopyInto(out *NamespaceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -29,7 +29,8 @@ type NamespaceConditionApplyConfiguration struct {
 	Message *string `json:"message,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NamespaceCondition,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NamespaceCondition,omitzero,inline"`
 }
 
 // NamespaceCondition returns an empty builder.
@@ -112,4 +113,9 @@ func (b *NamespaceConditionApplyConfiguration) UnsetMessage() *NamespaceConditio
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NamespaceConditionApplyConfiguration) DeepCopy() *NamespaceConditionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NamespaceConditionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NamespaceConditionApplyConfiguration) DeepCopyInto(out *NamespaceConditionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

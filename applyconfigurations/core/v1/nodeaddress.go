@@ -19,7 +19,8 @@ type NodeAddressApplyConfiguration struct {
 	Address *string `json:"address,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeAddress,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeAddress,omitzero,inline"`
 }
 
 // NodeAddress returns an empty builder.
@@ -63,4 +64,9 @@ func (b *NodeAddressApplyConfiguration) UnsetAddress() *NodeAddressApplyConfigur
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeAddressApplyConfiguration) DeepCopy() *NodeAddressApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeAddressApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeAddressApplyConfiguration) DeepCopyInto(out *NodeAddressApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -31,7 +31,8 @@ type NodeAffinityApplyConfiguration struct {
 	PreferredDuringSchedulingIgnoredDuringExecution []PreferredSchedulingTermApplyConfiguration `json:"preferredDuringSchedulingIgnoredDuringExecution,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeAffinity,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeAffinity,omitzero,inline"`
 }
 
 // NodeAffinity returns an empty builder.
@@ -88,4 +89,9 @@ func (b *NodeAffinityApplyConfiguration) UnsetPreferredDuringSchedulingIgnoredDu
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeAffinityApplyConfiguration) DeepCopy() *NodeAffinityApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeAffinityApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeAffinityApplyConfiguration) DeepCopyInto(out *NodeAffinityApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -22,7 +22,8 @@ type NodeAllocatableMappedResourcesApplyConfiguration struct {
 	Quantity *resource.Quantity `json:"quantity,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeAllocatableMappedResources,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeAllocatableMappedResources,omitzero,inline"`
 }
 
 // NodeAllocatableMappedResources returns an empty builder.
@@ -66,4 +67,9 @@ func (b *NodeAllocatableMappedResourcesApplyConfiguration) UnsetQuantity() *Node
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeAllocatableMappedResourcesApplyConfiguration) DeepCopy() *NodeAllocatableMappedResourcesApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeAllocatableMappedResourcesApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeAllocatableMappedResourcesApplyConfiguration) DeepCopyInto(out *NodeAllocatableMappedResourcesApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

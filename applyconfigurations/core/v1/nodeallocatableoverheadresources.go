@@ -33,7 +33,8 @@ type NodeAllocatableOverheadResourcesApplyConfiguration struct {
 	PerContainer *resource.Quantity `json:"perContainer,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeAllocatableOverheadResources,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeAllocatableOverheadResources,omitzero,inline"`
 }
 
 // NodeAllocatableOverheadResources returns an empty builder.
@@ -90,4 +91,9 @@ func (b *NodeAllocatableOverheadResourcesApplyConfiguration) UnsetPerContainer()
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeAllocatableOverheadResourcesApplyConfiguration) DeepCopy() *NodeAllocatableOverheadResourcesApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeAllocatableOverheadResourcesApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeAllocatableOverheadResourcesApplyConfiguration) DeepCopyInto(out *NodeAllocatableOverheadResourcesApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

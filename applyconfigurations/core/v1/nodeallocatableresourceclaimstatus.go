@@ -27,7 +27,8 @@ type NodeAllocatableResourceClaimStatusApplyConfiguration struct {
 	Overhead []NodeAllocatableOverheadResourcesApplyConfiguration `json:"overhead,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeAllocatableResourceClaimStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeAllocatableResourceClaimStatus,omitzero,inline"`
 }
 
 // NodeAllocatableResourceClaimStatus returns an empty builder.
@@ -148,4 +149,9 @@ func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) UnsetOverheadItem
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) DeepCopy() *NodeAllocatableResourceClaimStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeAllocatableResourceClaimStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeAllocatableResourceClaimStatusApplyConfiguration) DeepCopyInto(out *NodeAllocatableResourceClaimStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

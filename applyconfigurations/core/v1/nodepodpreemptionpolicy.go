@@ -19,7 +19,8 @@ type NodePodPreemptionPolicyApplyConfiguration struct {
 	DisableResizePreemption []string `json:"disableResizePreemption,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodePodPreemptionPolicy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodePodPreemptionPolicy,omitzero,inline"`
 }
 
 // NodePodPreemptionPolicy returns an empty builder.
@@ -63,4 +64,9 @@ func (b *NodePodPreemptionPolicyApplyConfiguration) UnsetDisableResizePreemption
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodePodPreemptionPolicyApplyConfiguration) DeepCopy() *NodePodPreemptionPolicyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodePodPreemptionPolicyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodePodPreemptionPolicyApplyConfiguration) DeepCopyInto(out *NodePodPreemptionPolicyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -19,7 +19,8 @@ type NodeProxyOptionsApplyConfiguration struct {
 	Path *string `json:"path,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeProxyOptions,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeProxyOptions,omitzero,inline"`
 }
 
 // NodeProxyOptions returns a builder with only its identity set.
@@ -62,6 +63,11 @@ func (b *NodeProxyOptionsApplyConfiguration) UnsetPath() *NodeProxyOptionsApplyC
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeProxyOptionsApplyConfiguration) DeepCopy() *NodeProxyOptionsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeProxyOptionsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeProxyOptionsApplyConfiguration) DeepCopyInto(out *NodeProxyOptionsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -20,7 +20,8 @@ type NodeRuntimeHandlerApplyConfiguration struct {
 	Features *NodeRuntimeHandlerFeaturesApplyConfiguration `json:"features,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeRuntimeHandler,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeRuntimeHandler,omitzero,inline"`
 }
 
 // NodeRuntimeHandler returns an empty builder.
@@ -70,4 +71,9 @@ func (b *NodeRuntimeHandlerApplyConfiguration) UnsetFeatures() *NodeRuntimeHandl
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeRuntimeHandlerApplyConfiguration) DeepCopy() *NodeRuntimeHandlerApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeRuntimeHandlerApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeRuntimeHandlerApplyConfiguration) DeepCopyInto(out *NodeRuntimeHandlerApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

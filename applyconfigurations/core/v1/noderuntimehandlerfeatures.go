@@ -19,7 +19,8 @@ type NodeRuntimeHandlerFeaturesApplyConfiguration struct {
 	UserNamespaces *bool `json:"userNamespaces,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeRuntimeHandlerFeatures,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeRuntimeHandlerFeatures,omitzero,inline"`
 }
 
 // NodeRuntimeHandlerFeatures returns an empty builder.
@@ -63,4 +64,9 @@ func (b *NodeRuntimeHandlerFeaturesApplyConfiguration) UnsetUserNamespaces() *No
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeRuntimeHandlerFeaturesApplyConfiguration) DeepCopy() *NodeRuntimeHandlerFeaturesApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeRuntimeHandlerFeaturesApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeRuntimeHandlerFeaturesApplyConfiguration) DeepCopyInto(out *NodeRuntimeHandlerFeaturesApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

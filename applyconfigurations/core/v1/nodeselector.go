@@ -18,7 +18,8 @@ type NodeSelectorApplyConfiguration struct {
 	NodeSelectorTerms []NodeSelectorTermApplyConfiguration `json:"nodeSelectorTerms,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeSelector,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeSelector,omitzero,inline"`
 }
 
 // NodeSelector returns an empty builder.
@@ -50,4 +51,9 @@ func (b *NodeSelectorApplyConfiguration) ReplaceNodeSelectorTerms(values ...*Nod
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeSelectorApplyConfiguration) DeepCopy() *NodeSelectorApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeSelectorApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeSelectorApplyConfiguration) DeepCopyInto(out *NodeSelectorApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

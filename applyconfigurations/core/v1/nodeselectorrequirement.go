@@ -28,7 +28,8 @@ type NodeSelectorRequirementApplyConfiguration struct {
 	Values []string `json:"values,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeSelectorRequirement,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeSelectorRequirement,omitzero,inline"`
 }
 
 // NodeSelectorRequirement returns an empty builder.
@@ -92,4 +93,9 @@ func (b *NodeSelectorRequirementApplyConfiguration) UnsetValues() *NodeSelectorR
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeSelectorRequirementApplyConfiguration) DeepCopy() *NodeSelectorRequirementApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeSelectorRequirementApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeSelectorRequirementApplyConfiguration) DeepCopyInto(out *NodeSelectorRequirementApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -21,7 +21,8 @@ type NodeSelectorTermApplyConfiguration struct {
 	MatchFields []NodeSelectorRequirementApplyConfiguration `json:"matchFields,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeSelectorTerm,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeSelectorTerm,omitzero,inline"`
 }
 
 // NodeSelectorTerm returns an empty builder.
@@ -67,4 +68,9 @@ func (b *NodeSelectorTermApplyConfiguration) ReplaceMatchFields(values ...*NodeS
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeSelectorTermApplyConfiguration) DeepCopy() *NodeSelectorTermApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeSelectorTermApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeSelectorTermApplyConfiguration) DeepCopyInto(out *NodeSelectorTermApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -42,7 +42,8 @@ type NodeSpecApplyConfiguration struct {
 	PodPreemptionPolicy *NodePodPreemptionPolicyApplyConfiguration `json:"podPreemptionPolicy,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeSpec,omitzero,inline"`
 }
 
 // NodeSpec returns an empty builder.
@@ -196,4 +197,9 @@ func (b *NodeSpecApplyConfiguration) UnsetPodPreemptionPolicy() *NodeSpecApplyCo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeSpecApplyConfiguration) DeepCopy() *NodeSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeSpecApplyConfiguration) DeepCopyInto(out *NodeSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -53,7 +53,8 @@ type NodeSystemInfoApplyConfiguration struct {
 	RunningInUserNamespace *bool `json:"runningInUserNamespace,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeSystemInfo,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeSystemInfo,omitzero,inline"`
 }
 
 // NodeSystemInfo returns an empty builder.
@@ -233,4 +234,9 @@ func (b *NodeSystemInfoApplyConfiguration) UnsetRunningInUserNamespace() *NodeSy
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeSystemInfoApplyConfiguration) DeepCopy() *NodeSystemInfoApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeSystemInfoApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeSystemInfoApplyConfiguration) DeepCopyInto(out *NodeSystemInfoApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -19,7 +19,8 @@ type ObjectFieldSelectorApplyConfiguration struct {
 	FieldPath *string `json:"fieldPath,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ObjectFieldSelector,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ObjectFieldSelector,omitzero,inline"`
 }
 
 // ObjectFieldSelector returns an empty builder.
@@ -51,4 +52,9 @@ func (b *ObjectFieldSelectorApplyConfiguration) WithFieldPath(value string) *Obj
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ObjectFieldSelectorApplyConfiguration) DeepCopy() *ObjectFieldSelectorApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ObjectFieldSelectorApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ObjectFieldSelectorApplyConfiguration) DeepCopyInto(out *ObjectFieldSelectorApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

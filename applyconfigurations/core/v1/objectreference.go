@@ -62,7 +62,8 @@ type ObjectReferenceApplyConfiguration struct {
 	FieldPath *string `json:"fieldPath,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ObjectReference,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ObjectReference,omitzero,inline"`
 }
 
 // ObjectReference returns an empty builder.
@@ -129,4 +130,9 @@ func (b *ObjectReferenceApplyConfiguration) WithFieldPath(value string) *ObjectR
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ObjectReferenceApplyConfiguration) DeepCopy() *ObjectReferenceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ObjectReferenceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ObjectReferenceApplyConfiguration) DeepCopyInto(out *ObjectReferenceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

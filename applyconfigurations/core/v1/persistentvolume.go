@@ -35,7 +35,8 @@ type PersistentVolumeApplyConfiguration struct {
 	Status *PersistentVolumeStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PersistentVolume,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PersistentVolume,omitzero,inline"`
 }
 
 // PersistentVolume returns a builder with only its identity set.
@@ -346,6 +347,11 @@ func (b *PersistentVolumeApplyConfiguration) UnsetStatus() *PersistentVolumeAppl
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PersistentVolumeApplyConfiguration) DeepCopy() *PersistentVolumeApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PersistentVolumeApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PersistentVolumeApplyConfiguration) DeepCopyInto(out *PersistentVolumeApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -37,7 +37,8 @@ type PersistentVolumeClaimConditionApplyConfiguration struct {
 	Message *string `json:"message,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PersistentVolumeClaimCondition,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PersistentVolumeClaimCondition,omitzero,inline"`
 }
 
 // PersistentVolumeClaimCondition returns an empty builder.
@@ -133,4 +134,9 @@ func (b *PersistentVolumeClaimConditionApplyConfiguration) UnsetMessage() *Persi
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PersistentVolumeClaimConditionApplyConfiguration) DeepCopy() *PersistentVolumeClaimConditionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PersistentVolumeClaimConditionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PersistentVolumeClaimConditionApplyConfiguration) DeepCopyInto(out *PersistentVolumeClaimConditionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

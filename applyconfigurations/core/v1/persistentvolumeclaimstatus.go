@@ -96,7 +96,8 @@ type PersistentVolumeClaimStatusApplyConfiguration struct {
 	HealthStatus *VolumeHealthStatusApplyConfiguration `json:"healthStatus,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PersistentVolumeClaimStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PersistentVolumeClaimStatus,omitzero,inline"`
 }
 
 // PersistentVolumeClaimStatus returns an empty builder.
@@ -302,4 +303,9 @@ func (b *PersistentVolumeClaimStatusApplyConfiguration) UnsetHealthStatus() *Per
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PersistentVolumeClaimStatusApplyConfiguration) DeepCopy() *PersistentVolumeClaimStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PersistentVolumeClaimStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PersistentVolumeClaimStatusApplyConfiguration) DeepCopyInto(out *PersistentVolumeClaimStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -24,7 +24,8 @@ type PersistentVolumeClaimVolumeSourceApplyConfiguration struct {
 	ReadOnly *bool `json:"readOnly,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PersistentVolumeClaimVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PersistentVolumeClaimVolumeSource,omitzero,inline"`
 }
 
 // PersistentVolumeClaimVolumeSource returns an empty builder.
@@ -68,4 +69,9 @@ func (b *PersistentVolumeClaimVolumeSourceApplyConfiguration) UnsetReadOnly() *P
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PersistentVolumeClaimVolumeSourceApplyConfiguration) DeepCopy() *PersistentVolumeClaimVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PersistentVolumeClaimVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PersistentVolumeClaimVolumeSourceApplyConfiguration) DeepCopyInto(out *PersistentVolumeClaimVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

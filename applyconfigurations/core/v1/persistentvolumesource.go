@@ -119,7 +119,8 @@ type PersistentVolumeSourceApplyConfiguration struct {
 	CSI *CSIPersistentVolumeSourceApplyConfiguration `json:"csi,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PersistentVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PersistentVolumeSource,omitzero,inline"`
 }
 
 // PersistentVolumeSource returns an empty builder.
@@ -138,6 +139,13 @@ func PersistentVolumeSourceFrom(obj *corev1.PersistentVolumeSource) *PersistentV
 func (b *PersistentVolumeSourceApplyConfiguration) WithGCEPersistentDisk(value *GCEPersistentDiskVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
 	b.GCEPersistentDisk = value
 	applyimpl.Lift(&b.Tombstones.State, "gcePersistentDisk")
+	return b
+}
+
+// OnlyGCEPersistentDisk sets gcePersistentDisk, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSourceApplyConfiguration) OnlyGCEPersistentDisk(value *GCEPersistentDiskVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "gcePersistentDisk", value)
+	applyimpl.Only(b, "gcePersistentDisk")
 	return b
 }
 
@@ -160,6 +168,13 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithAWSElasticBlockStore(valu
 	return b
 }
 
+// OnlyAWSElasticBlockStore sets awsElasticBlockStore, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSourceApplyConfiguration) OnlyAWSElasticBlockStore(value *AWSElasticBlockStoreVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "awsElasticBlockStore", value)
+	applyimpl.Only(b, "awsElasticBlockStore")
+	return b
+}
+
 // EditAWSElasticBlockStore edits awsElasticBlockStore in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditAWSElasticBlockStore(edit func(*AWSElasticBlockStoreVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "awsElasticBlockStore", edit)
@@ -176,6 +191,13 @@ func (b *PersistentVolumeSourceApplyConfiguration) UnsetAWSElasticBlockStore() *
 func (b *PersistentVolumeSourceApplyConfiguration) WithHostPath(value *HostPathVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
 	b.HostPath = value
 	applyimpl.Lift(&b.Tombstones.State, "hostPath")
+	return b
+}
+
+// OnlyHostPath sets hostPath, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSourceApplyConfiguration) OnlyHostPath(value *HostPathVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "hostPath", value)
+	applyimpl.Only(b, "hostPath")
 	return b
 }
 
@@ -198,6 +220,13 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithGlusterfs(value *Glusterf
 	return b
 }
 
+// OnlyGlusterfs sets glusterfs, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSourceApplyConfiguration) OnlyGlusterfs(value *GlusterfsPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "glusterfs", value)
+	applyimpl.Only(b, "glusterfs")
+	return b
+}
+
 // EditGlusterfs edits glusterfs in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditGlusterfs(edit func(*GlusterfsPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "glusterfs", edit)
@@ -214,6 +243,13 @@ func (b *PersistentVolumeSourceApplyConfiguration) UnsetGlusterfs() *PersistentV
 func (b *PersistentVolumeSourceApplyConfiguration) WithNFS(value *NFSVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
 	b.NFS = value
 	applyimpl.Lift(&b.Tombstones.State, "nfs")
+	return b
+}
+
+// OnlyNFS sets nfs, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSourceApplyConfiguration) OnlyNFS(value *NFSVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "nfs", value)
+	applyimpl.Only(b, "nfs")
 	return b
 }
 
@@ -236,6 +272,13 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithRBD(value *RBDPersistentV
 	return b
 }
 
+// OnlyRBD sets rbd, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSourceApplyConfiguration) OnlyRBD(value *RBDPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "rbd", value)
+	applyimpl.Only(b, "rbd")
+	return b
+}
+
 // EditRBD edits rbd in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditRBD(edit func(*RBDPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "rbd", edit)
@@ -252,6 +295,13 @@ func (b *PersistentVolumeSourceApplyConfiguration) UnsetRBD() *PersistentVolumeS
 func (b *PersistentVolumeSourceApplyConfiguration) WithISCSI(value *ISCSIPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
 	b.ISCSI = value
 	applyimpl.Lift(&b.Tombstones.State, "iscsi")
+	return b
+}
+
+// OnlyISCSI sets iscsi, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSourceApplyConfiguration) OnlyISCSI(value *ISCSIPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "iscsi", value)
+	applyimpl.Only(b, "iscsi")
 	return b
 }
 
@@ -274,6 +324,13 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithCinder(value *CinderPersi
 	return b
 }
 
+// OnlyCinder sets cinder, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSourceApplyConfiguration) OnlyCinder(value *CinderPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "cinder", value)
+	applyimpl.Only(b, "cinder")
+	return b
+}
+
 // EditCinder edits cinder in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditCinder(edit func(*CinderPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "cinder", edit)
@@ -290,6 +347,13 @@ func (b *PersistentVolumeSourceApplyConfiguration) UnsetCinder() *PersistentVolu
 func (b *PersistentVolumeSourceApplyConfiguration) WithCephFS(value *CephFSPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
 	b.CephFS = value
 	applyimpl.Lift(&b.Tombstones.State, "cephfs")
+	return b
+}
+
+// OnlyCephFS sets cephfs, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSourceApplyConfiguration) OnlyCephFS(value *CephFSPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "cephfs", value)
+	applyimpl.Only(b, "cephfs")
 	return b
 }
 
@@ -312,6 +376,13 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithFC(value *FCVolumeSourceA
 	return b
 }
 
+// OnlyFC sets fc, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSourceApplyConfiguration) OnlyFC(value *FCVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "fc", value)
+	applyimpl.Only(b, "fc")
+	return b
+}
+
 // EditFC edits fc in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditFC(edit func(*FCVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "fc", edit)
@@ -328,6 +399,13 @@ func (b *PersistentVolumeSourceApplyConfiguration) UnsetFC() *PersistentVolumeSo
 func (b *PersistentVolumeSourceApplyConfiguration) WithFlocker(value *FlockerVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
 	b.Flocker = value
 	applyimpl.Lift(&b.Tombstones.State, "flocker")
+	return b
+}
+
+// OnlyFlocker sets flocker, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSourceApplyConfiguration) OnlyFlocker(value *FlockerVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "flocker", value)
+	applyimpl.Only(b, "flocker")
 	return b
 }
 
@@ -350,6 +428,13 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithFlexVolume(value *FlexPer
 	return b
 }
 
+// OnlyFlexVolume sets flexVolume, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSourceApplyConfiguration) OnlyFlexVolume(value *FlexPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "flexVolume", value)
+	applyimpl.Only(b, "flexVolume")
+	return b
+}
+
 // EditFlexVolume edits flexVolume in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditFlexVolume(edit func(*FlexPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "flexVolume", edit)
@@ -366,6 +451,13 @@ func (b *PersistentVolumeSourceApplyConfiguration) UnsetFlexVolume() *Persistent
 func (b *PersistentVolumeSourceApplyConfiguration) WithAzureFile(value *AzureFilePersistentVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
 	b.AzureFile = value
 	applyimpl.Lift(&b.Tombstones.State, "azureFile")
+	return b
+}
+
+// OnlyAzureFile sets azureFile, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSourceApplyConfiguration) OnlyAzureFile(value *AzureFilePersistentVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "azureFile", value)
+	applyimpl.Only(b, "azureFile")
 	return b
 }
 
@@ -388,6 +480,13 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithVsphereVolume(value *Vsph
 	return b
 }
 
+// OnlyVsphereVolume sets vsphereVolume, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSourceApplyConfiguration) OnlyVsphereVolume(value *VsphereVirtualDiskVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "vsphereVolume", value)
+	applyimpl.Only(b, "vsphereVolume")
+	return b
+}
+
 // EditVsphereVolume edits vsphereVolume in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditVsphereVolume(edit func(*VsphereVirtualDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "vsphereVolume", edit)
@@ -404,6 +503,13 @@ func (b *PersistentVolumeSourceApplyConfiguration) UnsetVsphereVolume() *Persist
 func (b *PersistentVolumeSourceApplyConfiguration) WithQuobyte(value *QuobyteVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
 	b.Quobyte = value
 	applyimpl.Lift(&b.Tombstones.State, "quobyte")
+	return b
+}
+
+// OnlyQuobyte sets quobyte, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSourceApplyConfiguration) OnlyQuobyte(value *QuobyteVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "quobyte", value)
+	applyimpl.Only(b, "quobyte")
 	return b
 }
 
@@ -426,6 +532,13 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithAzureDisk(value *AzureDis
 	return b
 }
 
+// OnlyAzureDisk sets azureDisk, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSourceApplyConfiguration) OnlyAzureDisk(value *AzureDiskVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "azureDisk", value)
+	applyimpl.Only(b, "azureDisk")
+	return b
+}
+
 // EditAzureDisk edits azureDisk in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditAzureDisk(edit func(*AzureDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "azureDisk", edit)
@@ -442,6 +555,13 @@ func (b *PersistentVolumeSourceApplyConfiguration) UnsetAzureDisk() *PersistentV
 func (b *PersistentVolumeSourceApplyConfiguration) WithPhotonPersistentDisk(value *PhotonPersistentDiskVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
 	b.PhotonPersistentDisk = value
 	applyimpl.Lift(&b.Tombstones.State, "photonPersistentDisk")
+	return b
+}
+
+// OnlyPhotonPersistentDisk sets photonPersistentDisk, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSourceApplyConfiguration) OnlyPhotonPersistentDisk(value *PhotonPersistentDiskVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "photonPersistentDisk", value)
+	applyimpl.Only(b, "photonPersistentDisk")
 	return b
 }
 
@@ -464,6 +584,13 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithPortworxVolume(value *Por
 	return b
 }
 
+// OnlyPortworxVolume sets portworxVolume, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSourceApplyConfiguration) OnlyPortworxVolume(value *PortworxVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "portworxVolume", value)
+	applyimpl.Only(b, "portworxVolume")
+	return b
+}
+
 // EditPortworxVolume edits portworxVolume in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditPortworxVolume(edit func(*PortworxVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "portworxVolume", edit)
@@ -480,6 +607,13 @@ func (b *PersistentVolumeSourceApplyConfiguration) UnsetPortworxVolume() *Persis
 func (b *PersistentVolumeSourceApplyConfiguration) WithScaleIO(value *ScaleIOPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
 	b.ScaleIO = value
 	applyimpl.Lift(&b.Tombstones.State, "scaleIO")
+	return b
+}
+
+// OnlyScaleIO sets scaleIO, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSourceApplyConfiguration) OnlyScaleIO(value *ScaleIOPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "scaleIO", value)
+	applyimpl.Only(b, "scaleIO")
 	return b
 }
 
@@ -502,6 +636,13 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithLocal(value *LocalVolumeS
 	return b
 }
 
+// OnlyLocal sets local, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSourceApplyConfiguration) OnlyLocal(value *LocalVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "local", value)
+	applyimpl.Only(b, "local")
+	return b
+}
+
 // EditLocal edits local in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditLocal(edit func(*LocalVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "local", edit)
@@ -518,6 +659,13 @@ func (b *PersistentVolumeSourceApplyConfiguration) UnsetLocal() *PersistentVolum
 func (b *PersistentVolumeSourceApplyConfiguration) WithStorageOS(value *StorageOSPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
 	b.StorageOS = value
 	applyimpl.Lift(&b.Tombstones.State, "storageos")
+	return b
+}
+
+// OnlyStorageOS sets storageos, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSourceApplyConfiguration) OnlyStorageOS(value *StorageOSPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "storageos", value)
+	applyimpl.Only(b, "storageos")
 	return b
 }
 
@@ -540,6 +688,13 @@ func (b *PersistentVolumeSourceApplyConfiguration) WithCSI(value *CSIPersistentV
 	return b
 }
 
+// OnlyCSI sets csi, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSourceApplyConfiguration) OnlyCSI(value *CSIPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "csi", value)
+	applyimpl.Only(b, "csi")
+	return b
+}
+
 // EditCSI edits csi in place, creating it if absent.
 func (b *PersistentVolumeSourceApplyConfiguration) EditCSI(edit func(*CSIPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "csi", edit)
@@ -555,4 +710,9 @@ func (b *PersistentVolumeSourceApplyConfiguration) UnsetCSI() *PersistentVolumeS
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PersistentVolumeSourceApplyConfiguration) DeepCopy() *PersistentVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PersistentVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PersistentVolumeSourceApplyConfiguration) DeepCopyInto(out *PersistentVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -63,7 +63,8 @@ type PersistentVolumeSpecApplyConfiguration struct {
 	VolumeAttributesClassName *string `json:"volumeAttributesClassName,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PersistentVolumeSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PersistentVolumeSpec,omitzero,inline"`
 }
 
 // PersistentVolumeSpec returns an empty builder.
@@ -108,6 +109,13 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithGCEPersistentDisk(value *GC
 	return b
 }
 
+// OnlyGCEPersistentDisk sets gcePersistentDisk, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSpecApplyConfiguration) OnlyGCEPersistentDisk(value *GCEPersistentDiskVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
+	applyimpl.Set(b, "gcePersistentDisk", value)
+	applyimpl.Only(b, "gcePersistentDisk")
+	return b
+}
+
 // EditGCEPersistentDisk edits gcePersistentDisk in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditGCEPersistentDisk(edit func(*GCEPersistentDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Edit(b, "gcePersistentDisk", edit)
@@ -123,6 +131,13 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetGCEPersistentDisk() *Persi
 // WithAWSElasticBlockStore sets awsElasticBlockStore.
 func (b *PersistentVolumeSpecApplyConfiguration) WithAWSElasticBlockStore(value *AWSElasticBlockStoreVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Set(b, "awsElasticBlockStore", value)
+	return b
+}
+
+// OnlyAWSElasticBlockStore sets awsElasticBlockStore, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSpecApplyConfiguration) OnlyAWSElasticBlockStore(value *AWSElasticBlockStoreVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
+	applyimpl.Set(b, "awsElasticBlockStore", value)
+	applyimpl.Only(b, "awsElasticBlockStore")
 	return b
 }
 
@@ -144,6 +159,13 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithHostPath(value *HostPathVol
 	return b
 }
 
+// OnlyHostPath sets hostPath, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSpecApplyConfiguration) OnlyHostPath(value *HostPathVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
+	applyimpl.Set(b, "hostPath", value)
+	applyimpl.Only(b, "hostPath")
+	return b
+}
+
 // EditHostPath edits hostPath in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditHostPath(edit func(*HostPathVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Edit(b, "hostPath", edit)
@@ -159,6 +181,13 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetHostPath() *PersistentVolu
 // WithGlusterfs sets glusterfs.
 func (b *PersistentVolumeSpecApplyConfiguration) WithGlusterfs(value *GlusterfsPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Set(b, "glusterfs", value)
+	return b
+}
+
+// OnlyGlusterfs sets glusterfs, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSpecApplyConfiguration) OnlyGlusterfs(value *GlusterfsPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
+	applyimpl.Set(b, "glusterfs", value)
+	applyimpl.Only(b, "glusterfs")
 	return b
 }
 
@@ -180,6 +209,13 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithNFS(value *NFSVolumeSourceA
 	return b
 }
 
+// OnlyNFS sets nfs, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSpecApplyConfiguration) OnlyNFS(value *NFSVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
+	applyimpl.Set(b, "nfs", value)
+	applyimpl.Only(b, "nfs")
+	return b
+}
+
 // EditNFS edits nfs in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditNFS(edit func(*NFSVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Edit(b, "nfs", edit)
@@ -195,6 +231,13 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetNFS() *PersistentVolumeSpe
 // WithRBD sets rbd.
 func (b *PersistentVolumeSpecApplyConfiguration) WithRBD(value *RBDPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Set(b, "rbd", value)
+	return b
+}
+
+// OnlyRBD sets rbd, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSpecApplyConfiguration) OnlyRBD(value *RBDPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
+	applyimpl.Set(b, "rbd", value)
+	applyimpl.Only(b, "rbd")
 	return b
 }
 
@@ -216,6 +259,13 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithISCSI(value *ISCSIPersisten
 	return b
 }
 
+// OnlyISCSI sets iscsi, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSpecApplyConfiguration) OnlyISCSI(value *ISCSIPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
+	applyimpl.Set(b, "iscsi", value)
+	applyimpl.Only(b, "iscsi")
+	return b
+}
+
 // EditISCSI edits iscsi in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditISCSI(edit func(*ISCSIPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Edit(b, "iscsi", edit)
@@ -231,6 +281,13 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetISCSI() *PersistentVolumeS
 // WithCinder sets cinder.
 func (b *PersistentVolumeSpecApplyConfiguration) WithCinder(value *CinderPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Set(b, "cinder", value)
+	return b
+}
+
+// OnlyCinder sets cinder, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSpecApplyConfiguration) OnlyCinder(value *CinderPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
+	applyimpl.Set(b, "cinder", value)
+	applyimpl.Only(b, "cinder")
 	return b
 }
 
@@ -252,6 +309,13 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithCephFS(value *CephFSPersist
 	return b
 }
 
+// OnlyCephFS sets cephfs, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSpecApplyConfiguration) OnlyCephFS(value *CephFSPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
+	applyimpl.Set(b, "cephfs", value)
+	applyimpl.Only(b, "cephfs")
+	return b
+}
+
 // EditCephFS edits cephfs in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditCephFS(edit func(*CephFSPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Edit(b, "cephfs", edit)
@@ -267,6 +331,13 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetCephFS() *PersistentVolume
 // WithFC sets fc.
 func (b *PersistentVolumeSpecApplyConfiguration) WithFC(value *FCVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Set(b, "fc", value)
+	return b
+}
+
+// OnlyFC sets fc, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSpecApplyConfiguration) OnlyFC(value *FCVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
+	applyimpl.Set(b, "fc", value)
+	applyimpl.Only(b, "fc")
 	return b
 }
 
@@ -288,6 +359,13 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithFlocker(value *FlockerVolum
 	return b
 }
 
+// OnlyFlocker sets flocker, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSpecApplyConfiguration) OnlyFlocker(value *FlockerVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
+	applyimpl.Set(b, "flocker", value)
+	applyimpl.Only(b, "flocker")
+	return b
+}
+
 // EditFlocker edits flocker in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditFlocker(edit func(*FlockerVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Edit(b, "flocker", edit)
@@ -303,6 +381,13 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetFlocker() *PersistentVolum
 // WithFlexVolume sets flexVolume.
 func (b *PersistentVolumeSpecApplyConfiguration) WithFlexVolume(value *FlexPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Set(b, "flexVolume", value)
+	return b
+}
+
+// OnlyFlexVolume sets flexVolume, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSpecApplyConfiguration) OnlyFlexVolume(value *FlexPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
+	applyimpl.Set(b, "flexVolume", value)
+	applyimpl.Only(b, "flexVolume")
 	return b
 }
 
@@ -324,6 +409,13 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithAzureFile(value *AzureFileP
 	return b
 }
 
+// OnlyAzureFile sets azureFile, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSpecApplyConfiguration) OnlyAzureFile(value *AzureFilePersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
+	applyimpl.Set(b, "azureFile", value)
+	applyimpl.Only(b, "azureFile")
+	return b
+}
+
 // EditAzureFile edits azureFile in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditAzureFile(edit func(*AzureFilePersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Edit(b, "azureFile", edit)
@@ -339,6 +431,13 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetAzureFile() *PersistentVol
 // WithVsphereVolume sets vsphereVolume.
 func (b *PersistentVolumeSpecApplyConfiguration) WithVsphereVolume(value *VsphereVirtualDiskVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Set(b, "vsphereVolume", value)
+	return b
+}
+
+// OnlyVsphereVolume sets vsphereVolume, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSpecApplyConfiguration) OnlyVsphereVolume(value *VsphereVirtualDiskVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
+	applyimpl.Set(b, "vsphereVolume", value)
+	applyimpl.Only(b, "vsphereVolume")
 	return b
 }
 
@@ -360,6 +459,13 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithQuobyte(value *QuobyteVolum
 	return b
 }
 
+// OnlyQuobyte sets quobyte, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSpecApplyConfiguration) OnlyQuobyte(value *QuobyteVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
+	applyimpl.Set(b, "quobyte", value)
+	applyimpl.Only(b, "quobyte")
+	return b
+}
+
 // EditQuobyte edits quobyte in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditQuobyte(edit func(*QuobyteVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Edit(b, "quobyte", edit)
@@ -375,6 +481,13 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetQuobyte() *PersistentVolum
 // WithAzureDisk sets azureDisk.
 func (b *PersistentVolumeSpecApplyConfiguration) WithAzureDisk(value *AzureDiskVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Set(b, "azureDisk", value)
+	return b
+}
+
+// OnlyAzureDisk sets azureDisk, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSpecApplyConfiguration) OnlyAzureDisk(value *AzureDiskVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
+	applyimpl.Set(b, "azureDisk", value)
+	applyimpl.Only(b, "azureDisk")
 	return b
 }
 
@@ -396,6 +509,13 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithPhotonPersistentDisk(value 
 	return b
 }
 
+// OnlyPhotonPersistentDisk sets photonPersistentDisk, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSpecApplyConfiguration) OnlyPhotonPersistentDisk(value *PhotonPersistentDiskVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
+	applyimpl.Set(b, "photonPersistentDisk", value)
+	applyimpl.Only(b, "photonPersistentDisk")
+	return b
+}
+
 // EditPhotonPersistentDisk edits photonPersistentDisk in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditPhotonPersistentDisk(edit func(*PhotonPersistentDiskVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Edit(b, "photonPersistentDisk", edit)
@@ -411,6 +531,13 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetPhotonPersistentDisk() *Pe
 // WithPortworxVolume sets portworxVolume.
 func (b *PersistentVolumeSpecApplyConfiguration) WithPortworxVolume(value *PortworxVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Set(b, "portworxVolume", value)
+	return b
+}
+
+// OnlyPortworxVolume sets portworxVolume, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSpecApplyConfiguration) OnlyPortworxVolume(value *PortworxVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
+	applyimpl.Set(b, "portworxVolume", value)
+	applyimpl.Only(b, "portworxVolume")
 	return b
 }
 
@@ -432,6 +559,13 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithScaleIO(value *ScaleIOPersi
 	return b
 }
 
+// OnlyScaleIO sets scaleIO, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSpecApplyConfiguration) OnlyScaleIO(value *ScaleIOPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
+	applyimpl.Set(b, "scaleIO", value)
+	applyimpl.Only(b, "scaleIO")
+	return b
+}
+
 // EditScaleIO edits scaleIO in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditScaleIO(edit func(*ScaleIOPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Edit(b, "scaleIO", edit)
@@ -447,6 +581,13 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetScaleIO() *PersistentVolum
 // WithLocal sets local.
 func (b *PersistentVolumeSpecApplyConfiguration) WithLocal(value *LocalVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Set(b, "local", value)
+	return b
+}
+
+// OnlyLocal sets local, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSpecApplyConfiguration) OnlyLocal(value *LocalVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
+	applyimpl.Set(b, "local", value)
+	applyimpl.Only(b, "local")
 	return b
 }
 
@@ -468,6 +609,13 @@ func (b *PersistentVolumeSpecApplyConfiguration) WithStorageOS(value *StorageOSP
 	return b
 }
 
+// OnlyStorageOS sets storageos, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSpecApplyConfiguration) OnlyStorageOS(value *StorageOSPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
+	applyimpl.Set(b, "storageos", value)
+	applyimpl.Only(b, "storageos")
+	return b
+}
+
 // EditStorageOS edits storageos in place, creating it if absent.
 func (b *PersistentVolumeSpecApplyConfiguration) EditStorageOS(edit func(*StorageOSPersistentVolumeSourceApplyConfiguration)) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Edit(b, "storageos", edit)
@@ -483,6 +631,13 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetStorageOS() *PersistentVol
 // WithCSI sets csi.
 func (b *PersistentVolumeSpecApplyConfiguration) WithCSI(value *CSIPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
 	applyimpl.Set(b, "csi", value)
+	return b
+}
+
+// OnlyCSI sets csi, and says that the other members of its one-of must not exist.
+func (b *PersistentVolumeSpecApplyConfiguration) OnlyCSI(value *CSIPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
+	applyimpl.Set(b, "csi", value)
+	applyimpl.Only(b, "csi")
 	return b
 }
 
@@ -631,4 +786,9 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetVolumeAttributesClassName(
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PersistentVolumeSpecApplyConfiguration) DeepCopy() *PersistentVolumeSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PersistentVolumeSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PersistentVolumeSpecApplyConfiguration) DeepCopyInto(out *PersistentVolumeSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

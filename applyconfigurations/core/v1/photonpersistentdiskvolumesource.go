@@ -21,7 +21,8 @@ type PhotonPersistentDiskVolumeSourceApplyConfiguration struct {
 	FSType *string `json:"fsType,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PhotonPersistentDiskVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PhotonPersistentDiskVolumeSource,omitzero,inline"`
 }
 
 // PhotonPersistentDiskVolumeSource returns an empty builder.
@@ -65,4 +66,9 @@ func (b *PhotonPersistentDiskVolumeSourceApplyConfiguration) UnsetFSType() *Phot
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PhotonPersistentDiskVolumeSourceApplyConfiguration) DeepCopy() *PhotonPersistentDiskVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PhotonPersistentDiskVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PhotonPersistentDiskVolumeSourceApplyConfiguration) DeepCopyInto(out *PhotonPersistentDiskVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

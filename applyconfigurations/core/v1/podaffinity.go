@@ -33,7 +33,8 @@ type PodAffinityApplyConfiguration struct {
 	PreferredDuringSchedulingIgnoredDuringExecution []WeightedPodAffinityTermApplyConfiguration `json:"preferredDuringSchedulingIgnoredDuringExecution,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodAffinity,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodAffinity,omitzero,inline"`
 }
 
 // PodAffinity returns an empty builder.
@@ -91,4 +92,9 @@ func (b *PodAffinityApplyConfiguration) UnsetPreferredDuringSchedulingIgnoredDur
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodAffinityApplyConfiguration) DeepCopy() *PodAffinityApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodAffinityApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodAffinityApplyConfiguration) DeepCopyInto(out *PodAffinityApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

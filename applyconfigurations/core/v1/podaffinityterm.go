@@ -63,7 +63,8 @@ type PodAffinityTermApplyConfiguration struct {
 	MismatchLabelKeys []string `json:"mismatchLabelKeys,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodAffinityTerm,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodAffinityTerm,omitzero,inline"`
 }
 
 // PodAffinityTerm returns an empty builder.
@@ -192,4 +193,9 @@ func (b *PodAffinityTermApplyConfiguration) UnsetMismatchLabelKeys() *PodAffinit
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodAffinityTermApplyConfiguration) DeepCopy() *PodAffinityTermApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodAffinityTermApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodAffinityTermApplyConfiguration) DeepCopyInto(out *PodAffinityTermApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -41,7 +41,8 @@ type PodAttachOptionsApplyConfiguration struct {
 	Container *string `json:"container,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodAttachOptions,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodAttachOptions,omitzero,inline"`
 }
 
 // PodAttachOptions returns a builder with only its identity set.
@@ -136,6 +137,11 @@ func (b *PodAttachOptionsApplyConfiguration) UnsetContainer() *PodAttachOptionsA
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodAttachOptionsApplyConfiguration) DeepCopy() *PodAttachOptionsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodAttachOptionsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodAttachOptionsApplyConfiguration) DeepCopyInto(out *PodAttachOptionsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

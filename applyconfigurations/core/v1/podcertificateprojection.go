@@ -91,7 +91,8 @@ type PodCertificateProjectionApplyConfiguration struct {
 	User *int64 `json:"user,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodCertificateProjection,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodCertificateProjection,omitzero,inline"`
 }
 
 // PodCertificateProjection returns an empty builder.
@@ -224,4 +225,9 @@ func (b *PodCertificateProjectionApplyConfiguration) UnsetUser() *PodCertificate
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodCertificateProjectionApplyConfiguration) DeepCopy() *PodCertificateProjectionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodCertificateProjectionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodCertificateProjectionApplyConfiguration) DeepCopyInto(out *PodCertificateProjectionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -30,7 +30,8 @@ type PodDNSConfigApplyConfiguration struct {
 	Options []PodDNSConfigOptionApplyConfiguration `json:"options,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodDNSConfig,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodDNSConfig,omitzero,inline"`
 }
 
 // PodDNSConfig returns an empty builder.
@@ -108,4 +109,9 @@ func (b *PodDNSConfigApplyConfiguration) UnsetOptions() *PodDNSConfigApplyConfig
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodDNSConfigApplyConfiguration) DeepCopy() *PodDNSConfigApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodDNSConfigApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodDNSConfigApplyConfiguration) DeepCopyInto(out *PodDNSConfigApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

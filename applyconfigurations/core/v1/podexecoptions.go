@@ -40,7 +40,8 @@ type PodExecOptionsApplyConfiguration struct {
 	Command []string `json:"command,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodExecOptions,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodExecOptions,omitzero,inline"`
 }
 
 // PodExecOptions returns a builder with only its identity set.
@@ -155,6 +156,11 @@ func (b *PodExecOptionsApplyConfiguration) UnsetCommand() *PodExecOptionsApplyCo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodExecOptionsApplyConfiguration) DeepCopy() *PodExecOptionsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodExecOptionsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodExecOptionsApplyConfiguration) DeepCopyInto(out *PodExecOptionsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

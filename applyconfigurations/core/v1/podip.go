@@ -16,7 +16,8 @@ type PodIPApplyConfiguration struct {
 	IP *string `json:"ip,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodIP,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodIP,omitzero,inline"`
 }
 
 // PodIP returns an empty builder.
@@ -47,4 +48,9 @@ func (b *PodIPApplyConfiguration) UnsetIP() *PodIPApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodIPApplyConfiguration) DeepCopy() *PodIPApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodIPApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodIPApplyConfiguration) DeepCopyInto(out *PodIPApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -66,7 +66,8 @@ type PodLogOptionsApplyConfiguration struct {
 	Stream *string `json:"stream,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodLogOptions,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodLogOptions,omitzero,inline"`
 }
 
 // PodLogOptions returns a builder with only its identity set.
@@ -226,6 +227,11 @@ func (b *PodLogOptionsApplyConfiguration) UnsetStream() *PodLogOptionsApplyConfi
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodLogOptionsApplyConfiguration) DeepCopy() *PodLogOptionsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodLogOptionsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodLogOptionsApplyConfiguration) DeepCopyInto(out *PodLogOptionsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

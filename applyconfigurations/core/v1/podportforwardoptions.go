@@ -25,7 +25,8 @@ type PodPortForwardOptionsApplyConfiguration struct {
 	Ports []int32 `json:"ports,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodPortForwardOptions,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodPortForwardOptions,omitzero,inline"`
 }
 
 // PodPortForwardOptions returns a builder with only its identity set.
@@ -75,6 +76,11 @@ func (b *PodPortForwardOptionsApplyConfiguration) UnsetPorts() *PodPortForwardOp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodPortForwardOptionsApplyConfiguration) DeepCopy() *PodPortForwardOptionsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodPortForwardOptionsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodPortForwardOptionsApplyConfiguration) DeepCopyInto(out *PodPortForwardOptionsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -19,7 +19,8 @@ type PodProxyOptionsApplyConfiguration struct {
 	Path *string `json:"path,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodProxyOptions,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodProxyOptions,omitzero,inline"`
 }
 
 // PodProxyOptions returns a builder with only its identity set.
@@ -62,6 +63,11 @@ func (b *PodProxyOptionsApplyConfiguration) UnsetPath() *PodProxyOptionsApplyCon
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodProxyOptionsApplyConfiguration) DeepCopy() *PodProxyOptionsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodProxyOptionsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodProxyOptionsApplyConfiguration) DeepCopyInto(out *PodProxyOptionsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

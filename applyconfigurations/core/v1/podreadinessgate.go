@@ -16,7 +16,8 @@ type PodReadinessGateApplyConfiguration struct {
 	ConditionType *corev1.PodConditionType `json:"conditionType,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodReadinessGate,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodReadinessGate,omitzero,inline"`
 }
 
 // PodReadinessGate returns an empty builder.
@@ -47,4 +48,9 @@ func (b *PodReadinessGateApplyConfiguration) UnsetConditionType() *PodReadinessG
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodReadinessGateApplyConfiguration) DeepCopy() *PodReadinessGateApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodReadinessGateApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodReadinessGateApplyConfiguration) DeepCopyInto(out *PodReadinessGateApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -17,7 +17,8 @@ type PodSchedulingGateApplyConfiguration struct {
 	Name *string `json:"name,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodSchedulingGate,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodSchedulingGate,omitzero,inline"`
 }
 
 // PodSchedulingGate returns an empty builder.
@@ -48,4 +49,9 @@ func (b *PodSchedulingGateApplyConfiguration) UnsetName() *PodSchedulingGateAppl
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodSchedulingGateApplyConfiguration) DeepCopy() *PodSchedulingGateApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodSchedulingGateApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodSchedulingGateApplyConfiguration) DeepCopyInto(out *PodSchedulingGateApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -20,7 +20,8 @@ type PodSchedulingGroupApplyConfiguration struct {
 	PodGroupName *string `json:"podGroupName,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodSchedulingGroup,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodSchedulingGroup,omitzero,inline"`
 }
 
 // PodSchedulingGroup returns an empty builder.
@@ -51,4 +52,9 @@ func (b *PodSchedulingGroupApplyConfiguration) UnsetPodGroupName() *PodSchedulin
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodSchedulingGroupApplyConfiguration) DeepCopy() *PodSchedulingGroupApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodSchedulingGroupApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodSchedulingGroupApplyConfiguration) DeepCopyInto(out *PodSchedulingGroupApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -128,7 +128,8 @@ type PodSecurityContextApplyConfiguration struct {
 	SELinuxChangePolicy *corev1.PodSELinuxChangePolicy `json:"seLinuxChangePolicy,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodSecurityContext,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodSecurityContext,omitzero,inline"`
 }
 
 // PodSecurityContext returns an empty builder.
@@ -353,4 +354,9 @@ func (b *PodSecurityContextApplyConfiguration) UnsetSELinuxChangePolicy() *PodSe
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodSecurityContextApplyConfiguration) DeepCopy() *PodSecurityContextApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodSecurityContextApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodSecurityContextApplyConfiguration) DeepCopyInto(out *PodSecurityContextApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

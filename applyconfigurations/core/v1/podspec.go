@@ -331,7 +331,8 @@ type PodSpecApplyConfiguration struct {
 	EvictionResponders []EvictionResponderApplyConfiguration `json:"evictionResponders,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodSpec,omitzero,inline"`
 }
 
 // PodSpec returns an empty builder.
@@ -1164,4 +1165,9 @@ func (b *PodSpecApplyConfiguration) UnsetEvictionRespondersItem(name string) *Po
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodSpecApplyConfiguration) DeepCopy() *PodSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodSpecApplyConfiguration) DeepCopyInto(out *PodSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

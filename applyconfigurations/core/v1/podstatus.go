@@ -156,7 +156,8 @@ type PodStatusApplyConfiguration struct {
 	VolumeHealth []PodVolumeHealthApplyConfiguration `json:"volumeHealth,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodStatus,omitzero,inline"`
 }
 
 // PodStatus returns an empty builder.
@@ -606,4 +607,9 @@ func (b *PodStatusApplyConfiguration) UnsetVolumeHealthItem(name string) *PodSta
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodStatusApplyConfiguration) DeepCopy() *PodStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodStatusApplyConfiguration) DeepCopyInto(out *PodStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

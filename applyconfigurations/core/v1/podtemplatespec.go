@@ -24,7 +24,8 @@ type PodTemplateSpecApplyConfiguration struct {
 	Spec *PodSpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodTemplateSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodTemplateSpec,omitzero,inline"`
 }
 
 // PodTemplateSpec returns an empty builder.
@@ -290,6 +291,11 @@ func (b *PodTemplateSpecApplyConfiguration) UnsetSpec() *PodTemplateSpecApplyCon
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodTemplateSpecApplyConfiguration) DeepCopy() *PodTemplateSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodTemplateSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodTemplateSpecApplyConfiguration) DeepCopyInto(out *PodTemplateSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // GetName returns metadata.name, or nil if it is not set.

@@ -26,7 +26,8 @@ type PodVolumeHealthApplyConfiguration struct {
 	LastTransitionTime *metav1.Time `json:"lastTransitionTime,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodVolumeHealth,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodVolumeHealth,omitzero,inline"`
 }
 
 // PodVolumeHealth returns an empty builder.
@@ -102,4 +103,9 @@ func (b *PodVolumeHealthApplyConfiguration) UnsetLastTransitionTime() *PodVolume
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodVolumeHealthApplyConfiguration) DeepCopy() *PodVolumeHealthApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodVolumeHealthApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodVolumeHealthApplyConfiguration) DeepCopyInto(out *PodVolumeHealthApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

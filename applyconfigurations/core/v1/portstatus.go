@@ -30,7 +30,8 @@ type PortStatusApplyConfiguration struct {
 	Error *string `json:"error,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PortStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PortStatus,omitzero,inline"`
 }
 
 // PortStatus returns an empty builder.
@@ -87,4 +88,9 @@ func (b *PortStatusApplyConfiguration) UnsetError() *PortStatusApplyConfiguratio
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PortStatusApplyConfiguration) DeepCopy() *PortStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PortStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PortStatusApplyConfiguration) DeepCopyInto(out *PortStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

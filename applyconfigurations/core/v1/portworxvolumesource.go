@@ -25,7 +25,8 @@ type PortworxVolumeSourceApplyConfiguration struct {
 	ReadOnly *bool `json:"readOnly,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PortworxVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PortworxVolumeSource,omitzero,inline"`
 }
 
 // PortworxVolumeSource returns an empty builder.
@@ -82,4 +83,9 @@ func (b *PortworxVolumeSourceApplyConfiguration) UnsetReadOnly() *PortworxVolume
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PortworxVolumeSourceApplyConfiguration) DeepCopy() *PortworxVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PortworxVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PortworxVolumeSourceApplyConfiguration) DeepCopyInto(out *PortworxVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -50,7 +50,8 @@ type ProbeApplyConfiguration struct {
 	TerminationGracePeriodSeconds *int64 `json:"terminationGracePeriodSeconds,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Probe,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Probe,omitzero,inline"`
 }
 
 // Probe returns an empty builder.
@@ -68,6 +69,13 @@ func ProbeFrom(obj *corev1.Probe) *ProbeApplyConfiguration {
 // WithExec sets exec.
 func (b *ProbeApplyConfiguration) WithExec(value *ExecActionApplyConfiguration) *ProbeApplyConfiguration {
 	applyimpl.Set(b, "exec", value)
+	return b
+}
+
+// OnlyExec sets exec, and says that the other members of its one-of must not exist.
+func (b *ProbeApplyConfiguration) OnlyExec(value *ExecActionApplyConfiguration) *ProbeApplyConfiguration {
+	applyimpl.Set(b, "exec", value)
+	applyimpl.Only(b, "exec")
 	return b
 }
 
@@ -89,6 +97,13 @@ func (b *ProbeApplyConfiguration) WithHTTPGet(value *HTTPGetActionApplyConfigura
 	return b
 }
 
+// OnlyHTTPGet sets httpGet, and says that the other members of its one-of must not exist.
+func (b *ProbeApplyConfiguration) OnlyHTTPGet(value *HTTPGetActionApplyConfiguration) *ProbeApplyConfiguration {
+	applyimpl.Set(b, "httpGet", value)
+	applyimpl.Only(b, "httpGet")
+	return b
+}
+
 // EditHTTPGet edits httpGet in place, creating it if absent.
 func (b *ProbeApplyConfiguration) EditHTTPGet(edit func(*HTTPGetActionApplyConfiguration)) *ProbeApplyConfiguration {
 	applyimpl.Edit(b, "httpGet", edit)
@@ -107,6 +122,13 @@ func (b *ProbeApplyConfiguration) WithTCPSocket(value *TCPSocketActionApplyConfi
 	return b
 }
 
+// OnlyTCPSocket sets tcpSocket, and says that the other members of its one-of must not exist.
+func (b *ProbeApplyConfiguration) OnlyTCPSocket(value *TCPSocketActionApplyConfiguration) *ProbeApplyConfiguration {
+	applyimpl.Set(b, "tcpSocket", value)
+	applyimpl.Only(b, "tcpSocket")
+	return b
+}
+
 // EditTCPSocket edits tcpSocket in place, creating it if absent.
 func (b *ProbeApplyConfiguration) EditTCPSocket(edit func(*TCPSocketActionApplyConfiguration)) *ProbeApplyConfiguration {
 	applyimpl.Edit(b, "tcpSocket", edit)
@@ -122,6 +144,13 @@ func (b *ProbeApplyConfiguration) UnsetTCPSocket() *ProbeApplyConfiguration {
 // WithGRPC sets grpc.
 func (b *ProbeApplyConfiguration) WithGRPC(value *GRPCActionApplyConfiguration) *ProbeApplyConfiguration {
 	applyimpl.Set(b, "grpc", value)
+	return b
+}
+
+// OnlyGRPC sets grpc, and says that the other members of its one-of must not exist.
+func (b *ProbeApplyConfiguration) OnlyGRPC(value *GRPCActionApplyConfiguration) *ProbeApplyConfiguration {
+	applyimpl.Set(b, "grpc", value)
+	applyimpl.Only(b, "grpc")
 	return b
 }
 
@@ -218,4 +247,9 @@ func (b *ProbeApplyConfiguration) UnsetTerminationGracePeriodSeconds() *ProbeApp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ProbeApplyConfiguration) DeepCopy() *ProbeApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ProbeApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ProbeApplyConfiguration) DeepCopyInto(out *ProbeApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

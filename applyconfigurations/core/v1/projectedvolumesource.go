@@ -30,7 +30,8 @@ type ProjectedVolumeSourceApplyConfiguration struct {
 	DefaultUser *int64 `json:"defaultUser,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ProjectedVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ProjectedVolumeSource,omitzero,inline"`
 }
 
 // ProjectedVolumeSource returns an empty builder.
@@ -94,4 +95,9 @@ func (b *ProjectedVolumeSourceApplyConfiguration) UnsetDefaultUser() *ProjectedV
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ProjectedVolumeSourceApplyConfiguration) DeepCopy() *ProjectedVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ProjectedVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ProjectedVolumeSourceApplyConfiguration) DeepCopyInto(out *ProjectedVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -38,7 +38,8 @@ type QuobyteVolumeSourceApplyConfiguration struct {
 	Tenant *string `json:"tenant,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.QuobyteVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.QuobyteVolumeSource,omitzero,inline"`
 }
 
 // QuobyteVolumeSource returns an empty builder.
@@ -134,4 +135,9 @@ func (b *QuobyteVolumeSourceApplyConfiguration) UnsetTenant() *QuobyteVolumeSour
 // DeepCopy returns a copy that shares nothing with b.
 func (b *QuobyteVolumeSourceApplyConfiguration) DeepCopy() *QuobyteVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*QuobyteVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *QuobyteVolumeSourceApplyConfiguration) DeepCopyInto(out *QuobyteVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -28,7 +28,8 @@ type RangeAllocationApplyConfiguration struct {
 	Data []byte `json:"data,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.RangeAllocation,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.RangeAllocation,omitzero,inline"`
 }
 
 // RangeAllocation returns a builder with only its identity set.
@@ -329,6 +330,11 @@ func (b *RangeAllocationApplyConfiguration) UnsetData() *RangeAllocationApplyCon
 // DeepCopy returns a copy that shares nothing with b.
 func (b *RangeAllocationApplyConfiguration) DeepCopy() *RangeAllocationApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*RangeAllocationApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *RangeAllocationApplyConfiguration) DeepCopyInto(out *RangeAllocationApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

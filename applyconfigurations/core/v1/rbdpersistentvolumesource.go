@@ -55,7 +55,8 @@ type RBDPersistentVolumeSourceApplyConfiguration struct {
 	ReadOnly *bool `json:"readOnly,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.RBDPersistentVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.RBDPersistentVolumeSource,omitzero,inline"`
 }
 
 // RBDPersistentVolumeSource returns an empty builder.
@@ -190,4 +191,9 @@ func (b *RBDPersistentVolumeSourceApplyConfiguration) UnsetReadOnly() *RBDPersis
 // DeepCopy returns a copy that shares nothing with b.
 func (b *RBDPersistentVolumeSourceApplyConfiguration) DeepCopy() *RBDPersistentVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*RBDPersistentVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *RBDPersistentVolumeSourceApplyConfiguration) DeepCopyInto(out *RBDPersistentVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

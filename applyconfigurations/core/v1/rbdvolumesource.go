@@ -55,7 +55,8 @@ type RBDVolumeSourceApplyConfiguration struct {
 	ReadOnly *bool `json:"readOnly,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.RBDVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.RBDVolumeSource,omitzero,inline"`
 }
 
 // RBDVolumeSource returns an empty builder.
@@ -190,4 +191,9 @@ func (b *RBDVolumeSourceApplyConfiguration) UnsetReadOnly() *RBDVolumeSourceAppl
 // DeepCopy returns a copy that shares nothing with b.
 func (b *RBDVolumeSourceApplyConfiguration) DeepCopy() *RBDVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*RBDVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *RBDVolumeSourceApplyConfiguration) DeepCopyInto(out *RBDVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -33,7 +33,8 @@ type ReplicationControllerStatusApplyConfiguration struct {
 	Conditions []ReplicationControllerConditionApplyConfiguration `json:"conditions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ReplicationControllerStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ReplicationControllerStatus,omitzero,inline"`
 }
 
 // ReplicationControllerStatus returns an empty builder.
@@ -148,4 +149,9 @@ func (b *ReplicationControllerStatusApplyConfiguration) UnsetConditionsItem(keyT
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ReplicationControllerStatusApplyConfiguration) DeepCopy() *ReplicationControllerStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ReplicationControllerStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ReplicationControllerStatusApplyConfiguration) DeepCopyInto(out *ReplicationControllerStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

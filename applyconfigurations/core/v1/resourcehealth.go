@@ -33,7 +33,8 @@ type ResourceHealthApplyConfiguration struct {
 	Message *string `json:"message,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ResourceHealth,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ResourceHealth,omitzero,inline"`
 }
 
 // ResourceHealth returns an empty builder.
@@ -90,4 +91,9 @@ func (b *ResourceHealthApplyConfiguration) UnsetMessage() *ResourceHealthApplyCo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourceHealthApplyConfiguration) DeepCopy() *ResourceHealthApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourceHealthApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourceHealthApplyConfiguration) DeepCopyInto(out *ResourceHealthApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

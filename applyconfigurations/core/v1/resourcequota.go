@@ -30,7 +30,8 @@ type ResourceQuotaApplyConfiguration struct {
 	Status *ResourceQuotaStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ResourceQuota,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ResourceQuota,omitzero,inline"`
 }
 
 // ResourceQuota returns a builder with only its identity set.
@@ -341,6 +342,11 @@ func (b *ResourceQuotaApplyConfiguration) UnsetStatus() *ResourceQuotaApplyConfi
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourceQuotaApplyConfiguration) DeepCopy() *ResourceQuotaApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourceQuotaApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourceQuotaApplyConfiguration) DeepCopyInto(out *ResourceQuotaApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

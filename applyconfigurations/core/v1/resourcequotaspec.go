@@ -26,7 +26,8 @@ type ResourceQuotaSpecApplyConfiguration struct {
 	ScopeSelector *ScopeSelectorApplyConfiguration `json:"scopeSelector,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ResourceQuotaSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ResourceQuotaSpec,omitzero,inline"`
 }
 
 // ResourceQuotaSpec returns an empty builder.
@@ -107,4 +108,9 @@ func (b *ResourceQuotaSpecApplyConfiguration) UnsetScopeSelector() *ResourceQuot
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourceQuotaSpecApplyConfiguration) DeepCopy() *ResourceQuotaSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourceQuotaSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourceQuotaSpecApplyConfiguration) DeepCopyInto(out *ResourceQuotaSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -23,7 +23,8 @@ type SecretEnvSourceApplyConfiguration struct {
 	Optional *bool `json:"optional,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.SecretEnvSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.SecretEnvSource,omitzero,inline"`
 }
 
 // SecretEnvSource returns an empty builder.
@@ -66,4 +67,9 @@ func (b *SecretEnvSourceApplyConfiguration) UnsetOptional() *SecretEnvSourceAppl
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SecretEnvSourceApplyConfiguration) DeepCopy() *SecretEnvSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SecretEnvSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SecretEnvSourceApplyConfiguration) DeepCopyInto(out *SecretEnvSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

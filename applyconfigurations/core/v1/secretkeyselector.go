@@ -22,7 +22,8 @@ type SecretKeySelectorApplyConfiguration struct {
 	Optional *bool `json:"optional,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.SecretKeySelector,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.SecretKeySelector,omitzero,inline"`
 }
 
 // SecretKeySelector returns an empty builder.
@@ -60,4 +61,9 @@ func (b *SecretKeySelectorApplyConfiguration) WithOptional(value bool) *SecretKe
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SecretKeySelectorApplyConfiguration) DeepCopy() *SecretKeySelectorApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SecretKeySelectorApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SecretKeySelectorApplyConfiguration) DeepCopyInto(out *SecretKeySelectorApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -32,7 +32,8 @@ type SecretProjectionApplyConfiguration struct {
 	Optional *bool `json:"optional,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.SecretProjection,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.SecretProjection,omitzero,inline"`
 }
 
 // SecretProjection returns an empty builder.
@@ -95,4 +96,9 @@ func (b *SecretProjectionApplyConfiguration) UnsetOptional() *SecretProjectionAp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SecretProjectionApplyConfiguration) DeepCopy() *SecretProjectionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SecretProjectionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SecretProjectionApplyConfiguration) DeepCopyInto(out *SecretProjectionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

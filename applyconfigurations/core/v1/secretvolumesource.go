@@ -47,7 +47,8 @@ type SecretVolumeSourceApplyConfiguration struct {
 	DefaultUser *int64 `json:"defaultUser,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.SecretVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.SecretVolumeSource,omitzero,inline"`
 }
 
 // SecretVolumeSource returns an empty builder.
@@ -137,4 +138,9 @@ func (b *SecretVolumeSourceApplyConfiguration) UnsetDefaultUser() *SecretVolumeS
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SecretVolumeSourceApplyConfiguration) DeepCopy() *SecretVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SecretVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SecretVolumeSourceApplyConfiguration) DeepCopyInto(out *SecretVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -92,7 +92,8 @@ type SecurityContextApplyConfiguration struct {
 	AppArmorProfile *AppArmorProfileApplyConfiguration `json:"appArmorProfile,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.SecurityContext,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.SecurityContext,omitzero,inline"`
 }
 
 // SecurityContext returns an empty builder.
@@ -296,4 +297,9 @@ func (b *SecurityContextApplyConfiguration) UnsetAppArmorProfile() *SecurityCont
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SecurityContextApplyConfiguration) DeepCopy() *SecurityContextApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SecurityContextApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SecurityContextApplyConfiguration) DeepCopyInto(out *SecurityContextApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -19,7 +19,8 @@ type SerializedReferenceApplyConfiguration struct {
 	Reference *ObjectReferenceApplyConfiguration `json:"reference,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.SerializedReference,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.SerializedReference,omitzero,inline"`
 }
 
 // SerializedReference returns a builder with only its identity set.
@@ -68,6 +69,11 @@ func (b *SerializedReferenceApplyConfiguration) UnsetReference() *SerializedRefe
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SerializedReferenceApplyConfiguration) DeepCopy() *SerializedReferenceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SerializedReferenceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SerializedReferenceApplyConfiguration) DeepCopyInto(out *SerializedReferenceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

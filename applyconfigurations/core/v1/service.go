@@ -34,7 +34,8 @@ type ServiceApplyConfiguration struct {
 	Status *ServiceStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Service,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Service,omitzero,inline"`
 }
 
 // Service returns a builder with only its identity set.
@@ -345,6 +346,11 @@ func (b *ServiceApplyConfiguration) UnsetStatus() *ServiceApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ServiceApplyConfiguration) DeepCopy() *ServiceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ServiceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ServiceApplyConfiguration) DeepCopyInto(out *ServiceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

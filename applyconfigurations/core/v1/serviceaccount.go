@@ -44,7 +44,8 @@ type ServiceAccountApplyConfiguration struct {
 	AutomountServiceAccountToken *bool `json:"automountServiceAccountToken,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ServiceAccount,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ServiceAccount,omitzero,inline"`
 }
 
 // ServiceAccount returns a builder with only its identity set.
@@ -382,6 +383,11 @@ func (b *ServiceAccountApplyConfiguration) UnsetAutomountServiceAccountToken() *
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ServiceAccountApplyConfiguration) DeepCopy() *ServiceAccountApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ServiceAccountApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ServiceAccountApplyConfiguration) DeepCopyInto(out *ServiceAccountApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

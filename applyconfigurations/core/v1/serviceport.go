@@ -66,7 +66,8 @@ type ServicePortApplyConfiguration struct {
 	NodePort *int32 `json:"nodePort,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ServicePort,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ServicePort,omitzero,inline"`
 }
 
 // ServicePort returns an empty builder.
@@ -162,4 +163,9 @@ func (b *ServicePortApplyConfiguration) UnsetNodePort() *ServicePortApplyConfigu
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ServicePortApplyConfiguration) DeepCopy() *ServicePortApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ServicePortApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ServicePortApplyConfiguration) DeepCopyInto(out *ServicePortApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

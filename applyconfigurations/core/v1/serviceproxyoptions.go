@@ -23,7 +23,8 @@ type ServiceProxyOptionsApplyConfiguration struct {
 	Path *string `json:"path,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ServiceProxyOptions,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ServiceProxyOptions,omitzero,inline"`
 }
 
 // ServiceProxyOptions returns a builder with only its identity set.
@@ -66,6 +67,11 @@ func (b *ServiceProxyOptionsApplyConfiguration) UnsetPath() *ServiceProxyOptions
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ServiceProxyOptionsApplyConfiguration) DeepCopy() *ServiceProxyOptionsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ServiceProxyOptionsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ServiceProxyOptionsApplyConfiguration) DeepCopyInto(out *ServiceProxyOptionsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

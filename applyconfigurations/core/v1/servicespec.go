@@ -225,7 +225,8 @@ type ServiceSpecApplyConfiguration struct {
 	TrafficDistribution *string `json:"trafficDistribution,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ServiceSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ServiceSpec,omitzero,inline"`
 }
 
 // ServiceSpec returns an empty builder.
@@ -561,4 +562,9 @@ func (b *ServiceSpecApplyConfiguration) UnsetTrafficDistribution() *ServiceSpecA
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ServiceSpecApplyConfiguration) DeepCopy() *ServiceSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ServiceSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ServiceSpecApplyConfiguration) DeepCopyInto(out *ServiceSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

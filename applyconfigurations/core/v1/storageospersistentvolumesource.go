@@ -38,7 +38,8 @@ type StorageOSPersistentVolumeSourceApplyConfiguration struct {
 	SecretRef *ObjectReferenceApplyConfiguration `json:"secretRef,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.StorageOSPersistentVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.StorageOSPersistentVolumeSource,omitzero,inline"`
 }
 
 // StorageOSPersistentVolumeSource returns an empty builder.
@@ -127,4 +128,9 @@ func (b *StorageOSPersistentVolumeSourceApplyConfiguration) UnsetSecretRef() *St
 // DeepCopy returns a copy that shares nothing with b.
 func (b *StorageOSPersistentVolumeSourceApplyConfiguration) DeepCopy() *StorageOSPersistentVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*StorageOSPersistentVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *StorageOSPersistentVolumeSourceApplyConfiguration) DeepCopyInto(out *StorageOSPersistentVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -38,7 +38,8 @@ type StorageOSVolumeSourceApplyConfiguration struct {
 	SecretRef *LocalObjectReferenceApplyConfiguration `json:"secretRef,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.StorageOSVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.StorageOSVolumeSource,omitzero,inline"`
 }
 
 // StorageOSVolumeSource returns an empty builder.
@@ -127,4 +128,9 @@ func (b *StorageOSVolumeSourceApplyConfiguration) UnsetSecretRef() *StorageOSVol
 // DeepCopy returns a copy that shares nothing with b.
 func (b *StorageOSVolumeSourceApplyConfiguration) DeepCopy() *StorageOSVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*StorageOSVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *StorageOSVolumeSourceApplyConfiguration) DeepCopyInto(out *StorageOSVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

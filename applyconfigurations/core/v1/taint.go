@@ -29,7 +29,8 @@ type TaintApplyConfiguration struct {
 	TimeAdded *metav1.Time `json:"timeAdded,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Taint,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Taint,omitzero,inline"`
 }
 
 // Taint returns an empty builder.
@@ -99,4 +100,9 @@ func (b *TaintApplyConfiguration) UnsetTimeAdded() *TaintApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *TaintApplyConfiguration) DeepCopy() *TaintApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*TaintApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *TaintApplyConfiguration) DeepCopyInto(out *TaintApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

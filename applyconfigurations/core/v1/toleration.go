@@ -39,7 +39,8 @@ type TolerationApplyConfiguration struct {
 	TolerationSeconds *int64 `json:"tolerationSeconds,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Toleration,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Toleration,omitzero,inline"`
 }
 
 // Toleration returns an empty builder.
@@ -122,4 +123,9 @@ func (b *TolerationApplyConfiguration) UnsetTolerationSeconds() *TolerationApply
 // DeepCopy returns a copy that shares nothing with b.
 func (b *TolerationApplyConfiguration) DeepCopy() *TolerationApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*TolerationApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *TolerationApplyConfiguration) DeepCopyInto(out *TolerationApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

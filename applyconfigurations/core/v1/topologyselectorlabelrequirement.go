@@ -21,7 +21,8 @@ type TopologySelectorLabelRequirementApplyConfiguration struct {
 	Values []string `json:"values,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.TopologySelectorLabelRequirement,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.TopologySelectorLabelRequirement,omitzero,inline"`
 }
 
 // TopologySelectorLabelRequirement returns an empty builder.
@@ -72,4 +73,9 @@ func (b *TopologySelectorLabelRequirementApplyConfiguration) UnsetValues() *Topo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *TopologySelectorLabelRequirementApplyConfiguration) DeepCopy() *TopologySelectorLabelRequirementApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*TopologySelectorLabelRequirementApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *TopologySelectorLabelRequirementApplyConfiguration) DeepCopyInto(out *TopologySelectorLabelRequirementApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

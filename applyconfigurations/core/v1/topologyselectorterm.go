@@ -20,7 +20,8 @@ type TopologySelectorTermApplyConfiguration struct {
 	MatchLabelExpressions []TopologySelectorLabelRequirementApplyConfiguration `json:"matchLabelExpressions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.TopologySelectorTerm,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.TopologySelectorTerm,omitzero,inline"`
 }
 
 // TopologySelectorTerm returns an empty builder.
@@ -52,4 +53,9 @@ func (b *TopologySelectorTermApplyConfiguration) ReplaceMatchLabelExpressions(va
 // DeepCopy returns a copy that shares nothing with b.
 func (b *TopologySelectorTermApplyConfiguration) DeepCopy() *TopologySelectorTermApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*TopologySelectorTermApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *TopologySelectorTermApplyConfiguration) DeepCopyInto(out *TopologySelectorTermApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -39,7 +39,8 @@ type TypedLocalObjectReferenceApplyConfiguration struct {
 	Name *string `json:"name,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.TypedLocalObjectReference,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.TypedLocalObjectReference,omitzero,inline"`
 }
 
 // TypedLocalObjectReference returns an empty builder.
@@ -78,4 +79,9 @@ func (b *TypedLocalObjectReferenceApplyConfiguration) WithName(value string) *Ty
 // DeepCopy returns a copy that shares nothing with b.
 func (b *TypedLocalObjectReferenceApplyConfiguration) DeepCopy() *TypedLocalObjectReferenceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*TypedLocalObjectReferenceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *TypedLocalObjectReferenceApplyConfiguration) DeepCopyInto(out *TypedLocalObjectReferenceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

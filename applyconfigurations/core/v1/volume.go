@@ -23,7 +23,8 @@ type VolumeApplyConfiguration struct {
 	VolumeSourceApplyConfiguration `json:",inline"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Volume,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Volume,omitzero,inline"`
 }
 
 // Volume returns an empty builder.
@@ -57,6 +58,13 @@ func (b *VolumeApplyConfiguration) WithHostPath(value *HostPathVolumeSourceApply
 	return b
 }
 
+// OnlyHostPath sets hostPath, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyHostPath(value *HostPathVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "hostPath", value)
+	applyimpl.Only(b, "hostPath")
+	return b
+}
+
 // EditHostPath edits hostPath in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditHostPath(edit func(*HostPathVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "hostPath", edit)
@@ -72,6 +80,13 @@ func (b *VolumeApplyConfiguration) UnsetHostPath() *VolumeApplyConfiguration {
 // WithEmptyDir sets emptyDir.
 func (b *VolumeApplyConfiguration) WithEmptyDir(value *EmptyDirVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "emptyDir", value)
+	return b
+}
+
+// OnlyEmptyDir sets emptyDir, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyEmptyDir(value *EmptyDirVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "emptyDir", value)
+	applyimpl.Only(b, "emptyDir")
 	return b
 }
 
@@ -93,6 +108,13 @@ func (b *VolumeApplyConfiguration) WithGCEPersistentDisk(value *GCEPersistentDis
 	return b
 }
 
+// OnlyGCEPersistentDisk sets gcePersistentDisk, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyGCEPersistentDisk(value *GCEPersistentDiskVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "gcePersistentDisk", value)
+	applyimpl.Only(b, "gcePersistentDisk")
+	return b
+}
+
 // EditGCEPersistentDisk edits gcePersistentDisk in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditGCEPersistentDisk(edit func(*GCEPersistentDiskVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "gcePersistentDisk", edit)
@@ -108,6 +130,13 @@ func (b *VolumeApplyConfiguration) UnsetGCEPersistentDisk() *VolumeApplyConfigur
 // WithAWSElasticBlockStore sets awsElasticBlockStore.
 func (b *VolumeApplyConfiguration) WithAWSElasticBlockStore(value *AWSElasticBlockStoreVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "awsElasticBlockStore", value)
+	return b
+}
+
+// OnlyAWSElasticBlockStore sets awsElasticBlockStore, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyAWSElasticBlockStore(value *AWSElasticBlockStoreVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "awsElasticBlockStore", value)
+	applyimpl.Only(b, "awsElasticBlockStore")
 	return b
 }
 
@@ -129,6 +158,13 @@ func (b *VolumeApplyConfiguration) WithGitRepo(value *GitRepoVolumeSourceApplyCo
 	return b
 }
 
+// OnlyGitRepo sets gitRepo, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyGitRepo(value *GitRepoVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "gitRepo", value)
+	applyimpl.Only(b, "gitRepo")
+	return b
+}
+
 // EditGitRepo edits gitRepo in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditGitRepo(edit func(*GitRepoVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "gitRepo", edit)
@@ -144,6 +180,13 @@ func (b *VolumeApplyConfiguration) UnsetGitRepo() *VolumeApplyConfiguration {
 // WithSecret sets secret.
 func (b *VolumeApplyConfiguration) WithSecret(value *SecretVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "secret", value)
+	return b
+}
+
+// OnlySecret sets secret, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlySecret(value *SecretVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "secret", value)
+	applyimpl.Only(b, "secret")
 	return b
 }
 
@@ -165,6 +208,13 @@ func (b *VolumeApplyConfiguration) WithNFS(value *NFSVolumeSourceApplyConfigurat
 	return b
 }
 
+// OnlyNFS sets nfs, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyNFS(value *NFSVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "nfs", value)
+	applyimpl.Only(b, "nfs")
+	return b
+}
+
 // EditNFS edits nfs in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditNFS(edit func(*NFSVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "nfs", edit)
@@ -180,6 +230,13 @@ func (b *VolumeApplyConfiguration) UnsetNFS() *VolumeApplyConfiguration {
 // WithISCSI sets iscsi.
 func (b *VolumeApplyConfiguration) WithISCSI(value *ISCSIVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "iscsi", value)
+	return b
+}
+
+// OnlyISCSI sets iscsi, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyISCSI(value *ISCSIVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "iscsi", value)
+	applyimpl.Only(b, "iscsi")
 	return b
 }
 
@@ -201,6 +258,13 @@ func (b *VolumeApplyConfiguration) WithGlusterfs(value *GlusterfsVolumeSourceApp
 	return b
 }
 
+// OnlyGlusterfs sets glusterfs, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyGlusterfs(value *GlusterfsVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "glusterfs", value)
+	applyimpl.Only(b, "glusterfs")
+	return b
+}
+
 // EditGlusterfs edits glusterfs in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditGlusterfs(edit func(*GlusterfsVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "glusterfs", edit)
@@ -216,6 +280,13 @@ func (b *VolumeApplyConfiguration) UnsetGlusterfs() *VolumeApplyConfiguration {
 // WithPersistentVolumeClaim sets persistentVolumeClaim.
 func (b *VolumeApplyConfiguration) WithPersistentVolumeClaim(value *PersistentVolumeClaimVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "persistentVolumeClaim", value)
+	return b
+}
+
+// OnlyPersistentVolumeClaim sets persistentVolumeClaim, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyPersistentVolumeClaim(value *PersistentVolumeClaimVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "persistentVolumeClaim", value)
+	applyimpl.Only(b, "persistentVolumeClaim")
 	return b
 }
 
@@ -237,6 +308,13 @@ func (b *VolumeApplyConfiguration) WithRBD(value *RBDVolumeSourceApplyConfigurat
 	return b
 }
 
+// OnlyRBD sets rbd, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyRBD(value *RBDVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "rbd", value)
+	applyimpl.Only(b, "rbd")
+	return b
+}
+
 // EditRBD edits rbd in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditRBD(edit func(*RBDVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "rbd", edit)
@@ -252,6 +330,13 @@ func (b *VolumeApplyConfiguration) UnsetRBD() *VolumeApplyConfiguration {
 // WithFlexVolume sets flexVolume.
 func (b *VolumeApplyConfiguration) WithFlexVolume(value *FlexVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "flexVolume", value)
+	return b
+}
+
+// OnlyFlexVolume sets flexVolume, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyFlexVolume(value *FlexVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "flexVolume", value)
+	applyimpl.Only(b, "flexVolume")
 	return b
 }
 
@@ -273,6 +358,13 @@ func (b *VolumeApplyConfiguration) WithCinder(value *CinderVolumeSourceApplyConf
 	return b
 }
 
+// OnlyCinder sets cinder, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyCinder(value *CinderVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "cinder", value)
+	applyimpl.Only(b, "cinder")
+	return b
+}
+
 // EditCinder edits cinder in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditCinder(edit func(*CinderVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "cinder", edit)
@@ -288,6 +380,13 @@ func (b *VolumeApplyConfiguration) UnsetCinder() *VolumeApplyConfiguration {
 // WithCephFS sets cephfs.
 func (b *VolumeApplyConfiguration) WithCephFS(value *CephFSVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "cephfs", value)
+	return b
+}
+
+// OnlyCephFS sets cephfs, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyCephFS(value *CephFSVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "cephfs", value)
+	applyimpl.Only(b, "cephfs")
 	return b
 }
 
@@ -309,6 +408,13 @@ func (b *VolumeApplyConfiguration) WithFlocker(value *FlockerVolumeSourceApplyCo
 	return b
 }
 
+// OnlyFlocker sets flocker, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyFlocker(value *FlockerVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "flocker", value)
+	applyimpl.Only(b, "flocker")
+	return b
+}
+
 // EditFlocker edits flocker in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditFlocker(edit func(*FlockerVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "flocker", edit)
@@ -324,6 +430,13 @@ func (b *VolumeApplyConfiguration) UnsetFlocker() *VolumeApplyConfiguration {
 // WithDownwardAPI sets downwardAPI.
 func (b *VolumeApplyConfiguration) WithDownwardAPI(value *DownwardAPIVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "downwardAPI", value)
+	return b
+}
+
+// OnlyDownwardAPI sets downwardAPI, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyDownwardAPI(value *DownwardAPIVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "downwardAPI", value)
+	applyimpl.Only(b, "downwardAPI")
 	return b
 }
 
@@ -345,6 +458,13 @@ func (b *VolumeApplyConfiguration) WithFC(value *FCVolumeSourceApplyConfiguratio
 	return b
 }
 
+// OnlyFC sets fc, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyFC(value *FCVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "fc", value)
+	applyimpl.Only(b, "fc")
+	return b
+}
+
 // EditFC edits fc in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditFC(edit func(*FCVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "fc", edit)
@@ -360,6 +480,13 @@ func (b *VolumeApplyConfiguration) UnsetFC() *VolumeApplyConfiguration {
 // WithAzureFile sets azureFile.
 func (b *VolumeApplyConfiguration) WithAzureFile(value *AzureFileVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "azureFile", value)
+	return b
+}
+
+// OnlyAzureFile sets azureFile, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyAzureFile(value *AzureFileVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "azureFile", value)
+	applyimpl.Only(b, "azureFile")
 	return b
 }
 
@@ -381,6 +508,13 @@ func (b *VolumeApplyConfiguration) WithConfigMap(value *ConfigMapVolumeSourceApp
 	return b
 }
 
+// OnlyConfigMap sets configMap, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyConfigMap(value *ConfigMapVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "configMap", value)
+	applyimpl.Only(b, "configMap")
+	return b
+}
+
 // EditConfigMap edits configMap in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditConfigMap(edit func(*ConfigMapVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "configMap", edit)
@@ -396,6 +530,13 @@ func (b *VolumeApplyConfiguration) UnsetConfigMap() *VolumeApplyConfiguration {
 // WithVsphereVolume sets vsphereVolume.
 func (b *VolumeApplyConfiguration) WithVsphereVolume(value *VsphereVirtualDiskVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "vsphereVolume", value)
+	return b
+}
+
+// OnlyVsphereVolume sets vsphereVolume, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyVsphereVolume(value *VsphereVirtualDiskVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "vsphereVolume", value)
+	applyimpl.Only(b, "vsphereVolume")
 	return b
 }
 
@@ -417,6 +558,13 @@ func (b *VolumeApplyConfiguration) WithQuobyte(value *QuobyteVolumeSourceApplyCo
 	return b
 }
 
+// OnlyQuobyte sets quobyte, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyQuobyte(value *QuobyteVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "quobyte", value)
+	applyimpl.Only(b, "quobyte")
+	return b
+}
+
 // EditQuobyte edits quobyte in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditQuobyte(edit func(*QuobyteVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "quobyte", edit)
@@ -432,6 +580,13 @@ func (b *VolumeApplyConfiguration) UnsetQuobyte() *VolumeApplyConfiguration {
 // WithAzureDisk sets azureDisk.
 func (b *VolumeApplyConfiguration) WithAzureDisk(value *AzureDiskVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "azureDisk", value)
+	return b
+}
+
+// OnlyAzureDisk sets azureDisk, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyAzureDisk(value *AzureDiskVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "azureDisk", value)
+	applyimpl.Only(b, "azureDisk")
 	return b
 }
 
@@ -453,6 +608,13 @@ func (b *VolumeApplyConfiguration) WithPhotonPersistentDisk(value *PhotonPersist
 	return b
 }
 
+// OnlyPhotonPersistentDisk sets photonPersistentDisk, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyPhotonPersistentDisk(value *PhotonPersistentDiskVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "photonPersistentDisk", value)
+	applyimpl.Only(b, "photonPersistentDisk")
+	return b
+}
+
 // EditPhotonPersistentDisk edits photonPersistentDisk in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditPhotonPersistentDisk(edit func(*PhotonPersistentDiskVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "photonPersistentDisk", edit)
@@ -468,6 +630,13 @@ func (b *VolumeApplyConfiguration) UnsetPhotonPersistentDisk() *VolumeApplyConfi
 // WithProjected sets projected.
 func (b *VolumeApplyConfiguration) WithProjected(value *ProjectedVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "projected", value)
+	return b
+}
+
+// OnlyProjected sets projected, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyProjected(value *ProjectedVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "projected", value)
+	applyimpl.Only(b, "projected")
 	return b
 }
 
@@ -489,6 +658,13 @@ func (b *VolumeApplyConfiguration) WithPortworxVolume(value *PortworxVolumeSourc
 	return b
 }
 
+// OnlyPortworxVolume sets portworxVolume, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyPortworxVolume(value *PortworxVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "portworxVolume", value)
+	applyimpl.Only(b, "portworxVolume")
+	return b
+}
+
 // EditPortworxVolume edits portworxVolume in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditPortworxVolume(edit func(*PortworxVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "portworxVolume", edit)
@@ -504,6 +680,13 @@ func (b *VolumeApplyConfiguration) UnsetPortworxVolume() *VolumeApplyConfigurati
 // WithScaleIO sets scaleIO.
 func (b *VolumeApplyConfiguration) WithScaleIO(value *ScaleIOVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "scaleIO", value)
+	return b
+}
+
+// OnlyScaleIO sets scaleIO, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyScaleIO(value *ScaleIOVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "scaleIO", value)
+	applyimpl.Only(b, "scaleIO")
 	return b
 }
 
@@ -525,6 +708,13 @@ func (b *VolumeApplyConfiguration) WithStorageOS(value *StorageOSVolumeSourceApp
 	return b
 }
 
+// OnlyStorageOS sets storageos, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyStorageOS(value *StorageOSVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "storageos", value)
+	applyimpl.Only(b, "storageos")
+	return b
+}
+
 // EditStorageOS edits storageos in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditStorageOS(edit func(*StorageOSVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "storageos", edit)
@@ -540,6 +730,13 @@ func (b *VolumeApplyConfiguration) UnsetStorageOS() *VolumeApplyConfiguration {
 // WithCSI sets csi.
 func (b *VolumeApplyConfiguration) WithCSI(value *CSIVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "csi", value)
+	return b
+}
+
+// OnlyCSI sets csi, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyCSI(value *CSIVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "csi", value)
+	applyimpl.Only(b, "csi")
 	return b
 }
 
@@ -561,6 +758,13 @@ func (b *VolumeApplyConfiguration) WithEphemeral(value *EphemeralVolumeSourceApp
 	return b
 }
 
+// OnlyEphemeral sets ephemeral, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyEphemeral(value *EphemeralVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "ephemeral", value)
+	applyimpl.Only(b, "ephemeral")
+	return b
+}
+
 // EditEphemeral edits ephemeral in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditEphemeral(edit func(*EphemeralVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "ephemeral", edit)
@@ -579,6 +783,13 @@ func (b *VolumeApplyConfiguration) WithImage(value *ImageVolumeSourceApplyConfig
 	return b
 }
 
+// OnlyImage sets image, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyImage(value *ImageVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "image", value)
+	applyimpl.Only(b, "image")
+	return b
+}
+
 // EditImage edits image in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditImage(edit func(*ImageVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "image", edit)
@@ -594,4 +805,9 @@ func (b *VolumeApplyConfiguration) UnsetImage() *VolumeApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *VolumeApplyConfiguration) DeepCopy() *VolumeApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*VolumeApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *VolumeApplyConfiguration) DeepCopyInto(out *VolumeApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

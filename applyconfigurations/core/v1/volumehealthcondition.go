@@ -29,7 +29,8 @@ type VolumeHealthConditionApplyConfiguration struct {
 	Message *string `json:"message,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VolumeHealthCondition,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VolumeHealthCondition,omitzero,inline"`
 }
 
 // VolumeHealthCondition returns an empty builder.
@@ -86,4 +87,9 @@ func (b *VolumeHealthConditionApplyConfiguration) UnsetMessage() *VolumeHealthCo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *VolumeHealthConditionApplyConfiguration) DeepCopy() *VolumeHealthConditionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*VolumeHealthConditionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *VolumeHealthConditionApplyConfiguration) DeepCopyInto(out *VolumeHealthConditionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -23,7 +23,8 @@ type VolumeHealthStatusApplyConfiguration struct {
 	LastTransitionTime *metav1.Time `json:"lastTransitionTime,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VolumeHealthStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VolumeHealthStatus,omitzero,inline"`
 }
 
 // VolumeHealthStatus returns an empty builder.
@@ -86,4 +87,9 @@ func (b *VolumeHealthStatusApplyConfiguration) UnsetLastTransitionTime() *Volume
 // DeepCopy returns a copy that shares nothing with b.
 func (b *VolumeHealthStatusApplyConfiguration) DeepCopy() *VolumeHealthStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*VolumeHealthStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *VolumeHealthStatusApplyConfiguration) DeepCopyInto(out *VolumeHealthStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -31,7 +31,8 @@ type VolumeMountStatusApplyConfiguration struct {
 	VolumeStatus *VolumeStatusApplyConfiguration `json:"volumeStatus,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VolumeMountStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VolumeMountStatus,omitzero,inline"`
 }
 
 // VolumeMountStatus returns an empty builder.
@@ -120,4 +121,9 @@ func (b *VolumeMountStatusApplyConfiguration) UnsetVolumeStatus() *VolumeMountSt
 // DeepCopy returns a copy that shares nothing with b.
 func (b *VolumeMountStatusApplyConfiguration) DeepCopy() *VolumeMountStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*VolumeMountStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *VolumeMountStatusApplyConfiguration) DeepCopyInto(out *VolumeMountStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -77,7 +77,8 @@ type VolumeProjectionApplyConfiguration struct {
 	PodCertificate *PodCertificateProjectionApplyConfiguration `json:"podCertificate,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VolumeProjection,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VolumeProjection,omitzero,inline"`
 }
 
 // VolumeProjection returns an empty builder.
@@ -96,6 +97,13 @@ func VolumeProjectionFrom(obj *corev1.VolumeProjection) *VolumeProjectionApplyCo
 func (b *VolumeProjectionApplyConfiguration) WithSecret(value *SecretProjectionApplyConfiguration) *VolumeProjectionApplyConfiguration {
 	b.Secret = value
 	applyimpl.Lift(&b.Tombstones.State, "secret")
+	return b
+}
+
+// OnlySecret sets secret, and says that the other members of its one-of must not exist.
+func (b *VolumeProjectionApplyConfiguration) OnlySecret(value *SecretProjectionApplyConfiguration) *VolumeProjectionApplyConfiguration {
+	applyimpl.Set(b, "secret", value)
+	applyimpl.Only(b, "secret")
 	return b
 }
 
@@ -118,6 +126,13 @@ func (b *VolumeProjectionApplyConfiguration) WithDownwardAPI(value *DownwardAPIP
 	return b
 }
 
+// OnlyDownwardAPI sets downwardAPI, and says that the other members of its one-of must not exist.
+func (b *VolumeProjectionApplyConfiguration) OnlyDownwardAPI(value *DownwardAPIProjectionApplyConfiguration) *VolumeProjectionApplyConfiguration {
+	applyimpl.Set(b, "downwardAPI", value)
+	applyimpl.Only(b, "downwardAPI")
+	return b
+}
+
 // EditDownwardAPI edits downwardAPI in place, creating it if absent.
 func (b *VolumeProjectionApplyConfiguration) EditDownwardAPI(edit func(*DownwardAPIProjectionApplyConfiguration)) *VolumeProjectionApplyConfiguration {
 	applyimpl.Edit(b, "downwardAPI", edit)
@@ -134,6 +149,13 @@ func (b *VolumeProjectionApplyConfiguration) UnsetDownwardAPI() *VolumeProjectio
 func (b *VolumeProjectionApplyConfiguration) WithConfigMap(value *ConfigMapProjectionApplyConfiguration) *VolumeProjectionApplyConfiguration {
 	b.ConfigMap = value
 	applyimpl.Lift(&b.Tombstones.State, "configMap")
+	return b
+}
+
+// OnlyConfigMap sets configMap, and says that the other members of its one-of must not exist.
+func (b *VolumeProjectionApplyConfiguration) OnlyConfigMap(value *ConfigMapProjectionApplyConfiguration) *VolumeProjectionApplyConfiguration {
+	applyimpl.Set(b, "configMap", value)
+	applyimpl.Only(b, "configMap")
 	return b
 }
 
@@ -156,6 +178,13 @@ func (b *VolumeProjectionApplyConfiguration) WithServiceAccountToken(value *Serv
 	return b
 }
 
+// OnlyServiceAccountToken sets serviceAccountToken, and says that the other members of its one-of must not exist.
+func (b *VolumeProjectionApplyConfiguration) OnlyServiceAccountToken(value *ServiceAccountTokenProjectionApplyConfiguration) *VolumeProjectionApplyConfiguration {
+	applyimpl.Set(b, "serviceAccountToken", value)
+	applyimpl.Only(b, "serviceAccountToken")
+	return b
+}
+
 // EditServiceAccountToken edits serviceAccountToken in place, creating it if absent.
 func (b *VolumeProjectionApplyConfiguration) EditServiceAccountToken(edit func(*ServiceAccountTokenProjectionApplyConfiguration)) *VolumeProjectionApplyConfiguration {
 	applyimpl.Edit(b, "serviceAccountToken", edit)
@@ -172,6 +201,13 @@ func (b *VolumeProjectionApplyConfiguration) UnsetServiceAccountToken() *VolumeP
 func (b *VolumeProjectionApplyConfiguration) WithClusterTrustBundle(value *ClusterTrustBundleProjectionApplyConfiguration) *VolumeProjectionApplyConfiguration {
 	b.ClusterTrustBundle = value
 	applyimpl.Lift(&b.Tombstones.State, "clusterTrustBundle")
+	return b
+}
+
+// OnlyClusterTrustBundle sets clusterTrustBundle, and says that the other members of its one-of must not exist.
+func (b *VolumeProjectionApplyConfiguration) OnlyClusterTrustBundle(value *ClusterTrustBundleProjectionApplyConfiguration) *VolumeProjectionApplyConfiguration {
+	applyimpl.Set(b, "clusterTrustBundle", value)
+	applyimpl.Only(b, "clusterTrustBundle")
 	return b
 }
 
@@ -194,6 +230,13 @@ func (b *VolumeProjectionApplyConfiguration) WithPodCertificate(value *PodCertif
 	return b
 }
 
+// OnlyPodCertificate sets podCertificate, and says that the other members of its one-of must not exist.
+func (b *VolumeProjectionApplyConfiguration) OnlyPodCertificate(value *PodCertificateProjectionApplyConfiguration) *VolumeProjectionApplyConfiguration {
+	applyimpl.Set(b, "podCertificate", value)
+	applyimpl.Only(b, "podCertificate")
+	return b
+}
+
 // EditPodCertificate edits podCertificate in place, creating it if absent.
 func (b *VolumeProjectionApplyConfiguration) EditPodCertificate(edit func(*PodCertificateProjectionApplyConfiguration)) *VolumeProjectionApplyConfiguration {
 	applyimpl.Edit(b, "podCertificate", edit)
@@ -209,4 +252,9 @@ func (b *VolumeProjectionApplyConfiguration) UnsetPodCertificate() *VolumeProjec
 // DeepCopy returns a copy that shares nothing with b.
 func (b *VolumeProjectionApplyConfiguration) DeepCopy() *VolumeProjectionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*VolumeProjectionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *VolumeProjectionApplyConfiguration) DeepCopyInto(out *VolumeProjectionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -17,7 +17,8 @@ type VolumeStatusApplyConfiguration struct {
 	Image *ImageVolumeStatusApplyConfiguration `json:"image,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VolumeStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VolumeStatus,omitzero,inline"`
 }
 
 // VolumeStatus returns an empty builder.
@@ -54,4 +55,9 @@ func (b *VolumeStatusApplyConfiguration) UnsetImage() *VolumeStatusApplyConfigur
 // DeepCopy returns a copy that shares nothing with b.
 func (b *VolumeStatusApplyConfiguration) DeepCopy() *VolumeStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*VolumeStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *VolumeStatusApplyConfiguration) DeepCopyInto(out *VolumeStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

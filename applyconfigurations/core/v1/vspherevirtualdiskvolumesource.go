@@ -27,7 +27,8 @@ type VsphereVirtualDiskVolumeSourceApplyConfiguration struct {
 	StoragePolicyID *string `json:"storagePolicyID,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VsphereVirtualDiskVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VsphereVirtualDiskVolumeSource,omitzero,inline"`
 }
 
 // VsphereVirtualDiskVolumeSource returns an empty builder.
@@ -97,4 +98,9 @@ func (b *VsphereVirtualDiskVolumeSourceApplyConfiguration) UnsetStoragePolicyID(
 // DeepCopy returns a copy that shares nothing with b.
 func (b *VsphereVirtualDiskVolumeSourceApplyConfiguration) DeepCopy() *VsphereVirtualDiskVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*VsphereVirtualDiskVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *VsphereVirtualDiskVolumeSourceApplyConfiguration) DeepCopyInto(out *VsphereVirtualDiskVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -33,7 +33,8 @@ type WindowsSecurityContextOptionsApplyConfiguration struct {
 	HostProcess *bool `json:"hostProcess,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.WindowsSecurityContextOptions,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.WindowsSecurityContextOptions,omitzero,inline"`
 }
 
 // WindowsSecurityContextOptions returns an empty builder.
@@ -103,4 +104,9 @@ func (b *WindowsSecurityContextOptionsApplyConfiguration) UnsetHostProcess() *Wi
 // DeepCopy returns a copy that shares nothing with b.
 func (b *WindowsSecurityContextOptionsApplyConfiguration) DeepCopy() *WindowsSecurityContextOptionsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*WindowsSecurityContextOptionsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *WindowsSecurityContextOptionsApplyConfiguration) DeepCopyInto(out *WindowsSecurityContextOptionsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

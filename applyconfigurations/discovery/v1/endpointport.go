@@ -51,7 +51,8 @@ type EndpointPortApplyConfiguration struct {
 	AppProtocol *string `json:"appProtocol,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.discovery.v1.EndpointPort,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.discovery.v1.EndpointPort,omitzero,inline"`
 }
 
 // EndpointPort returns an empty builder.
@@ -97,4 +98,9 @@ func (b *EndpointPortApplyConfiguration) WithAppProtocol(value string) *Endpoint
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EndpointPortApplyConfiguration) DeepCopy() *EndpointPortApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EndpointPortApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EndpointPortApplyConfiguration) DeepCopyInto(out *EndpointPortApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -50,7 +50,8 @@ type EndpointSliceApplyConfiguration struct {
 	Ports []EndpointPortApplyConfiguration `json:"ports,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.discovery.v1.EndpointSlice,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.discovery.v1.EndpointSlice,omitzero,inline"`
 }
 
 // EndpointSlice returns a builder with only its identity set.
@@ -371,6 +372,11 @@ func (b *EndpointSliceApplyConfiguration) UnsetPorts() *EndpointSliceApplyConfig
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EndpointSliceApplyConfiguration) DeepCopy() *EndpointSliceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EndpointSliceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EndpointSliceApplyConfiguration) DeepCopyInto(out *EndpointSliceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -59,7 +59,8 @@ type EndpointApplyConfiguration struct {
 	Hints *EndpointHintsApplyConfiguration `json:"hints,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.discovery.v1beta1.Endpoint,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.discovery.v1beta1.Endpoint,omitzero,inline"`
 }
 
 // Endpoint returns an empty builder.
@@ -210,4 +211,9 @@ func (b *EndpointApplyConfiguration) UnsetHints() *EndpointApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EndpointApplyConfiguration) DeepCopy() *EndpointApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EndpointApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EndpointApplyConfiguration) DeepCopyInto(out *EndpointApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

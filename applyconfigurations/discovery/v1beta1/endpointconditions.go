@@ -31,7 +31,8 @@ type EndpointConditionsApplyConfiguration struct {
 	Terminating *bool `json:"terminating,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.discovery.v1beta1.EndpointConditions,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.discovery.v1beta1.EndpointConditions,omitzero,inline"`
 }
 
 // EndpointConditions returns an empty builder.
@@ -88,4 +89,9 @@ func (b *EndpointConditionsApplyConfiguration) UnsetTerminating() *EndpointCondi
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EndpointConditionsApplyConfiguration) DeepCopy() *EndpointConditionsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EndpointConditionsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EndpointConditionsApplyConfiguration) DeepCopyInto(out *EndpointConditionsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

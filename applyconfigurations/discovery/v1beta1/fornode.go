@@ -16,7 +16,8 @@ type ForNodeApplyConfiguration struct {
 	Name *string `json:"name,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.discovery.v1beta1.ForNode,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.discovery.v1beta1.ForNode,omitzero,inline"`
 }
 
 // ForNode returns an empty builder.
@@ -47,4 +48,9 @@ func (b *ForNodeApplyConfiguration) UnsetName() *ForNodeApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ForNodeApplyConfiguration) DeepCopy() *ForNodeApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ForNodeApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ForNodeApplyConfiguration) DeepCopyInto(out *ForNodeApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -16,7 +16,8 @@ type ForZoneApplyConfiguration struct {
 	Name *string `json:"name,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.discovery.v1beta1.ForZone,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.discovery.v1beta1.ForZone,omitzero,inline"`
 }
 
 // ForZone returns an empty builder.
@@ -47,4 +48,9 @@ func (b *ForZoneApplyConfiguration) UnsetName() *ForZoneApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ForZoneApplyConfiguration) DeepCopy() *ForZoneApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ForZoneApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ForZoneApplyConfiguration) DeepCopyInto(out *ForZoneApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -81,7 +81,8 @@ type EventApplyConfiguration struct {
 	DeprecatedCount *int32 `json:"deprecatedCount,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.events.v1.Event,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.events.v1.Event,omitzero,inline"`
 }
 
 // Event returns a builder with only its identity set.
@@ -555,6 +556,11 @@ func (b *EventApplyConfiguration) UnsetDeprecatedCount() *EventApplyConfiguratio
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EventApplyConfiguration) DeepCopy() *EventApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EventApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EventApplyConfiguration) DeepCopyInto(out *EventApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -21,7 +21,8 @@ type EventSeriesApplyConfiguration struct {
 	LastObservedTime *metav1.MicroTime `json:"lastObservedTime,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.events.v1beta1.EventSeries,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.events.v1beta1.EventSeries,omitzero,inline"`
 }
 
 // EventSeries returns an empty builder.
@@ -65,4 +66,9 @@ func (b *EventSeriesApplyConfiguration) UnsetLastObservedTime() *EventSeriesAppl
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EventSeriesApplyConfiguration) DeepCopy() *EventSeriesApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EventSeriesApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EventSeriesApplyConfiguration) DeepCopyInto(out *EventSeriesApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -47,7 +47,8 @@ type DaemonSetSpecApplyConfiguration struct {
 	RevisionHistoryLimit *int32 `json:"revisionHistoryLimit,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.DaemonSetSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.DaemonSetSpec,omitzero,inline"`
 }
 
 // DaemonSetSpec returns an empty builder.
@@ -161,4 +162,9 @@ func (b *DaemonSetSpecApplyConfiguration) UnsetRevisionHistoryLimit() *DaemonSet
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DaemonSetSpecApplyConfiguration) DeepCopy() *DaemonSetSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DaemonSetSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DaemonSetSpecApplyConfiguration) DeepCopyInto(out *DaemonSetSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -26,7 +26,8 @@ type DaemonSetUpdateStrategyApplyConfiguration struct {
 	RollingUpdate *RollingUpdateDaemonSetApplyConfiguration `json:"rollingUpdate,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.DaemonSetUpdateStrategy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.DaemonSetUpdateStrategy,omitzero,inline"`
 }
 
 // DaemonSetUpdateStrategy returns an empty builder.
@@ -76,4 +77,9 @@ func (b *DaemonSetUpdateStrategyApplyConfiguration) UnsetRollingUpdate() *Daemon
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DaemonSetUpdateStrategyApplyConfiguration) DeepCopy() *DaemonSetUpdateStrategyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DaemonSetUpdateStrategyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DaemonSetUpdateStrategyApplyConfiguration) DeepCopyInto(out *DaemonSetUpdateStrategyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

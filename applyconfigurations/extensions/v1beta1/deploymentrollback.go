@@ -26,7 +26,8 @@ type DeploymentRollbackApplyConfiguration struct {
 	RollbackTo *RollbackConfigApplyConfiguration `json:"rollbackTo,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.DeploymentRollback,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.DeploymentRollback,omitzero,inline"`
 }
 
 // DeploymentRollback returns a builder with only its identity set.
@@ -112,6 +113,11 @@ func (b *DeploymentRollbackApplyConfiguration) UnsetRollbackTo() *DeploymentRoll
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeploymentRollbackApplyConfiguration) DeepCopy() *DeploymentRollbackApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeploymentRollbackApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeploymentRollbackApplyConfiguration) DeepCopyInto(out *DeploymentRollbackApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

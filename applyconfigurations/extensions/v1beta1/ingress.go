@@ -34,7 +34,8 @@ type IngressApplyConfiguration struct {
 	Status *IngressStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.Ingress,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.Ingress,omitzero,inline"`
 }
 
 // Ingress returns a builder with only its identity set.
@@ -345,6 +346,11 @@ func (b *IngressApplyConfiguration) UnsetStatus() *IngressApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *IngressApplyConfiguration) DeepCopy() *IngressApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*IngressApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *IngressApplyConfiguration) DeepCopyInto(out *IngressApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -31,7 +31,8 @@ type IngressPortStatusApplyConfiguration struct {
 	Error *string `json:"error,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.IngressPortStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.IngressPortStatus,omitzero,inline"`
 }
 
 // IngressPortStatus returns an empty builder.
@@ -88,4 +89,9 @@ func (b *IngressPortStatusApplyConfiguration) UnsetError() *IngressPortStatusApp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *IngressPortStatusApplyConfiguration) DeepCopy() *IngressPortStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*IngressPortStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *IngressPortStatusApplyConfiguration) DeepCopyInto(out *IngressPortStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

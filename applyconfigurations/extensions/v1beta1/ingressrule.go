@@ -46,7 +46,8 @@ type IngressRuleApplyConfiguration struct {
 	IngressRuleValueApplyConfiguration `json:",inline"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.IngressRule,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.IngressRule,omitzero,inline"`
 }
 
 // IngressRule returns an empty builder.
@@ -95,4 +96,9 @@ func (b *IngressRuleApplyConfiguration) UnsetHTTP() *IngressRuleApplyConfigurati
 // DeepCopy returns a copy that shares nothing with b.
 func (b *IngressRuleApplyConfiguration) DeepCopy() *IngressRuleApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*IngressRuleApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *IngressRuleApplyConfiguration) DeepCopyInto(out *IngressRuleApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -24,7 +24,8 @@ type IngressRuleValueApplyConfiguration struct {
 	HTTP *HTTPIngressRuleValueApplyConfiguration `json:"http,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.IngressRuleValue,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.IngressRuleValue,omitzero,inline"`
 }
 
 // IngressRuleValue returns an empty builder.
@@ -61,4 +62,9 @@ func (b *IngressRuleValueApplyConfiguration) UnsetHTTP() *IngressRuleValueApplyC
 // DeepCopy returns a copy that shares nothing with b.
 func (b *IngressRuleValueApplyConfiguration) DeepCopy() *IngressRuleValueApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*IngressRuleValueApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *IngressRuleValueApplyConfiguration) DeepCopyInto(out *IngressRuleValueApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -30,7 +30,8 @@ type NetworkPolicyEgressRuleApplyConfiguration struct {
 	To []NetworkPolicyPeerApplyConfiguration `json:"to,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.NetworkPolicyEgressRule,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.NetworkPolicyEgressRule,omitzero,inline"`
 }
 
 // NetworkPolicyEgressRule returns an empty builder.
@@ -88,4 +89,9 @@ func (b *NetworkPolicyEgressRuleApplyConfiguration) UnsetTo() *NetworkPolicyEgre
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NetworkPolicyEgressRuleApplyConfiguration) DeepCopy() *NetworkPolicyEgressRuleApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NetworkPolicyEgressRuleApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NetworkPolicyEgressRuleApplyConfiguration) DeepCopyInto(out *NetworkPolicyEgressRuleApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -31,7 +31,8 @@ type NetworkPolicyPortApplyConfiguration struct {
 	EndPort *int32 `json:"endPort,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.NetworkPolicyPort,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.NetworkPolicyPort,omitzero,inline"`
 }
 
 // NetworkPolicyPort returns an empty builder.
@@ -88,4 +89,9 @@ func (b *NetworkPolicyPortApplyConfiguration) UnsetEndPort() *NetworkPolicyPortA
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NetworkPolicyPortApplyConfiguration) DeepCopy() *NetworkPolicyPortApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NetworkPolicyPortApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NetworkPolicyPortApplyConfiguration) DeepCopyInto(out *NetworkPolicyPortApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -51,7 +51,8 @@ type NetworkPolicySpecApplyConfiguration struct {
 	PolicyTypes []extensionsv1beta1.PolicyType `json:"policyTypes,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.NetworkPolicySpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.NetworkPolicySpec,omitzero,inline"`
 }
 
 // NetworkPolicySpec returns an empty builder.
@@ -148,4 +149,9 @@ func (b *NetworkPolicySpecApplyConfiguration) UnsetPolicyTypes() *NetworkPolicyS
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NetworkPolicySpecApplyConfiguration) DeepCopy() *NetworkPolicySpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NetworkPolicySpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NetworkPolicySpecApplyConfiguration) DeepCopyInto(out *NetworkPolicySpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -51,7 +51,8 @@ type RollingUpdateDaemonSetApplyConfiguration struct {
 	MaxSurge *intstr.IntOrString `json:"maxSurge,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.RollingUpdateDaemonSet,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.RollingUpdateDaemonSet,omitzero,inline"`
 }
 
 // RollingUpdateDaemonSet returns an empty builder.
@@ -95,4 +96,9 @@ func (b *RollingUpdateDaemonSetApplyConfiguration) UnsetMaxSurge() *RollingUpdat
 // DeepCopy returns a copy that shares nothing with b.
 func (b *RollingUpdateDaemonSetApplyConfiguration) DeepCopy() *RollingUpdateDaemonSetApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*RollingUpdateDaemonSetApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *RollingUpdateDaemonSetApplyConfiguration) DeepCopyInto(out *RollingUpdateDaemonSetApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

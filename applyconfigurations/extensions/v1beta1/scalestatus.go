@@ -27,7 +27,8 @@ type ScaleStatusApplyConfiguration struct {
 	TargetSelector *string `json:"targetSelector,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.ScaleStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.extensions.v1beta1.ScaleStatus,omitzero,inline"`
 }
 
 // ScaleStatus returns an empty builder.
@@ -89,4 +90,9 @@ func (b *ScaleStatusApplyConfiguration) UnsetTargetSelector() *ScaleStatusApplyC
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ScaleStatusApplyConfiguration) DeepCopy() *ScaleStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ScaleStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ScaleStatusApplyConfiguration) DeepCopyInto(out *ScaleStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -18,7 +18,8 @@ type FlowDistinguisherMethodApplyConfiguration struct {
 	Type *flowcontrolv1.FlowDistinguisherMethodType `json:"type,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1.FlowDistinguisherMethod,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1.FlowDistinguisherMethod,omitzero,inline"`
 }
 
 // FlowDistinguisherMethod returns an empty builder.
@@ -49,4 +50,9 @@ func (b *FlowDistinguisherMethodApplyConfiguration) UnsetType() *FlowDistinguish
 // DeepCopy returns a copy that shares nothing with b.
 func (b *FlowDistinguisherMethodApplyConfiguration) DeepCopy() *FlowDistinguisherMethodApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*FlowDistinguisherMethodApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *FlowDistinguisherMethodApplyConfiguration) DeepCopyInto(out *FlowDistinguisherMethodApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -17,7 +17,8 @@ type PriorityLevelConfigurationReferenceApplyConfiguration struct {
 	Name *string `json:"name,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1.PriorityLevelConfigurationReference,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1.PriorityLevelConfigurationReference,omitzero,inline"`
 }
 
 // PriorityLevelConfigurationReference returns an empty builder.
@@ -48,4 +49,9 @@ func (b *PriorityLevelConfigurationReferenceApplyConfiguration) UnsetName() *Pri
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PriorityLevelConfigurationReferenceApplyConfiguration) DeepCopy() *PriorityLevelConfigurationReferenceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PriorityLevelConfigurationReferenceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PriorityLevelConfigurationReferenceApplyConfiguration) DeepCopyInto(out *PriorityLevelConfigurationReferenceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

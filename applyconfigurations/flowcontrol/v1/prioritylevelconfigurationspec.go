@@ -35,7 +35,8 @@ type PriorityLevelConfigurationSpecApplyConfiguration struct {
 	Exempt *ExemptPriorityLevelConfigurationApplyConfiguration `json:"exempt,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1.PriorityLevelConfigurationSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1.PriorityLevelConfigurationSpec,omitzero,inline"`
 }
 
 // PriorityLevelConfigurationSpec returns an empty builder.
@@ -104,4 +105,9 @@ func (b *PriorityLevelConfigurationSpecApplyConfiguration) UnsetExempt() *Priori
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PriorityLevelConfigurationSpecApplyConfiguration) DeepCopy() *PriorityLevelConfigurationSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PriorityLevelConfigurationSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PriorityLevelConfigurationSpecApplyConfiguration) DeepCopyInto(out *PriorityLevelConfigurationSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

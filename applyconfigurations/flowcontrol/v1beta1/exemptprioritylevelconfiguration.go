@@ -41,7 +41,8 @@ type ExemptPriorityLevelConfigurationApplyConfiguration struct {
 	LendablePercent *int32 `json:"lendablePercent,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta1.ExemptPriorityLevelConfiguration,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta1.ExemptPriorityLevelConfiguration,omitzero,inline"`
 }
 
 // ExemptPriorityLevelConfiguration returns an empty builder.
@@ -85,4 +86,9 @@ func (b *ExemptPriorityLevelConfigurationApplyConfiguration) UnsetLendablePercen
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ExemptPriorityLevelConfigurationApplyConfiguration) DeepCopy() *ExemptPriorityLevelConfigurationApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ExemptPriorityLevelConfigurationApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ExemptPriorityLevelConfigurationApplyConfiguration) DeepCopyInto(out *ExemptPriorityLevelConfigurationApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

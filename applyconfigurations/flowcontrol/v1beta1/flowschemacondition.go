@@ -31,7 +31,8 @@ type FlowSchemaConditionApplyConfiguration struct {
 	Message *string `json:"message,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta1.FlowSchemaCondition,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta1.FlowSchemaCondition,omitzero,inline"`
 }
 
 // FlowSchemaCondition returns an empty builder.
@@ -114,4 +115,9 @@ func (b *FlowSchemaConditionApplyConfiguration) UnsetMessage() *FlowSchemaCondit
 // DeepCopy returns a copy that shares nothing with b.
 func (b *FlowSchemaConditionApplyConfiguration) DeepCopy() *FlowSchemaConditionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*FlowSchemaConditionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *FlowSchemaConditionApplyConfiguration) DeepCopyInto(out *FlowSchemaConditionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

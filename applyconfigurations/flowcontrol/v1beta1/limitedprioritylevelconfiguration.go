@@ -62,7 +62,8 @@ type LimitedPriorityLevelConfigurationApplyConfiguration struct {
 	BorrowingLimitPercent *int32 `json:"borrowingLimitPercent,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta1.LimitedPriorityLevelConfiguration,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta1.LimitedPriorityLevelConfiguration,omitzero,inline"`
 }
 
 // LimitedPriorityLevelConfiguration returns an empty builder.
@@ -138,4 +139,9 @@ func (b *LimitedPriorityLevelConfigurationApplyConfiguration) UnsetBorrowingLimi
 // DeepCopy returns a copy that shares nothing with b.
 func (b *LimitedPriorityLevelConfigurationApplyConfiguration) DeepCopy() *LimitedPriorityLevelConfigurationApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*LimitedPriorityLevelConfigurationApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *LimitedPriorityLevelConfigurationApplyConfiguration) DeepCopyInto(out *LimitedPriorityLevelConfigurationApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

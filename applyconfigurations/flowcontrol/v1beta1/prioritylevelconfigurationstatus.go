@@ -16,7 +16,8 @@ type PriorityLevelConfigurationStatusApplyConfiguration struct {
 	Conditions []PriorityLevelConfigurationConditionApplyConfiguration `json:"conditions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta1.PriorityLevelConfigurationStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta1.PriorityLevelConfigurationStatus,omitzero,inline"`
 }
 
 // PriorityLevelConfigurationStatus returns an empty builder.
@@ -66,4 +67,9 @@ func (b *PriorityLevelConfigurationStatusApplyConfiguration) UnsetConditionsItem
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PriorityLevelConfigurationStatusApplyConfiguration) DeepCopy() *PriorityLevelConfigurationStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PriorityLevelConfigurationStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PriorityLevelConfigurationStatusApplyConfiguration) DeepCopyInto(out *PriorityLevelConfigurationStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

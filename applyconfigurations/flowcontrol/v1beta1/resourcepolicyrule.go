@@ -55,7 +55,8 @@ type ResourcePolicyRuleApplyConfiguration struct {
 	Namespaces []string `json:"namespaces,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta1.ResourcePolicyRule,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta1.ResourcePolicyRule,omitzero,inline"`
 }
 
 // ResourcePolicyRule returns an empty builder.
@@ -190,4 +191,9 @@ func (b *ResourcePolicyRuleApplyConfiguration) UnsetNamespacesItem(value string)
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourcePolicyRuleApplyConfiguration) DeepCopy() *ResourcePolicyRuleApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourcePolicyRuleApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourcePolicyRuleApplyConfiguration) DeepCopyInto(out *ResourcePolicyRuleApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -21,7 +21,8 @@ type ServiceAccountSubjectApplyConfiguration struct {
 	Name *string `json:"name,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta1.ServiceAccountSubject,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta1.ServiceAccountSubject,omitzero,inline"`
 }
 
 // ServiceAccountSubject returns an empty builder.
@@ -65,4 +66,9 @@ func (b *ServiceAccountSubjectApplyConfiguration) UnsetName() *ServiceAccountSub
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ServiceAccountSubjectApplyConfiguration) DeepCopy() *ServiceAccountSubjectApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ServiceAccountSubjectApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ServiceAccountSubjectApplyConfiguration) DeepCopyInto(out *ServiceAccountSubjectApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -33,7 +33,8 @@ type FlowSchemaSpecApplyConfiguration struct {
 	Rules []PolicyRulesWithSubjectsApplyConfiguration `json:"rules,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta2.FlowSchemaSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta2.FlowSchemaSpec,omitzero,inline"`
 }
 
 // FlowSchemaSpec returns an empty builder.
@@ -122,4 +123,9 @@ func (b *FlowSchemaSpecApplyConfiguration) UnsetRules() *FlowSchemaSpecApplyConf
 // DeepCopy returns a copy that shares nothing with b.
 func (b *FlowSchemaSpecApplyConfiguration) DeepCopy() *FlowSchemaSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*FlowSchemaSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *FlowSchemaSpecApplyConfiguration) DeepCopyInto(out *FlowSchemaSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -16,7 +16,8 @@ type FlowSchemaStatusApplyConfiguration struct {
 	Conditions []FlowSchemaConditionApplyConfiguration `json:"conditions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta2.FlowSchemaStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta2.FlowSchemaStatus,omitzero,inline"`
 }
 
 // FlowSchemaStatus returns an empty builder.
@@ -66,4 +67,9 @@ func (b *FlowSchemaStatusApplyConfiguration) UnsetConditionsItem(keyType flowcon
 // DeepCopy returns a copy that shares nothing with b.
 func (b *FlowSchemaStatusApplyConfiguration) DeepCopy() *FlowSchemaStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*FlowSchemaStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *FlowSchemaStatusApplyConfiguration) DeepCopyInto(out *FlowSchemaStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -26,7 +26,8 @@ type LimitResponseApplyConfiguration struct {
 	Queuing *QueuingConfigurationApplyConfiguration `json:"queuing,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta2.LimitResponse,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta2.LimitResponse,omitzero,inline"`
 }
 
 // LimitResponse returns an empty builder.
@@ -76,4 +77,9 @@ func (b *LimitResponseApplyConfiguration) UnsetQueuing() *LimitResponseApplyConf
 // DeepCopy returns a copy that shares nothing with b.
 func (b *LimitResponseApplyConfiguration) DeepCopy() *LimitResponseApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*LimitResponseApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *LimitResponseApplyConfiguration) DeepCopyInto(out *LimitResponseApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -31,7 +31,8 @@ type PolicyRulesWithSubjectsApplyConfiguration struct {
 	NonResourceRules []NonResourcePolicyRuleApplyConfiguration `json:"nonResourceRules,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta2.PolicyRulesWithSubjects,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta2.PolicyRulesWithSubjects,omitzero,inline"`
 }
 
 // PolicyRulesWithSubjects returns an empty builder.
@@ -109,4 +110,9 @@ func (b *PolicyRulesWithSubjectsApplyConfiguration) UnsetNonResourceRules() *Pol
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PolicyRulesWithSubjectsApplyConfiguration) DeepCopy() *PolicyRulesWithSubjectsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PolicyRulesWithSubjectsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PolicyRulesWithSubjectsApplyConfiguration) DeepCopyInto(out *PolicyRulesWithSubjectsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

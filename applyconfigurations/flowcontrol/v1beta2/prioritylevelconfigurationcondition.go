@@ -31,7 +31,8 @@ type PriorityLevelConfigurationConditionApplyConfiguration struct {
 	Message *string `json:"message,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta2.PriorityLevelConfigurationCondition,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta2.PriorityLevelConfigurationCondition,omitzero,inline"`
 }
 
 // PriorityLevelConfigurationCondition returns an empty builder.
@@ -114,4 +115,9 @@ func (b *PriorityLevelConfigurationConditionApplyConfiguration) UnsetMessage() *
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PriorityLevelConfigurationConditionApplyConfiguration) DeepCopy() *PriorityLevelConfigurationConditionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PriorityLevelConfigurationConditionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PriorityLevelConfigurationConditionApplyConfiguration) DeepCopyInto(out *PriorityLevelConfigurationConditionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -17,7 +17,8 @@ type UserSubjectApplyConfiguration struct {
 	Name *string `json:"name,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta2.UserSubject,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta2.UserSubject,omitzero,inline"`
 }
 
 // UserSubject returns an empty builder.
@@ -48,4 +49,9 @@ func (b *UserSubjectApplyConfiguration) UnsetName() *UserSubjectApplyConfigurati
 // DeepCopy returns a copy that shares nothing with b.
 func (b *UserSubjectApplyConfiguration) DeepCopy() *UserSubjectApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*UserSubjectApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *UserSubjectApplyConfiguration) DeepCopyInto(out *UserSubjectApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -31,7 +31,8 @@ type FlowSchemaApplyConfiguration struct {
 	Status *FlowSchemaStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta3.FlowSchema,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta3.FlowSchema,omitzero,inline"`
 }
 
 // FlowSchema returns a builder with only its identity set.
@@ -342,6 +343,11 @@ func (b *FlowSchemaApplyConfiguration) UnsetStatus() *FlowSchemaApplyConfigurati
 // DeepCopy returns a copy that shares nothing with b.
 func (b *FlowSchemaApplyConfiguration) DeepCopy() *FlowSchemaApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*FlowSchemaApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *FlowSchemaApplyConfiguration) DeepCopyInto(out *FlowSchemaApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

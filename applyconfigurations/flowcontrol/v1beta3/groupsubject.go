@@ -19,7 +19,8 @@ type GroupSubjectApplyConfiguration struct {
 	Name *string `json:"name,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta3.GroupSubject,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta3.GroupSubject,omitzero,inline"`
 }
 
 // GroupSubject returns an empty builder.
@@ -50,4 +51,9 @@ func (b *GroupSubjectApplyConfiguration) UnsetName() *GroupSubjectApplyConfigura
 // DeepCopy returns a copy that shares nothing with b.
 func (b *GroupSubjectApplyConfiguration) DeepCopy() *GroupSubjectApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*GroupSubjectApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *GroupSubjectApplyConfiguration) DeepCopyInto(out *GroupSubjectApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

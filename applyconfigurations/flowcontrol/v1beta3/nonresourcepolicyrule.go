@@ -31,7 +31,8 @@ type NonResourcePolicyRuleApplyConfiguration struct {
 	NonResourceURLs []string `json:"nonResourceURLs,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta3.NonResourcePolicyRule,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta3.NonResourcePolicyRule,omitzero,inline"`
 }
 
 // NonResourcePolicyRule returns an empty builder.
@@ -101,4 +102,9 @@ func (b *NonResourcePolicyRuleApplyConfiguration) UnsetNonResourceURLsItem(value
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NonResourcePolicyRuleApplyConfiguration) DeepCopy() *NonResourcePolicyRuleApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NonResourcePolicyRuleApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NonResourcePolicyRuleApplyConfiguration) DeepCopyInto(out *NonResourcePolicyRuleApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -30,7 +30,8 @@ type PriorityLevelConfigurationApplyConfiguration struct {
 	Status *PriorityLevelConfigurationStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta3.PriorityLevelConfiguration,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta3.PriorityLevelConfiguration,omitzero,inline"`
 }
 
 // PriorityLevelConfiguration returns a builder with only its identity set.
@@ -341,6 +342,11 @@ func (b *PriorityLevelConfigurationApplyConfiguration) UnsetStatus() *PriorityLe
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PriorityLevelConfigurationApplyConfiguration) DeepCopy() *PriorityLevelConfigurationApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PriorityLevelConfigurationApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PriorityLevelConfigurationApplyConfiguration) DeepCopyInto(out *PriorityLevelConfigurationApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -40,7 +40,8 @@ type QueuingConfigurationApplyConfiguration struct {
 	QueueLengthLimit *int32 `json:"queueLengthLimit,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta3.QueuingConfiguration,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta3.QueuingConfiguration,omitzero,inline"`
 }
 
 // QueuingConfiguration returns an empty builder.
@@ -97,4 +98,9 @@ func (b *QueuingConfigurationApplyConfiguration) UnsetQueueLengthLimit() *Queuin
 // DeepCopy returns a copy that shares nothing with b.
 func (b *QueuingConfigurationApplyConfiguration) DeepCopy() *QueuingConfigurationApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*QueuingConfigurationApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *QueuingConfigurationApplyConfiguration) DeepCopyInto(out *QueuingConfigurationApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

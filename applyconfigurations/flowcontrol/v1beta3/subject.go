@@ -27,7 +27,8 @@ type SubjectApplyConfiguration struct {
 	ServiceAccount *ServiceAccountSubjectApplyConfiguration `json:"serviceAccount,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta3.Subject,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.flowcontrol.v1beta3.Subject,omitzero,inline"`
 }
 
 // Subject returns an empty builder.
@@ -115,4 +116,9 @@ func (b *SubjectApplyConfiguration) UnsetServiceAccount() *SubjectApplyConfigura
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SubjectApplyConfiguration) DeepCopy() *SubjectApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SubjectApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SubjectApplyConfiguration) DeepCopyInto(out *SubjectApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -28,7 +28,8 @@ type ImageReviewApplyConfiguration struct {
 	Status *ImageReviewStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.imagepolicy.v1alpha1.ImageReview,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.imagepolicy.v1alpha1.ImageReview,omitzero,inline"`
 }
 
 // ImageReview returns a builder with only its identity set.
@@ -339,6 +340,11 @@ func (b *ImageReviewApplyConfiguration) UnsetStatus() *ImageReviewApplyConfigura
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ImageReviewApplyConfiguration) DeepCopy() *ImageReviewApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ImageReviewApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ImageReviewApplyConfiguration) DeepCopyInto(out *ImageReviewApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -16,7 +16,8 @@ type ImageReviewContainerSpecApplyConfiguration struct {
 	Image *string `json:"image,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.imagepolicy.v1alpha1.ImageReviewContainerSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.imagepolicy.v1alpha1.ImageReviewContainerSpec,omitzero,inline"`
 }
 
 // ImageReviewContainerSpec returns an empty builder.
@@ -47,4 +48,9 @@ func (b *ImageReviewContainerSpecApplyConfiguration) UnsetImage() *ImageReviewCo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ImageReviewContainerSpecApplyConfiguration) DeepCopy() *ImageReviewContainerSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ImageReviewContainerSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ImageReviewContainerSpecApplyConfiguration) DeepCopyInto(out *ImageReviewContainerSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

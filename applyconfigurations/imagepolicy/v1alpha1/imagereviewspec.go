@@ -24,7 +24,8 @@ type ImageReviewSpecApplyConfiguration struct {
 	Namespace *string `json:"namespace,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.imagepolicy.v1alpha1.ImageReviewSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.imagepolicy.v1alpha1.ImageReviewSpec,omitzero,inline"`
 }
 
 // ImageReviewSpec returns an empty builder.
@@ -99,4 +100,9 @@ func (b *ImageReviewSpecApplyConfiguration) UnsetNamespace() *ImageReviewSpecApp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ImageReviewSpecApplyConfiguration) DeepCopy() *ImageReviewSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ImageReviewSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ImageReviewSpecApplyConfiguration) DeepCopyInto(out *ImageReviewSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -27,7 +27,8 @@ type ImageReviewStatusApplyConfiguration struct {
 	AuditAnnotations map[string]string `json:"auditAnnotations,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.imagepolicy.v1alpha1.ImageReviewStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.imagepolicy.v1alpha1.ImageReviewStatus,omitzero,inline"`
 }
 
 // ImageReviewStatus returns an empty builder.
@@ -95,4 +96,9 @@ func (b *ImageReviewStatusApplyConfiguration) UnsetAuditAnnotationsKey(keys ...s
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ImageReviewStatusApplyConfiguration) DeepCopy() *ImageReviewStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ImageReviewStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ImageReviewStatusApplyConfiguration) DeepCopyInto(out *ImageReviewStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

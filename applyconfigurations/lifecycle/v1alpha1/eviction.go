@@ -62,7 +62,8 @@ type EvictionApplyConfiguration struct {
 	Status *EvictionStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.Eviction,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.Eviction,omitzero,inline"`
 }
 
 // Eviction returns a builder with only its identity set.
@@ -373,6 +374,11 @@ func (b *EvictionApplyConfiguration) UnsetStatus() *EvictionApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EvictionApplyConfiguration) DeepCopy() *EvictionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EvictionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EvictionApplyConfiguration) DeepCopyInto(out *EvictionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -24,7 +24,8 @@ type EvictionPodReferenceApplyConfiguration struct {
 	UID *types.UID `json:"uid,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.EvictionPodReference,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.EvictionPodReference,omitzero,inline"`
 }
 
 // EvictionPodReference returns an empty builder.
@@ -68,4 +69,9 @@ func (b *EvictionPodReferenceApplyConfiguration) UnsetUID() *EvictionPodReferenc
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EvictionPodReferenceApplyConfiguration) DeepCopy() *EvictionPodReferenceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EvictionPodReferenceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EvictionPodReferenceApplyConfiguration) DeepCopyInto(out *EvictionPodReferenceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

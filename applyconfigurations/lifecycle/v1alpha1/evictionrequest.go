@@ -45,7 +45,8 @@ type EvictionRequestApplyConfiguration struct {
 	Status *EvictionRequestStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.EvictionRequest,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.EvictionRequest,omitzero,inline"`
 }
 
 // EvictionRequest returns a builder with only its identity set.
@@ -356,6 +357,11 @@ func (b *EvictionRequestApplyConfiguration) UnsetStatus() *EvictionRequestApplyC
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EvictionRequestApplyConfiguration) DeepCopy() *EvictionRequestApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EvictionRequestApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EvictionRequestApplyConfiguration) DeepCopyInto(out *EvictionRequestApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

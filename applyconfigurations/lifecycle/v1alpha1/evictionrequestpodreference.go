@@ -24,7 +24,8 @@ type EvictionRequestPodReferenceApplyConfiguration struct {
 	UID *types.UID `json:"uid,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.EvictionRequestPodReference,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.EvictionRequestPodReference,omitzero,inline"`
 }
 
 // EvictionRequestPodReference returns an empty builder.
@@ -68,4 +69,9 @@ func (b *EvictionRequestPodReferenceApplyConfiguration) UnsetUID() *EvictionRequ
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EvictionRequestPodReferenceApplyConfiguration) DeepCopy() *EvictionRequestPodReferenceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EvictionRequestPodReferenceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EvictionRequestPodReferenceApplyConfiguration) DeepCopyInto(out *EvictionRequestPodReferenceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

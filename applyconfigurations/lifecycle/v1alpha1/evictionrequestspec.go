@@ -35,7 +35,8 @@ type EvictionRequestSpecApplyConfiguration struct {
 	Intent *lifecyclev1alpha1.EvictionRequestIntent `json:"intent,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.EvictionRequestSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.EvictionRequestSpec,omitzero,inline"`
 }
 
 // EvictionRequestSpec returns an empty builder.
@@ -98,4 +99,9 @@ func (b *EvictionRequestSpecApplyConfiguration) UnsetIntent() *EvictionRequestSp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EvictionRequestSpecApplyConfiguration) DeepCopy() *EvictionRequestSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EvictionRequestSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EvictionRequestSpecApplyConfiguration) DeepCopyInto(out *EvictionRequestSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

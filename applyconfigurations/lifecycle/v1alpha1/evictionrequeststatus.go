@@ -34,7 +34,8 @@ type EvictionRequestStatusApplyConfiguration struct {
 	ObservedGeneration *int64 `json:"observedGeneration,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.EvictionRequestStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.EvictionRequestStatus,omitzero,inline"`
 }
 
 // EvictionRequestStatus returns an empty builder.
@@ -97,4 +98,9 @@ func (b *EvictionRequestStatusApplyConfiguration) UnsetObservedGeneration() *Evi
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EvictionRequestStatusApplyConfiguration) DeepCopy() *EvictionRequestStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EvictionRequestStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EvictionRequestStatusApplyConfiguration) DeepCopyInto(out *EvictionRequestStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

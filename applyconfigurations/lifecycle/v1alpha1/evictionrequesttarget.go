@@ -17,7 +17,8 @@ type EvictionRequestTargetApplyConfiguration struct {
 	Pod *EvictionRequestPodReferenceApplyConfiguration `json:"pod,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.EvictionRequestTarget,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.EvictionRequestTarget,omitzero,inline"`
 }
 
 // EvictionRequestTarget returns an empty builder.
@@ -54,4 +55,9 @@ func (b *EvictionRequestTargetApplyConfiguration) UnsetPod() *EvictionRequestTar
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EvictionRequestTargetApplyConfiguration) DeepCopy() *EvictionRequestTargetApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EvictionRequestTargetApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EvictionRequestTargetApplyConfiguration) DeepCopyInto(out *EvictionRequestTargetApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

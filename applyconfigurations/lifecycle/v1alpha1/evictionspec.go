@@ -17,7 +17,8 @@ type EvictionSpecApplyConfiguration struct {
 	Target *EvictionTargetApplyConfiguration `json:"target,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.EvictionSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.EvictionSpec,omitzero,inline"`
 }
 
 // EvictionSpec returns an empty builder.
@@ -54,4 +55,9 @@ func (b *EvictionSpecApplyConfiguration) UnsetTarget() *EvictionSpecApplyConfigu
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EvictionSpecApplyConfiguration) DeepCopy() *EvictionSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EvictionSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EvictionSpecApplyConfiguration) DeepCopyInto(out *EvictionSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

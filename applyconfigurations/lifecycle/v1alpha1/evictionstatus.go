@@ -70,7 +70,8 @@ type EvictionStatusApplyConfiguration struct {
 	Responders []ResponderStatusApplyConfiguration `json:"responders,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.EvictionStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.EvictionStatus,omitzero,inline"`
 }
 
 // EvictionStatus returns an empty builder.
@@ -229,4 +230,9 @@ func (b *EvictionStatusApplyConfiguration) UnsetRespondersItem(name string) *Evi
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EvictionStatusApplyConfiguration) DeepCopy() *EvictionStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EvictionStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EvictionStatusApplyConfiguration) DeepCopyInto(out *EvictionStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -17,7 +17,8 @@ type EvictionTargetApplyConfiguration struct {
 	Pod *EvictionPodReferenceApplyConfiguration `json:"pod,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.EvictionTarget,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.EvictionTarget,omitzero,inline"`
 }
 
 // EvictionTarget returns an empty builder.
@@ -54,4 +55,9 @@ func (b *EvictionTargetApplyConfiguration) UnsetPod() *EvictionTargetApplyConfig
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EvictionTargetApplyConfiguration) DeepCopy() *EvictionTargetApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EvictionTargetApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EvictionTargetApplyConfiguration) DeepCopyInto(out *EvictionTargetApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

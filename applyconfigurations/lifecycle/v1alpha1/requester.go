@@ -31,7 +31,8 @@ type RequesterApplyConfiguration struct {
 	Intent *lifecyclev1alpha1.RequesterIntent `json:"intent,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.Requester,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.Requester,omitzero,inline"`
 }
 
 // Requester returns an empty builder.
@@ -63,4 +64,9 @@ func (b *RequesterApplyConfiguration) WithIntent(value lifecyclev1alpha1.Request
 // DeepCopy returns a copy that shares nothing with b.
 func (b *RequesterApplyConfiguration) DeepCopy() *RequesterApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*RequesterApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *RequesterApplyConfiguration) DeepCopyInto(out *RequesterApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

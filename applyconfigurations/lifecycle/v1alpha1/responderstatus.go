@@ -54,7 +54,8 @@ type ResponderStatusApplyConfiguration struct {
 	Message *string `json:"message,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.ResponderStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.ResponderStatus,omitzero,inline"`
 }
 
 // ResponderStatus returns an empty builder.
@@ -150,4 +151,9 @@ func (b *ResponderStatusApplyConfiguration) UnsetMessage() *ResponderStatusApply
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResponderStatusApplyConfiguration) DeepCopy() *ResponderStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResponderStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResponderStatusApplyConfiguration) DeepCopyInto(out *ResponderStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -58,7 +58,8 @@ type TargetResponderApplyConfiguration struct {
 	State *lifecyclev1alpha1.ResponderStateType `json:"state,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.TargetResponder,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.lifecycle.v1alpha1.TargetResponder,omitzero,inline"`
 }
 
 // TargetResponder returns an empty builder.
@@ -97,4 +98,9 @@ func (b *TargetResponderApplyConfiguration) WithState(value lifecyclev1alpha1.Re
 // DeepCopy returns a copy that shares nothing with b.
 func (b *TargetResponderApplyConfiguration) DeepCopy() *TargetResponderApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*TargetResponderApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *TargetResponderApplyConfiguration) DeepCopyInto(out *TargetResponderApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -40,7 +40,8 @@ type HTTPIngressPathApplyConfiguration struct {
 	Backend *IngressBackendApplyConfiguration `json:"backend,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.HTTPIngressPath,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.HTTPIngressPath,omitzero,inline"`
 }
 
 // HTTPIngressPath returns an empty builder.
@@ -103,4 +104,9 @@ func (b *HTTPIngressPathApplyConfiguration) UnsetBackend() *HTTPIngressPathApply
 // DeepCopy returns a copy that shares nothing with b.
 func (b *HTTPIngressPathApplyConfiguration) DeepCopy() *HTTPIngressPathApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*HTTPIngressPathApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *HTTPIngressPathApplyConfiguration) DeepCopyInto(out *HTTPIngressPathApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

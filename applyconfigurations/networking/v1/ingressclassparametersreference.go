@@ -34,7 +34,8 @@ type IngressClassParametersReferenceApplyConfiguration struct {
 	Namespace *string `json:"namespace,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IngressClassParametersReference,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IngressClassParametersReference,omitzero,inline"`
 }
 
 // IngressClassParametersReference returns an empty builder.
@@ -117,4 +118,9 @@ func (b *IngressClassParametersReferenceApplyConfiguration) UnsetNamespace() *In
 // DeepCopy returns a copy that shares nothing with b.
 func (b *IngressClassParametersReferenceApplyConfiguration) DeepCopy() *IngressClassParametersReferenceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*IngressClassParametersReferenceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *IngressClassParametersReferenceApplyConfiguration) DeepCopyInto(out *IngressClassParametersReferenceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

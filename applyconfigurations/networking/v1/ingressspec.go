@@ -42,7 +42,8 @@ type IngressSpecApplyConfiguration struct {
 	Rules []IngressRuleApplyConfiguration `json:"rules,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IngressSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IngressSpec,omitzero,inline"`
 }
 
 // IngressSpec returns an empty builder.
@@ -132,4 +133,9 @@ func (b *IngressSpecApplyConfiguration) UnsetRules() *IngressSpecApplyConfigurat
 // DeepCopy returns a copy that shares nothing with b.
 func (b *IngressSpecApplyConfiguration) DeepCopy() *IngressSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*IngressSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *IngressSpecApplyConfiguration) DeepCopyInto(out *IngressSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -32,7 +32,8 @@ type IPAddressApplyConfiguration struct {
 	Spec *IPAddressSpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IPAddress,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IPAddress,omitzero,inline"`
 }
 
 // IPAddress returns a builder with only its identity set.
@@ -319,6 +320,11 @@ func (b *IPAddressApplyConfiguration) UnsetSpec() *IPAddressApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *IPAddressApplyConfiguration) DeepCopy() *IPAddressApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*IPAddressApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *IPAddressApplyConfiguration) DeepCopyInto(out *IPAddressApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -17,7 +17,8 @@ type IPAddressSpecApplyConfiguration struct {
 	ParentRef *ParentReferenceApplyConfiguration `json:"parentRef,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IPAddressSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IPAddressSpec,omitzero,inline"`
 }
 
 // IPAddressSpec returns an empty builder.
@@ -54,4 +55,9 @@ func (b *IPAddressSpecApplyConfiguration) UnsetParentRef() *IPAddressSpecApplyCo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *IPAddressSpecApplyConfiguration) DeepCopy() *IPAddressSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*IPAddressSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *IPAddressSpecApplyConfiguration) DeepCopyInto(out *IPAddressSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -52,7 +52,8 @@ type NetworkPolicySpecApplyConfiguration struct {
 	PolicyTypes []networkingv1.PolicyType `json:"policyTypes,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.NetworkPolicySpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.NetworkPolicySpec,omitzero,inline"`
 }
 
 // NetworkPolicySpec returns an empty builder.
@@ -149,4 +150,9 @@ func (b *NetworkPolicySpecApplyConfiguration) UnsetPolicyTypes() *NetworkPolicyS
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NetworkPolicySpecApplyConfiguration) DeepCopy() *NetworkPolicySpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NetworkPolicySpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NetworkPolicySpecApplyConfiguration) DeepCopyInto(out *NetworkPolicySpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

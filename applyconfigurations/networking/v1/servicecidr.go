@@ -31,7 +31,8 @@ type ServiceCIDRApplyConfiguration struct {
 	Status *ServiceCIDRStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.ServiceCIDR,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.ServiceCIDR,omitzero,inline"`
 }
 
 // ServiceCIDR returns a builder with only its identity set.
@@ -342,6 +343,11 @@ func (b *ServiceCIDRApplyConfiguration) UnsetStatus() *ServiceCIDRApplyConfigura
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ServiceCIDRApplyConfiguration) DeepCopy() *ServiceCIDRApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ServiceCIDRApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ServiceCIDRApplyConfiguration) DeepCopyInto(out *ServiceCIDRApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

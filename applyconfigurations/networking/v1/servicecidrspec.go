@@ -18,7 +18,8 @@ type ServiceCIDRSpecApplyConfiguration struct {
 	CIDRs []string `json:"cidrs,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.ServiceCIDRSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.ServiceCIDRSpec,omitzero,inline"`
 }
 
 // ServiceCIDRSpec returns an empty builder.
@@ -56,4 +57,9 @@ func (b *ServiceCIDRSpecApplyConfiguration) UnsetCIDRs() *ServiceCIDRSpecApplyCo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ServiceCIDRSpecApplyConfiguration) DeepCopy() *ServiceCIDRSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ServiceCIDRSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ServiceCIDRSpecApplyConfiguration) DeepCopyInto(out *ServiceCIDRSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

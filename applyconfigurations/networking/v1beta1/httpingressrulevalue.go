@@ -20,7 +20,8 @@ type HTTPIngressRuleValueApplyConfiguration struct {
 	Paths []HTTPIngressPathApplyConfiguration `json:"paths,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1beta1.HTTPIngressRuleValue,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1beta1.HTTPIngressRuleValue,omitzero,inline"`
 }
 
 // HTTPIngressRuleValue returns an empty builder.
@@ -58,4 +59,9 @@ func (b *HTTPIngressRuleValueApplyConfiguration) UnsetPaths() *HTTPIngressRuleVa
 // DeepCopy returns a copy that shares nothing with b.
 func (b *HTTPIngressRuleValueApplyConfiguration) DeepCopy() *HTTPIngressRuleValueApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*HTTPIngressRuleValueApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *HTTPIngressRuleValueApplyConfiguration) DeepCopyInto(out *HTTPIngressRuleValueApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

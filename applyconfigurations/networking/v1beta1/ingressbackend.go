@@ -26,7 +26,8 @@ type IngressBackendApplyConfiguration struct {
 	Resource *corev1ac.TypedLocalObjectReferenceApplyConfiguration `json:"resource,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1beta1.IngressBackend,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1beta1.IngressBackend,omitzero,inline"`
 }
 
 // IngressBackend returns an empty builder.
@@ -89,4 +90,9 @@ func (b *IngressBackendApplyConfiguration) UnsetResource() *IngressBackendApplyC
 // DeepCopy returns a copy that shares nothing with b.
 func (b *IngressBackendApplyConfiguration) DeepCopy() *IngressBackendApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*IngressBackendApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *IngressBackendApplyConfiguration) DeepCopyInto(out *IngressBackendApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -30,7 +30,8 @@ type IngressClassApplyConfiguration struct {
 	Spec *IngressClassSpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1beta1.IngressClass,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1beta1.IngressClass,omitzero,inline"`
 }
 
 // IngressClass returns a builder with only its identity set.
@@ -317,6 +318,11 @@ func (b *IngressClassApplyConfiguration) UnsetSpec() *IngressClassApplyConfigura
 // DeepCopy returns a copy that shares nothing with b.
 func (b *IngressClassApplyConfiguration) DeepCopy() *IngressClassApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*IngressClassApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *IngressClassApplyConfiguration) DeepCopyInto(out *IngressClassApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -16,7 +16,8 @@ type IngressLoadBalancerStatusApplyConfiguration struct {
 	Ingress []IngressLoadBalancerIngressApplyConfiguration `json:"ingress,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1beta1.IngressLoadBalancerStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1beta1.IngressLoadBalancerStatus,omitzero,inline"`
 }
 
 // IngressLoadBalancerStatus returns an empty builder.
@@ -54,4 +55,9 @@ func (b *IngressLoadBalancerStatusApplyConfiguration) UnsetIngress() *IngressLoa
 // DeepCopy returns a copy that shares nothing with b.
 func (b *IngressLoadBalancerStatusApplyConfiguration) DeepCopy() *IngressLoadBalancerStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*IngressLoadBalancerStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *IngressLoadBalancerStatusApplyConfiguration) DeepCopyInto(out *IngressLoadBalancerStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

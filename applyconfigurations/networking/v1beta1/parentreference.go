@@ -25,7 +25,8 @@ type ParentReferenceApplyConfiguration struct {
 	Name *string `json:"name,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1beta1.ParentReference,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1beta1.ParentReference,omitzero,inline"`
 }
 
 // ParentReference returns an empty builder.
@@ -95,4 +96,9 @@ func (b *ParentReferenceApplyConfiguration) UnsetName() *ParentReferenceApplyCon
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ParentReferenceApplyConfiguration) DeepCopy() *ParentReferenceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ParentReferenceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ParentReferenceApplyConfiguration) DeepCopyInto(out *ParentReferenceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

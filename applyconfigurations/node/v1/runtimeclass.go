@@ -51,7 +51,8 @@ type RuntimeClassApplyConfiguration struct {
 	Scheduling *SchedulingApplyConfiguration `json:"scheduling,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.node.v1.RuntimeClass,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.node.v1.RuntimeClass,omitzero,inline"`
 }
 
 // RuntimeClass returns a builder with only its identity set.
@@ -370,6 +371,11 @@ func (b *RuntimeClassApplyConfiguration) UnsetScheduling() *RuntimeClassApplyCon
 // DeepCopy returns a copy that shares nothing with b.
 func (b *RuntimeClassApplyConfiguration) DeepCopy() *RuntimeClassApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*RuntimeClassApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *RuntimeClassApplyConfiguration) DeepCopyInto(out *RuntimeClassApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

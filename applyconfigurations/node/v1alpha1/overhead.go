@@ -17,7 +17,8 @@ type OverheadApplyConfiguration struct {
 	PodFixed *corev1.ResourceList `json:"podFixed,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.node.v1alpha1.Overhead,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.node.v1alpha1.Overhead,omitzero,inline"`
 }
 
 // Overhead returns an empty builder.
@@ -59,4 +60,9 @@ func (b *OverheadApplyConfiguration) UnsetPodFixedKey(keys ...corev1.ResourceNam
 // DeepCopy returns a copy that shares nothing with b.
 func (b *OverheadApplyConfiguration) DeepCopy() *OverheadApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*OverheadApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *OverheadApplyConfiguration) DeepCopyInto(out *OverheadApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

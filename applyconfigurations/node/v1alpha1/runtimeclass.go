@@ -32,7 +32,8 @@ type RuntimeClassApplyConfiguration struct {
 	Spec *RuntimeClassSpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.node.v1alpha1.RuntimeClass,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.node.v1alpha1.RuntimeClass,omitzero,inline"`
 }
 
 // RuntimeClass returns a builder with only its identity set.
@@ -319,6 +320,11 @@ func (b *RuntimeClassApplyConfiguration) UnsetSpec() *RuntimeClassApplyConfigura
 // DeepCopy returns a copy that shares nothing with b.
 func (b *RuntimeClassApplyConfiguration) DeepCopy() *RuntimeClassApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*RuntimeClassApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *RuntimeClassApplyConfiguration) DeepCopyInto(out *RuntimeClassApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -39,7 +39,8 @@ type RuntimeClassSpecApplyConfiguration struct {
 	Scheduling *SchedulingApplyConfiguration `json:"scheduling,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.node.v1alpha1.RuntimeClassSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.node.v1alpha1.RuntimeClassSpec,omitzero,inline"`
 }
 
 // RuntimeClassSpec returns an empty builder.
@@ -108,4 +109,9 @@ func (b *RuntimeClassSpecApplyConfiguration) UnsetScheduling() *RuntimeClassSpec
 // DeepCopy returns a copy that shares nothing with b.
 func (b *RuntimeClassSpecApplyConfiguration) DeepCopy() *RuntimeClassSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*RuntimeClassSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *RuntimeClassSpecApplyConfiguration) DeepCopyInto(out *RuntimeClassSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

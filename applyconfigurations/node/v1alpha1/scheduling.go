@@ -27,7 +27,8 @@ type SchedulingApplyConfiguration struct {
 	Tolerations []corev1ac.TolerationApplyConfiguration `json:"tolerations,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.node.v1alpha1.Scheduling,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.node.v1alpha1.Scheduling,omitzero,inline"`
 }
 
 // Scheduling returns an empty builder.
@@ -83,4 +84,9 @@ func (b *SchedulingApplyConfiguration) UnsetTolerations() *SchedulingApplyConfig
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SchedulingApplyConfiguration) DeepCopy() *SchedulingApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SchedulingApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SchedulingApplyConfiguration) DeepCopyInto(out *SchedulingApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -28,7 +28,8 @@ type PodDisruptionBudgetApplyConfiguration struct {
 	Status *PodDisruptionBudgetStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.policy.v1.PodDisruptionBudget,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.policy.v1.PodDisruptionBudget,omitzero,inline"`
 }
 
 // PodDisruptionBudget returns a builder with only its identity set.
@@ -339,6 +340,11 @@ func (b *PodDisruptionBudgetApplyConfiguration) UnsetStatus() *PodDisruptionBudg
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodDisruptionBudgetApplyConfiguration) DeepCopy() *PodDisruptionBudgetApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodDisruptionBudgetApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodDisruptionBudgetApplyConfiguration) DeepCopyInto(out *PodDisruptionBudgetApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

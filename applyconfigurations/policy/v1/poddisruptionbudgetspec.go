@@ -57,7 +57,8 @@ type PodDisruptionBudgetSpecApplyConfiguration struct {
 	UnhealthyPodEvictionPolicy *policyv1.UnhealthyPodEvictionPolicyType `json:"unhealthyPodEvictionPolicy,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.policy.v1.PodDisruptionBudgetSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.policy.v1.PodDisruptionBudgetSpec,omitzero,inline"`
 }
 
 // PodDisruptionBudgetSpec returns an empty builder.
@@ -76,6 +77,13 @@ func PodDisruptionBudgetSpecFrom(obj *policyv1.PodDisruptionBudgetSpec) *PodDisr
 func (b *PodDisruptionBudgetSpecApplyConfiguration) WithMinAvailable(value intstr.IntOrString) *PodDisruptionBudgetSpecApplyConfiguration {
 	b.MinAvailable = &value
 	applyimpl.Lift(&b.Tombstones.State, "minAvailable")
+	return b
+}
+
+// OnlyMinAvailable sets minAvailable, and says that the other members of its one-of must not exist.
+func (b *PodDisruptionBudgetSpecApplyConfiguration) OnlyMinAvailable(value intstr.IntOrString) *PodDisruptionBudgetSpecApplyConfiguration {
+	applyimpl.Set(b, "minAvailable", &value)
+	applyimpl.Only(b, "minAvailable")
 	return b
 }
 
@@ -111,6 +119,13 @@ func (b *PodDisruptionBudgetSpecApplyConfiguration) WithMaxUnavailable(value int
 	return b
 }
 
+// OnlyMaxUnavailable sets maxUnavailable, and says that the other members of its one-of must not exist.
+func (b *PodDisruptionBudgetSpecApplyConfiguration) OnlyMaxUnavailable(value intstr.IntOrString) *PodDisruptionBudgetSpecApplyConfiguration {
+	applyimpl.Set(b, "maxUnavailable", &value)
+	applyimpl.Only(b, "maxUnavailable")
+	return b
+}
+
 // UnsetMaxUnavailable says that maxUnavailable must not exist.
 func (b *PodDisruptionBudgetSpecApplyConfiguration) UnsetMaxUnavailable() *PodDisruptionBudgetSpecApplyConfiguration {
 	applyimpl.Unset(b, "maxUnavailable")
@@ -133,4 +148,9 @@ func (b *PodDisruptionBudgetSpecApplyConfiguration) UnsetUnhealthyPodEvictionPol
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodDisruptionBudgetSpecApplyConfiguration) DeepCopy() *PodDisruptionBudgetSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodDisruptionBudgetSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodDisruptionBudgetSpecApplyConfiguration) DeepCopyInto(out *PodDisruptionBudgetSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -26,7 +26,8 @@ type EvictionApplyConfiguration struct {
 	DeleteOptions *metav1ac.DeleteOptionsApplyConfiguration `json:"deleteOptions,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.policy.v1beta1.Eviction,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.policy.v1beta1.Eviction,omitzero,inline"`
 }
 
 // Eviction returns a builder with only its identity set.
@@ -313,6 +314,11 @@ func (b *EvictionApplyConfiguration) UnsetDeleteOptions() *EvictionApplyConfigur
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EvictionApplyConfiguration) DeepCopy() *EvictionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EvictionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EvictionApplyConfiguration) DeepCopyInto(out *EvictionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -58,7 +58,8 @@ type PodDisruptionBudgetSpecApplyConfiguration struct {
 	UnhealthyPodEvictionPolicy *policyv1beta1.UnhealthyPodEvictionPolicyType `json:"unhealthyPodEvictionPolicy,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.policy.v1beta1.PodDisruptionBudgetSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.policy.v1beta1.PodDisruptionBudgetSpec,omitzero,inline"`
 }
 
 // PodDisruptionBudgetSpec returns an empty builder.
@@ -134,4 +135,9 @@ func (b *PodDisruptionBudgetSpecApplyConfiguration) UnsetUnhealthyPodEvictionPol
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodDisruptionBudgetSpecApplyConfiguration) DeepCopy() *PodDisruptionBudgetSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodDisruptionBudgetSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodDisruptionBudgetSpecApplyConfiguration) DeepCopyInto(out *PodDisruptionBudgetSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -32,7 +32,8 @@ type PolicyRuleApplyConfiguration struct {
 	NonResourceURLs []string `json:"nonResourceURLs,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.rbac.v1.PolicyRule,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.rbac.v1.PolicyRule,omitzero,inline"`
 }
 
 // PolicyRule returns an empty builder.
@@ -150,4 +151,9 @@ func (b *PolicyRuleApplyConfiguration) UnsetNonResourceURLs() *PolicyRuleApplyCo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PolicyRuleApplyConfiguration) DeepCopy() *PolicyRuleApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PolicyRuleApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PolicyRuleApplyConfiguration) DeepCopyInto(out *PolicyRuleApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -18,7 +18,8 @@ type AggregationRuleApplyConfiguration struct {
 	ClusterRoleSelectors []metav1ac.LabelSelectorApplyConfiguration `json:"clusterRoleSelectors,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.rbac.v1alpha1.AggregationRule,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.rbac.v1alpha1.AggregationRule,omitzero,inline"`
 }
 
 // AggregationRule returns an empty builder.
@@ -56,4 +57,9 @@ func (b *AggregationRuleApplyConfiguration) UnsetClusterRoleSelectors() *Aggrega
 // DeepCopy returns a copy that shares nothing with b.
 func (b *AggregationRuleApplyConfiguration) DeepCopy() *AggregationRuleApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*AggregationRuleApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *AggregationRuleApplyConfiguration) DeepCopyInto(out *AggregationRuleApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

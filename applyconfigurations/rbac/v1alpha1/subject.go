@@ -30,7 +30,8 @@ type SubjectApplyConfiguration struct {
 	Namespace *string `json:"namespace,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.rbac.v1alpha1.Subject,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.rbac.v1alpha1.Subject,omitzero,inline"`
 }
 
 // Subject returns an empty builder.
@@ -100,4 +101,9 @@ func (b *SubjectApplyConfiguration) UnsetNamespace() *SubjectApplyConfiguration 
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SubjectApplyConfiguration) DeepCopy() *SubjectApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SubjectApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SubjectApplyConfiguration) DeepCopyInto(out *SubjectApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

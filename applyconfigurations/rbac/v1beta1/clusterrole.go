@@ -30,7 +30,8 @@ type ClusterRoleApplyConfiguration struct {
 	AggregationRule *AggregationRuleApplyConfiguration `json:"aggregationRule,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.rbac.v1beta1.ClusterRole,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.rbac.v1beta1.ClusterRole,omitzero,inline"`
 }
 
 // ClusterRole returns a builder with only its identity set.
@@ -337,6 +338,11 @@ func (b *ClusterRoleApplyConfiguration) UnsetAggregationRule() *ClusterRoleApply
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ClusterRoleApplyConfiguration) DeepCopy() *ClusterRoleApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ClusterRoleApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ClusterRoleApplyConfiguration) DeepCopyInto(out *ClusterRoleApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -47,7 +47,8 @@ type CapacityRequestPolicyApplyConfiguration struct {
 	ValidRange *CapacityRequestPolicyRangeApplyConfiguration `json:"validRange,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.CapacityRequestPolicy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.CapacityRequestPolicy,omitzero,inline"`
 }
 
 // CapacityRequestPolicy returns an empty builder.
@@ -117,4 +118,9 @@ func (b *CapacityRequestPolicyApplyConfiguration) UnsetValidRange() *CapacityReq
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CapacityRequestPolicyApplyConfiguration) DeepCopy() *CapacityRequestPolicyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CapacityRequestPolicyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CapacityRequestPolicyApplyConfiguration) DeepCopyInto(out *CapacityRequestPolicyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

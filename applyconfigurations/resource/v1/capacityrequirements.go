@@ -38,7 +38,8 @@ type CapacityRequirementsApplyConfiguration struct {
 	Requests map[resourcev1.QualifiedName]resource.Quantity `json:"requests,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.CapacityRequirements,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.CapacityRequirements,omitzero,inline"`
 }
 
 // CapacityRequirements returns an empty builder.
@@ -80,4 +81,9 @@ func (b *CapacityRequirementsApplyConfiguration) UnsetRequestsKey(keys ...resour
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CapacityRequirementsApplyConfiguration) DeepCopy() *CapacityRequirementsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CapacityRequirementsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CapacityRequirementsApplyConfiguration) DeepCopyInto(out *CapacityRequirementsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -125,7 +125,8 @@ type DeviceApplyConfiguration struct {
 	NodeAllocatableResources map[corev1.ResourceName]NodeAllocatableResourceApplyConfiguration `json:"nodeAllocatableResources,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.Device,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.Device,omitzero,inline"`
 }
 
 // Device returns an empty builder.
@@ -379,4 +380,9 @@ func (b *DeviceApplyConfiguration) UnsetNodeAllocatableResourcesKey(keys ...core
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceApplyConfiguration) DeepCopy() *DeviceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceApplyConfiguration) DeepCopyInto(out *DeviceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -25,7 +25,8 @@ type DeviceAllocationResultApplyConfiguration struct {
 	Config []DeviceAllocationConfigurationApplyConfiguration `json:"config,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.DeviceAllocationResult,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.DeviceAllocationResult,omitzero,inline"`
 }
 
 // DeviceAllocationResult returns an empty builder.
@@ -83,4 +84,9 @@ func (b *DeviceAllocationResultApplyConfiguration) UnsetConfig() *DeviceAllocati
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceAllocationResultApplyConfiguration) DeepCopy() *DeviceAllocationResultApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceAllocationResultApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceAllocationResultApplyConfiguration) DeepCopyInto(out *DeviceAllocationResultApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

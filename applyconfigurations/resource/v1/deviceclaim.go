@@ -26,7 +26,8 @@ type DeviceClaimApplyConfiguration struct {
 	Config []DeviceClaimConfigurationApplyConfiguration `json:"config,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.DeviceClaim,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.DeviceClaim,omitzero,inline"`
 }
 
 // DeviceClaim returns an empty builder.
@@ -104,4 +105,9 @@ func (b *DeviceClaimApplyConfiguration) UnsetConfig() *DeviceClaimApplyConfigura
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceClaimApplyConfiguration) DeepCopy() *DeviceClaimApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceClaimApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceClaimApplyConfiguration) DeepCopyInto(out *DeviceClaimApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

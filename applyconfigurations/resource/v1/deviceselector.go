@@ -16,7 +16,8 @@ type DeviceSelectorApplyConfiguration struct {
 	CEL *CELDeviceSelectorApplyConfiguration `json:"cel,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.DeviceSelector,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.DeviceSelector,omitzero,inline"`
 }
 
 // DeviceSelector returns an empty builder.
@@ -53,4 +54,9 @@ func (b *DeviceSelectorApplyConfiguration) UnsetCEL() *DeviceSelectorApplyConfig
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceSelectorApplyConfiguration) DeepCopy() *DeviceSelectorApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceSelectorApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceSelectorApplyConfiguration) DeepCopyInto(out *DeviceSelectorApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

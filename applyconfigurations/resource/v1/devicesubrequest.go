@@ -124,7 +124,8 @@ type DeviceSubRequestApplyConfiguration struct {
 	DerivedAttributes []DeviceDerivedAttributeApplyConfiguration `json:"derivedAttributes,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.DeviceSubRequest,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.DeviceSubRequest,omitzero,inline"`
 }
 
 // DeviceSubRequest returns an empty builder.
@@ -273,4 +274,9 @@ func (b *DeviceSubRequestApplyConfiguration) UnsetDerivedAttributes() *DeviceSub
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceSubRequestApplyConfiguration) DeepCopy() *DeviceSubRequestApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceSubRequestApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceSubRequestApplyConfiguration) DeepCopyInto(out *DeviceSubRequestApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -22,7 +22,8 @@ type DeviceTaintRuleSpecApplyConfiguration struct {
 	Taint *DeviceTaintApplyConfiguration `json:"taint,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.DeviceTaintRuleSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.DeviceTaintRuleSpec,omitzero,inline"`
 }
 
 // DeviceTaintRuleSpec returns an empty builder.
@@ -78,4 +79,9 @@ func (b *DeviceTaintRuleSpecApplyConfiguration) UnsetTaint() *DeviceTaintRuleSpe
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceTaintRuleSpecApplyConfiguration) DeepCopy() *DeviceTaintRuleSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceTaintRuleSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceTaintRuleSpecApplyConfiguration) DeepCopyInto(out *DeviceTaintRuleSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -121,7 +121,8 @@ type ExactDeviceRequestApplyConfiguration struct {
 	DerivedAttributes []DeviceDerivedAttributeApplyConfiguration `json:"derivedAttributes,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.ExactDeviceRequest,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.ExactDeviceRequest,omitzero,inline"`
 }
 
 // ExactDeviceRequest returns an empty builder.
@@ -270,4 +271,9 @@ func (b *ExactDeviceRequestApplyConfiguration) UnsetDerivedAttributes() *ExactDe
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ExactDeviceRequestApplyConfiguration) DeepCopy() *ExactDeviceRequestApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ExactDeviceRequestApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ExactDeviceRequestApplyConfiguration) DeepCopyInto(out *ExactDeviceRequestApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -34,7 +34,8 @@ type NetworkDeviceDataApplyConfiguration struct {
 	HardwareAddress *string `json:"hardwareAddress,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.NetworkDeviceData,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.NetworkDeviceData,omitzero,inline"`
 }
 
 // NetworkDeviceData returns an empty builder.
@@ -98,4 +99,9 @@ func (b *NetworkDeviceDataApplyConfiguration) UnsetHardwareAddress() *NetworkDev
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NetworkDeviceDataApplyConfiguration) DeepCopy() *NetworkDeviceDataApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NetworkDeviceDataApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NetworkDeviceDataApplyConfiguration) DeepCopyInto(out *NetworkDeviceDataApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

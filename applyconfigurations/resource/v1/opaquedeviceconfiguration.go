@@ -33,7 +33,8 @@ type OpaqueDeviceConfigurationApplyConfiguration struct {
 	Parameters *runtime.RawExtension `json:"parameters,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.OpaqueDeviceConfiguration,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.OpaqueDeviceConfiguration,omitzero,inline"`
 }
 
 // OpaqueDeviceConfiguration returns an empty builder.
@@ -77,4 +78,9 @@ func (b *OpaqueDeviceConfigurationApplyConfiguration) UnsetParameters() *OpaqueD
 // DeepCopy returns a copy that shares nothing with b.
 func (b *OpaqueDeviceConfigurationApplyConfiguration) DeepCopy() *OpaqueDeviceConfigurationApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*OpaqueDeviceConfigurationApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *OpaqueDeviceConfigurationApplyConfiguration) DeepCopyInto(out *OpaqueDeviceConfigurationApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

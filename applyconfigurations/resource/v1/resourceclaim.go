@@ -32,7 +32,8 @@ type ResourceClaimApplyConfiguration struct {
 	Status *ResourceClaimStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.ResourceClaim,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.ResourceClaim,omitzero,inline"`
 }
 
 // ResourceClaim returns a builder with only its identity set.
@@ -343,6 +344,11 @@ func (b *ResourceClaimApplyConfiguration) UnsetStatus() *ResourceClaimApplyConfi
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourceClaimApplyConfiguration) DeepCopy() *ResourceClaimApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourceClaimApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourceClaimApplyConfiguration) DeepCopyInto(out *ResourceClaimApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

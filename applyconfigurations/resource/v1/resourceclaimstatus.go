@@ -44,7 +44,8 @@ type ResourceClaimStatusApplyConfiguration struct {
 	Devices []AllocatedDeviceStatusApplyConfiguration `json:"devices,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.ResourceClaimStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.ResourceClaimStatus,omitzero,inline"`
 }
 
 // ResourceClaimStatus returns an empty builder.
@@ -145,4 +146,9 @@ func (b *ResourceClaimStatusApplyConfiguration) UnsetDevicesItem(driver string, 
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourceClaimStatusApplyConfiguration) DeepCopy() *ResourceClaimStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourceClaimStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourceClaimStatusApplyConfiguration) DeepCopyInto(out *ResourceClaimStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

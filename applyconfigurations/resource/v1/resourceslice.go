@@ -46,7 +46,8 @@ type ResourceSliceApplyConfiguration struct {
 	Spec *ResourceSliceSpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.ResourceSlice,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1.ResourceSlice,omitzero,inline"`
 }
 
 // ResourceSlice returns a builder with only its identity set.
@@ -333,6 +334,11 @@ func (b *ResourceSliceApplyConfiguration) UnsetSpec() *ResourceSliceApplyConfigu
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourceSliceApplyConfiguration) DeepCopy() *ResourceSliceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourceSliceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourceSliceApplyConfiguration) DeepCopyInto(out *ResourceSliceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -30,7 +30,8 @@ type PartitionTypeStatusApplyConfiguration struct {
 	Allocatable *int32 `json:"allocatable,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1alpha3.PartitionTypeStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1alpha3.PartitionTypeStatus,omitzero,inline"`
 }
 
 // PartitionTypeStatus returns an empty builder.
@@ -100,4 +101,9 @@ func (b *PartitionTypeStatusApplyConfiguration) UnsetAllocatable() *PartitionTyp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PartitionTypeStatusApplyConfiguration) DeepCopy() *PartitionTypeStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PartitionTypeStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PartitionTypeStatusApplyConfiguration) DeepCopyInto(out *PartitionTypeStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -78,7 +78,8 @@ type PoolStatusApplyConfiguration struct {
 	ShareableSummary *ShareableSummaryStatusApplyConfiguration `json:"shareableSummary,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1alpha3.PoolStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1alpha3.PoolStatus,omitzero,inline"`
 }
 
 // PoolStatus returns an empty builder.
@@ -265,4 +266,9 @@ func (b *PoolStatusApplyConfiguration) UnsetShareableSummary() *PoolStatusApplyC
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PoolStatusApplyConfiguration) DeepCopy() *PoolStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PoolStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PoolStatusApplyConfiguration) DeepCopyInto(out *PoolStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

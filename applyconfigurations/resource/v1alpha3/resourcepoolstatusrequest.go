@@ -32,7 +32,8 @@ type ResourcePoolStatusRequestApplyConfiguration struct {
 	Status *ResourcePoolStatusRequestStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1alpha3.ResourcePoolStatusRequest,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1alpha3.ResourcePoolStatusRequest,omitzero,inline"`
 }
 
 // ResourcePoolStatusRequest returns a builder with only its identity set.
@@ -343,6 +344,11 @@ func (b *ResourcePoolStatusRequestApplyConfiguration) UnsetStatus() *ResourcePoo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourcePoolStatusRequestApplyConfiguration) DeepCopy() *ResourcePoolStatusRequestApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourcePoolStatusRequestApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourcePoolStatusRequestApplyConfiguration) DeepCopyInto(out *ResourcePoolStatusRequestApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -47,7 +47,8 @@ type ResourcePoolStatusRequestSpecApplyConfiguration struct {
 	DefaultPartitionTypeAttribute *string `json:"defaultPartitionTypeAttribute,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1alpha3.ResourcePoolStatusRequestSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1alpha3.ResourcePoolStatusRequestSpec,omitzero,inline"`
 }
 
 // ResourcePoolStatusRequestSpec returns an empty builder.
@@ -117,4 +118,9 @@ func (b *ResourcePoolStatusRequestSpecApplyConfiguration) UnsetDefaultPartitionT
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourcePoolStatusRequestSpecApplyConfiguration) DeepCopy() *ResourcePoolStatusRequestSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourcePoolStatusRequestSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourcePoolStatusRequestSpecApplyConfiguration) DeepCopyInto(out *ResourcePoolStatusRequestSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -34,7 +34,8 @@ type ResourcePoolStatusRequestStatusApplyConfiguration struct {
 	Conditions []metav1ac.ConditionApplyConfiguration `json:"conditions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1alpha3.ResourcePoolStatusRequestStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1alpha3.ResourcePoolStatusRequestStatus,omitzero,inline"`
 }
 
 // ResourcePoolStatusRequestStatus returns an empty builder.
@@ -117,4 +118,9 @@ func (b *ResourcePoolStatusRequestStatusApplyConfiguration) UnsetConditionsItem(
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourcePoolStatusRequestStatusApplyConfiguration) DeepCopy() *ResourcePoolStatusRequestStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourcePoolStatusRequestStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourcePoolStatusRequestStatusApplyConfiguration) DeepCopyInto(out *ResourcePoolStatusRequestStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

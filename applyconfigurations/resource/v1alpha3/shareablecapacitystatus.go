@@ -27,7 +27,8 @@ type ShareableCapacityStatusApplyConfiguration struct {
 	Available *resource.Quantity `json:"available,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1alpha3.ShareableCapacityStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1alpha3.ShareableCapacityStatus,omitzero,inline"`
 }
 
 // ShareableCapacityStatus returns an empty builder.
@@ -97,4 +98,9 @@ func (b *ShareableCapacityStatusApplyConfiguration) UnsetAvailable() *ShareableC
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ShareableCapacityStatusApplyConfiguration) DeepCopy() *ShareableCapacityStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ShareableCapacityStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ShareableCapacityStatusApplyConfiguration) DeepCopyInto(out *ShareableCapacityStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -26,7 +26,8 @@ type ShareableSummaryStatusApplyConfiguration struct {
 	Capacity []ShareableCapacityStatusApplyConfiguration `json:"capacity,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1alpha3.ShareableSummaryStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1alpha3.ShareableSummaryStatus,omitzero,inline"`
 }
 
 // ShareableSummaryStatus returns an empty builder.
@@ -90,4 +91,9 @@ func (b *ShareableSummaryStatusApplyConfiguration) UnsetCapacity() *ShareableSum
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ShareableSummaryStatusApplyConfiguration) DeepCopy() *ShareableSummaryStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ShareableSummaryStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ShareableSummaryStatusApplyConfiguration) DeepCopyInto(out *ShareableSummaryStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

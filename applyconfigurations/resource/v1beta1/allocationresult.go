@@ -29,7 +29,8 @@ type AllocationResultApplyConfiguration struct {
 	AllocationTimestamp *metav1.Time `json:"allocationTimestamp,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.AllocationResult,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.AllocationResult,omitzero,inline"`
 }
 
 // AllocationResult returns an empty builder.
@@ -98,4 +99,9 @@ func (b *AllocationResultApplyConfiguration) UnsetAllocationTimestamp() *Allocat
 // DeepCopy returns a copy that shares nothing with b.
 func (b *AllocationResultApplyConfiguration) DeepCopy() *AllocationResultApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*AllocationResultApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *AllocationResultApplyConfiguration) DeepCopyInto(out *AllocationResultApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

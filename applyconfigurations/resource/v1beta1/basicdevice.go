@@ -120,7 +120,8 @@ type BasicDeviceApplyConfiguration struct {
 	NodeAllocatableResources map[corev1.ResourceName]NodeAllocatableResourceApplyConfiguration `json:"nodeAllocatableResources,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.BasicDevice,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.BasicDevice,omitzero,inline"`
 }
 
 // BasicDevice returns an empty builder.
@@ -361,4 +362,9 @@ func (b *BasicDeviceApplyConfiguration) UnsetNodeAllocatableResourcesKey(keys ..
 // DeepCopy returns a copy that shares nothing with b.
 func (b *BasicDeviceApplyConfiguration) DeepCopy() *BasicDeviceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*BasicDeviceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *BasicDeviceApplyConfiguration) DeepCopyInto(out *BasicDeviceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -47,7 +47,8 @@ type CapacityRequestPolicyRangeApplyConfiguration struct {
 	Step *resource.Quantity `json:"step,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.CapacityRequestPolicyRange,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.CapacityRequestPolicyRange,omitzero,inline"`
 }
 
 // CapacityRequestPolicyRange returns an empty builder.
@@ -104,4 +105,9 @@ func (b *CapacityRequestPolicyRangeApplyConfiguration) UnsetStep() *CapacityRequ
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CapacityRequestPolicyRangeApplyConfiguration) DeepCopy() *CapacityRequestPolicyRangeApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CapacityRequestPolicyRangeApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CapacityRequestPolicyRangeApplyConfiguration) DeepCopyInto(out *CapacityRequestPolicyRangeApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -84,7 +84,8 @@ type CELDeviceSelectorApplyConfiguration struct {
 	Expression *string `json:"expression,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.CELDeviceSelector,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.CELDeviceSelector,omitzero,inline"`
 }
 
 // CELDeviceSelector returns an empty builder.
@@ -115,4 +116,9 @@ func (b *CELDeviceSelectorApplyConfiguration) UnsetExpression() *CELDeviceSelect
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CELDeviceSelectorApplyConfiguration) DeepCopy() *CELDeviceSelectorApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CELDeviceSelectorApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CELDeviceSelectorApplyConfiguration) DeepCopyInto(out *CELDeviceSelectorApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -17,7 +17,8 @@ type CounterApplyConfiguration struct {
 	Value *resource.Quantity `json:"value,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.Counter,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.Counter,omitzero,inline"`
 }
 
 // Counter returns an empty builder.
@@ -48,4 +49,9 @@ func (b *CounterApplyConfiguration) UnsetValue() *CounterApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CounterApplyConfiguration) DeepCopy() *CounterApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CounterApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CounterApplyConfiguration) DeepCopyInto(out *CounterApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

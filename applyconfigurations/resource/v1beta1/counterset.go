@@ -30,7 +30,8 @@ type CounterSetApplyConfiguration struct {
 	Counters map[string]CounterApplyConfiguration `json:"counters,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.CounterSet,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.CounterSet,omitzero,inline"`
 }
 
 // CounterSet returns an empty builder.
@@ -85,4 +86,9 @@ func (b *CounterSetApplyConfiguration) UnsetCountersKey(keys ...string) *Counter
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CounterSetApplyConfiguration) DeepCopy() *CounterSetApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CounterSetApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CounterSetApplyConfiguration) DeepCopyInto(out *CounterSetApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

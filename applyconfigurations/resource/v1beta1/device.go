@@ -21,7 +21,8 @@ type DeviceApplyConfiguration struct {
 	Basic *BasicDeviceApplyConfiguration `json:"basic,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.Device,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.Device,omitzero,inline"`
 }
 
 // Device returns an empty builder.
@@ -71,4 +72,9 @@ func (b *DeviceApplyConfiguration) UnsetBasic() *DeviceApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceApplyConfiguration) DeepCopy() *DeviceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceApplyConfiguration) DeepCopyInto(out *DeviceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

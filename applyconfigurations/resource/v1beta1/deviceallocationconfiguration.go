@@ -28,7 +28,8 @@ type DeviceAllocationConfigurationApplyConfiguration struct {
 	DeviceConfigurationApplyConfiguration `json:",inline"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceAllocationConfiguration,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceAllocationConfiguration,omitzero,inline"`
 }
 
 // DeviceAllocationConfiguration returns an empty builder.
@@ -97,4 +98,9 @@ func (b *DeviceAllocationConfigurationApplyConfiguration) UnsetOpaque() *DeviceA
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceAllocationConfigurationApplyConfiguration) DeepCopy() *DeviceAllocationConfigurationApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceAllocationConfigurationApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceAllocationConfigurationApplyConfiguration) DeepCopyInto(out *DeviceAllocationConfigurationApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

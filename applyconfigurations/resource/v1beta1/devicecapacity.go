@@ -32,7 +32,8 @@ type DeviceCapacityApplyConfiguration struct {
 	RequestPolicy *CapacityRequestPolicyApplyConfiguration `json:"requestPolicy,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceCapacity,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceCapacity,omitzero,inline"`
 }
 
 // DeviceCapacity returns an empty builder.
@@ -82,4 +83,9 @@ func (b *DeviceCapacityApplyConfiguration) UnsetRequestPolicy() *DeviceCapacityA
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceCapacityApplyConfiguration) DeepCopy() *DeviceCapacityApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceCapacityApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceCapacityApplyConfiguration) DeepCopyInto(out *DeviceCapacityApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

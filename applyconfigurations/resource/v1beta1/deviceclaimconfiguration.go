@@ -23,7 +23,8 @@ type DeviceClaimConfigurationApplyConfiguration struct {
 	DeviceConfigurationApplyConfiguration `json:",inline"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceClaimConfiguration,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceClaimConfiguration,omitzero,inline"`
 }
 
 // DeviceClaimConfiguration returns an empty builder.
@@ -79,4 +80,9 @@ func (b *DeviceClaimConfigurationApplyConfiguration) UnsetOpaque() *DeviceClaimC
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceClaimConfigurationApplyConfiguration) DeepCopy() *DeviceClaimConfigurationApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceClaimConfigurationApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceClaimConfigurationApplyConfiguration) DeepCopyInto(out *DeviceClaimConfigurationApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -37,7 +37,8 @@ type DeviceClassApplyConfiguration struct {
 	Spec *DeviceClassSpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceClass,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceClass,omitzero,inline"`
 }
 
 // DeviceClass returns a builder with only its identity set.
@@ -324,6 +325,11 @@ func (b *DeviceClassApplyConfiguration) UnsetSpec() *DeviceClassApplyConfigurati
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceClassApplyConfiguration) DeepCopy() *DeviceClassApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceClassApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceClassApplyConfiguration) DeepCopyInto(out *DeviceClassApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -34,7 +34,8 @@ type DeviceClassSpecApplyConfiguration struct {
 	ExtendedResourceName *string `json:"extendedResourceName,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceClassSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceClassSpec,omitzero,inline"`
 }
 
 // DeviceClassSpec returns an empty builder.
@@ -105,4 +106,9 @@ func (b *DeviceClassSpecApplyConfiguration) UnsetExtendedResourceName() *DeviceC
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceClassSpecApplyConfiguration) DeepCopy() *DeviceClassSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceClassSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceClassSpecApplyConfiguration) DeepCopyInto(out *DeviceClassSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

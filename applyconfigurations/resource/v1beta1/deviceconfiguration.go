@@ -18,7 +18,8 @@ type DeviceConfigurationApplyConfiguration struct {
 	Opaque *OpaqueDeviceConfigurationApplyConfiguration `json:"opaque,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceConfiguration,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceConfiguration,omitzero,inline"`
 }
 
 // DeviceConfiguration returns an empty builder.
@@ -55,4 +56,9 @@ func (b *DeviceConfigurationApplyConfiguration) UnsetOpaque() *DeviceConfigurati
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceConfigurationApplyConfiguration) DeepCopy() *DeviceConfigurationApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceConfigurationApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceConfigurationApplyConfiguration) DeepCopyInto(out *DeviceConfigurationApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

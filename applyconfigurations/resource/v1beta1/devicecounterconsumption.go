@@ -44,7 +44,8 @@ type DeviceCounterConsumptionApplyConfiguration struct {
 	CompatibilityGroups []string `json:"compatibilityGroups,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceCounterConsumption,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceCounterConsumption,omitzero,inline"`
 }
 
 // DeviceCounterConsumption returns an empty builder.
@@ -119,4 +120,9 @@ func (b *DeviceCounterConsumptionApplyConfiguration) UnsetCompatibilityGroups() 
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceCounterConsumptionApplyConfiguration) DeepCopy() *DeviceCounterConsumptionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceCounterConsumptionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceCounterConsumptionApplyConfiguration) DeepCopyInto(out *DeviceCounterConsumptionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -58,7 +58,8 @@ type DeviceDerivedAttributeApplyConfiguration struct {
 	Expression *string `json:"expression,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceDerivedAttribute,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceDerivedAttribute,omitzero,inline"`
 }
 
 // DeviceDerivedAttribute returns an empty builder.
@@ -102,4 +103,9 @@ func (b *DeviceDerivedAttributeApplyConfiguration) UnsetExpression() *DeviceDeri
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceDerivedAttributeApplyConfiguration) DeepCopy() *DeviceDerivedAttributeApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceDerivedAttributeApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceDerivedAttributeApplyConfiguration) DeepCopyInto(out *DeviceDerivedAttributeApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

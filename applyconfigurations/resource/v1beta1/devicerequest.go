@@ -166,7 +166,8 @@ type DeviceRequestApplyConfiguration struct {
 	DerivedAttributes []DeviceDerivedAttributeApplyConfiguration `json:"derivedAttributes,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceRequest,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceRequest,omitzero,inline"`
 }
 
 // DeviceRequest returns an empty builder.
@@ -348,4 +349,9 @@ func (b *DeviceRequestApplyConfiguration) UnsetDerivedAttributes() *DeviceReques
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceRequestApplyConfiguration) DeepCopy() *DeviceRequestApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceRequestApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceRequestApplyConfiguration) DeepCopyInto(out *DeviceRequestApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -98,7 +98,8 @@ type DeviceRequestAllocationResultApplyConfiguration struct {
 	SkipNodeOperations []resourcev1beta1.SkipNodeOperation `json:"skipNodeOperations,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceRequestAllocationResult,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceRequestAllocationResult,omitzero,inline"`
 }
 
 // DeviceRequestAllocationResult returns an empty builder.
@@ -304,4 +305,9 @@ func (b *DeviceRequestAllocationResultApplyConfiguration) UnsetSkipNodeOperation
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceRequestAllocationResultApplyConfiguration) DeepCopy() *DeviceRequestAllocationResultApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceRequestAllocationResultApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceRequestAllocationResultApplyConfiguration) DeepCopyInto(out *DeviceRequestAllocationResultApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -45,7 +45,8 @@ type DeviceTaintApplyConfiguration struct {
 	TimeAdded *metav1.Time `json:"timeAdded,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceTaint,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceTaint,omitzero,inline"`
 }
 
 // DeviceTaint returns an empty builder.
@@ -115,4 +116,9 @@ func (b *DeviceTaintApplyConfiguration) UnsetTimeAdded() *DeviceTaintApplyConfig
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceTaintApplyConfiguration) DeepCopy() *DeviceTaintApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceTaintApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceTaintApplyConfiguration) DeepCopyInto(out *DeviceTaintApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

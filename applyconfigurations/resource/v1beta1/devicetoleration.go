@@ -42,7 +42,8 @@ type DeviceTolerationApplyConfiguration struct {
 	TolerationSeconds *int64 `json:"tolerationSeconds,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceToleration,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.DeviceToleration,omitzero,inline"`
 }
 
 // DeviceToleration returns an empty builder.
@@ -125,4 +126,9 @@ func (b *DeviceTolerationApplyConfiguration) UnsetTolerationSeconds() *DeviceTol
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceTolerationApplyConfiguration) DeepCopy() *DeviceTolerationApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceTolerationApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceTolerationApplyConfiguration) DeepCopyInto(out *DeviceTolerationApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -31,7 +31,8 @@ type NodeAllocatableOverheadApplyConfiguration struct {
 	PerContainer *resource.Quantity `json:"perContainer,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.NodeAllocatableOverhead,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.NodeAllocatableOverhead,omitzero,inline"`
 }
 
 // NodeAllocatableOverhead returns an empty builder.
@@ -75,4 +76,9 @@ func (b *NodeAllocatableOverheadApplyConfiguration) UnsetPerContainer() *NodeAll
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeAllocatableOverheadApplyConfiguration) DeepCopy() *NodeAllocatableOverheadApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeAllocatableOverheadApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeAllocatableOverheadApplyConfiguration) DeepCopyInto(out *NodeAllocatableOverheadApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -30,7 +30,8 @@ type ResourceClaimConsumerReferenceApplyConfiguration struct {
 	UID *types.UID `json:"uid,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.ResourceClaimConsumerReference,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.ResourceClaimConsumerReference,omitzero,inline"`
 }
 
 // ResourceClaimConsumerReference returns an empty builder.
@@ -100,4 +101,9 @@ func (b *ResourceClaimConsumerReferenceApplyConfiguration) UnsetUID() *ResourceC
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourceClaimConsumerReferenceApplyConfiguration) DeepCopy() *ResourceClaimConsumerReferenceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourceClaimConsumerReferenceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourceClaimConsumerReferenceApplyConfiguration) DeepCopyInto(out *ResourceClaimConsumerReferenceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

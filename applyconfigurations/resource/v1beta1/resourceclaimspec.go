@@ -16,7 +16,8 @@ type ResourceClaimSpecApplyConfiguration struct {
 	Devices *DeviceClaimApplyConfiguration `json:"devices,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.ResourceClaimSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.ResourceClaimSpec,omitzero,inline"`
 }
 
 // ResourceClaimSpec returns an empty builder.
@@ -53,4 +54,9 @@ func (b *ResourceClaimSpecApplyConfiguration) UnsetDevices() *ResourceClaimSpecA
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourceClaimSpecApplyConfiguration) DeepCopy() *ResourceClaimSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourceClaimSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourceClaimSpecApplyConfiguration) DeepCopyInto(out *ResourceClaimSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -31,7 +31,8 @@ type ResourceClaimTemplateApplyConfiguration struct {
 	Spec *ResourceClaimTemplateSpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.ResourceClaimTemplate,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta1.ResourceClaimTemplate,omitzero,inline"`
 }
 
 // ResourceClaimTemplate returns a builder with only its identity set.
@@ -318,6 +319,11 @@ func (b *ResourceClaimTemplateApplyConfiguration) UnsetSpec() *ResourceClaimTemp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourceClaimTemplateApplyConfiguration) DeepCopy() *ResourceClaimTemplateApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourceClaimTemplateApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourceClaimTemplateApplyConfiguration) DeepCopyInto(out *ResourceClaimTemplateApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -56,7 +56,8 @@ type AllocatedDeviceStatusApplyConfiguration struct {
 	NetworkData *NetworkDeviceDataApplyConfiguration `json:"networkData,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.AllocatedDeviceStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.AllocatedDeviceStatus,omitzero,inline"`
 }
 
 // AllocatedDeviceStatus returns an empty builder.
@@ -190,4 +191,9 @@ func (b *AllocatedDeviceStatusApplyConfiguration) UnsetNetworkData() *AllocatedD
 // DeepCopy returns a copy that shares nothing with b.
 func (b *AllocatedDeviceStatusApplyConfiguration) DeepCopy() *AllocatedDeviceStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*AllocatedDeviceStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *AllocatedDeviceStatusApplyConfiguration) DeepCopyInto(out *AllocatedDeviceStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

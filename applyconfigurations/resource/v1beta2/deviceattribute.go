@@ -46,7 +46,8 @@ type DeviceAttributeApplyConfiguration struct {
 	VersionValues []string `json:"versions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.DeviceAttribute,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.DeviceAttribute,omitzero,inline"`
 }
 
 // DeviceAttribute returns an empty builder.
@@ -196,4 +197,9 @@ func (b *DeviceAttributeApplyConfiguration) UnsetVersionValues() *DeviceAttribut
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceAttributeApplyConfiguration) DeepCopy() *DeviceAttributeApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceAttributeApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceAttributeApplyConfiguration) DeepCopyInto(out *DeviceAttributeApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -15,7 +15,8 @@ type DeviceClassConfigurationApplyConfiguration struct {
 	DeviceConfigurationApplyConfiguration `json:",inline"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.DeviceClassConfiguration,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.DeviceClassConfiguration,omitzero,inline"`
 }
 
 // DeviceClassConfiguration returns an empty builder.
@@ -51,4 +52,9 @@ func (b *DeviceClassConfigurationApplyConfiguration) UnsetOpaque() *DeviceClassC
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceClassConfigurationApplyConfiguration) DeepCopy() *DeviceClassConfigurationApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceClassConfigurationApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceClassConfigurationApplyConfiguration) DeepCopyInto(out *DeviceClassConfigurationApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -60,7 +60,8 @@ type DeviceConstraintApplyConfiguration struct {
 	DistinctAttribute *resourcev1beta2.FullyQualifiedName `json:"distinctAttribute,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.DeviceConstraint,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.DeviceConstraint,omitzero,inline"`
 }
 
 // DeviceConstraint returns an empty builder.
@@ -124,4 +125,9 @@ func (b *DeviceConstraintApplyConfiguration) UnsetDistinctAttribute() *DeviceCon
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceConstraintApplyConfiguration) DeepCopy() *DeviceConstraintApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceConstraintApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceConstraintApplyConfiguration) DeepCopyInto(out *DeviceConstraintApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -49,7 +49,8 @@ type DeviceRequestApplyConfiguration struct {
 	FirstAvailable []DeviceSubRequestApplyConfiguration `json:"firstAvailable,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.DeviceRequest,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.DeviceRequest,omitzero,inline"`
 }
 
 // DeviceRequest returns an empty builder.
@@ -119,4 +120,9 @@ func (b *DeviceRequestApplyConfiguration) UnsetFirstAvailable() *DeviceRequestAp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceRequestApplyConfiguration) DeepCopy() *DeviceRequestApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceRequestApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceRequestApplyConfiguration) DeepCopyInto(out *DeviceRequestApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -31,7 +31,8 @@ type DeviceTaintRuleApplyConfiguration struct {
 	Status *DeviceTaintRuleStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.DeviceTaintRule,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.DeviceTaintRule,omitzero,inline"`
 }
 
 // DeviceTaintRule returns a builder with only its identity set.
@@ -342,6 +343,11 @@ func (b *DeviceTaintRuleApplyConfiguration) UnsetStatus() *DeviceTaintRuleApplyC
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceTaintRuleApplyConfiguration) DeepCopy() *DeviceTaintRuleApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceTaintRuleApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceTaintRuleApplyConfiguration) DeepCopyInto(out *DeviceTaintRuleApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

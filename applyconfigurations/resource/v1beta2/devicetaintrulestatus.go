@@ -36,7 +36,8 @@ type DeviceTaintRuleStatusApplyConfiguration struct {
 	Conditions []metav1ac.ConditionApplyConfiguration `json:"conditions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.DeviceTaintRuleStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.DeviceTaintRuleStatus,omitzero,inline"`
 }
 
 // DeviceTaintRuleStatus returns an empty builder.
@@ -86,4 +87,9 @@ func (b *DeviceTaintRuleStatusApplyConfiguration) UnsetConditionsItem(keyType st
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceTaintRuleStatusApplyConfiguration) DeepCopy() *DeviceTaintRuleStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceTaintRuleStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceTaintRuleStatusApplyConfiguration) DeepCopyInto(out *DeviceTaintRuleStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -36,7 +36,8 @@ type DeviceTaintSelectorApplyConfiguration struct {
 	Device *string `json:"device,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.DeviceTaintSelector,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.DeviceTaintSelector,omitzero,inline"`
 }
 
 // DeviceTaintSelector returns an empty builder.
@@ -93,4 +94,9 @@ func (b *DeviceTaintSelectorApplyConfiguration) UnsetDevice() *DeviceTaintSelect
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeviceTaintSelectorApplyConfiguration) DeepCopy() *DeviceTaintSelectorApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeviceTaintSelectorApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeviceTaintSelectorApplyConfiguration) DeepCopyInto(out *DeviceTaintSelectorApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -46,7 +46,8 @@ type NodeAllocatableMappingApplyConfiguration struct {
 	DeviceMultiplier *resource.Quantity `json:"deviceMultiplier,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.NodeAllocatableMapping,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.NodeAllocatableMapping,omitzero,inline"`
 }
 
 // NodeAllocatableMapping returns an empty builder.
@@ -103,4 +104,9 @@ func (b *NodeAllocatableMappingApplyConfiguration) UnsetDeviceMultiplier() *Node
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeAllocatableMappingApplyConfiguration) DeepCopy() *NodeAllocatableMappingApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeAllocatableMappingApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeAllocatableMappingApplyConfiguration) DeepCopyInto(out *NodeAllocatableMappingApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

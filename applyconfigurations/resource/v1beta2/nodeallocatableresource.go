@@ -32,7 +32,8 @@ type NodeAllocatableResourceApplyConfiguration struct {
 	Overhead *NodeAllocatableOverheadApplyConfiguration `json:"overhead,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.NodeAllocatableResource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.NodeAllocatableResource,omitzero,inline"`
 }
 
 // NodeAllocatableResource returns an empty builder.
@@ -88,4 +89,9 @@ func (b *NodeAllocatableResourceApplyConfiguration) UnsetOverhead() *NodeAllocat
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeAllocatableResourceApplyConfiguration) DeepCopy() *NodeAllocatableResourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeAllocatableResourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeAllocatableResourceApplyConfiguration) DeepCopyInto(out *NodeAllocatableResourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -26,7 +26,8 @@ type ResourceClaimTemplateSpecApplyConfiguration struct {
 	Spec *ResourceClaimSpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.ResourceClaimTemplateSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.ResourceClaimTemplateSpec,omitzero,inline"`
 }
 
 // ResourceClaimTemplateSpec returns an empty builder.
@@ -292,6 +293,11 @@ func (b *ResourceClaimTemplateSpecApplyConfiguration) UnsetSpec() *ResourceClaim
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourceClaimTemplateSpecApplyConfiguration) DeepCopy() *ResourceClaimTemplateSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourceClaimTemplateSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourceClaimTemplateSpecApplyConfiguration) DeepCopyInto(out *ResourceClaimTemplateSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // GetName returns metadata.name, or nil if it is not set.

@@ -43,7 +43,8 @@ type ResourcePoolApplyConfiguration struct {
 	ResourceSliceCount *int64 `json:"resourceSliceCount,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.ResourcePool,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.ResourcePool,omitzero,inline"`
 }
 
 // ResourcePool returns an empty builder.
@@ -100,4 +101,9 @@ func (b *ResourcePoolApplyConfiguration) UnsetResourceSliceCount() *ResourcePool
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourcePoolApplyConfiguration) DeepCopy() *ResourcePoolApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourcePoolApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourcePoolApplyConfiguration) DeepCopyInto(out *ResourcePoolApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -101,7 +101,8 @@ type ResourceSliceSpecApplyConfiguration struct {
 	SkipNodeOperations []resourcev1beta2.SkipNodeOperation `json:"skipNodeOperations,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.ResourceSliceSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.resource.v1beta2.ResourceSliceSpec,omitzero,inline"`
 }
 
 // ResourceSliceSpec returns an empty builder.
@@ -288,4 +289,9 @@ func (b *ResourceSliceSpecApplyConfiguration) UnsetSkipNodeOperationsItem(value 
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourceSliceSpecApplyConfiguration) DeepCopy() *ResourceSliceSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourceSliceSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourceSliceSpecApplyConfiguration) DeepCopyInto(out *ResourceSliceSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -20,7 +20,8 @@ type CompositeDisruptionModeApplyConfiguration struct {
 	All *schedulingv1alpha3.AllCompositeDisruptionMode `json:"all,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.CompositeDisruptionMode,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.CompositeDisruptionMode,omitzero,inline"`
 }
 
 // CompositeDisruptionMode returns an empty builder.
@@ -64,4 +65,9 @@ func (b *CompositeDisruptionModeApplyConfiguration) UnsetAll() *CompositeDisrupt
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CompositeDisruptionModeApplyConfiguration) DeepCopy() *CompositeDisruptionModeApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CompositeDisruptionModeApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CompositeDisruptionModeApplyConfiguration) DeepCopyInto(out *CompositeDisruptionModeApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

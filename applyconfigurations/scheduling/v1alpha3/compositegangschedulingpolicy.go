@@ -19,7 +19,8 @@ type CompositeGangSchedulingPolicyApplyConfiguration struct {
 	MinGroupCount *int32 `json:"minGroupCount,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.CompositeGangSchedulingPolicy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.CompositeGangSchedulingPolicy,omitzero,inline"`
 }
 
 // CompositeGangSchedulingPolicy returns an empty builder.
@@ -50,4 +51,9 @@ func (b *CompositeGangSchedulingPolicyApplyConfiguration) UnsetMinGroupCount() *
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CompositeGangSchedulingPolicyApplyConfiguration) DeepCopy() *CompositeGangSchedulingPolicyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CompositeGangSchedulingPolicyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CompositeGangSchedulingPolicyApplyConfiguration) DeepCopyInto(out *CompositeGangSchedulingPolicyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

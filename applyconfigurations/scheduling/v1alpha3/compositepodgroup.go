@@ -31,7 +31,8 @@ type CompositePodGroupApplyConfiguration struct {
 	Status *CompositePodGroupStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.CompositePodGroup,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.CompositePodGroup,omitzero,inline"`
 }
 
 // CompositePodGroup returns a builder with only its identity set.
@@ -342,6 +343,11 @@ func (b *CompositePodGroupApplyConfiguration) UnsetStatus() *CompositePodGroupAp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CompositePodGroupApplyConfiguration) DeepCopy() *CompositePodGroupApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CompositePodGroupApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CompositePodGroupApplyConfiguration) DeepCopyInto(out *CompositePodGroupApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -17,7 +17,8 @@ type CompositePodGroupSchedulingConstraintsApplyConfiguration struct {
 	Topology []TopologyConstraintApplyConfiguration `json:"topology,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.CompositePodGroupSchedulingConstraints,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.CompositePodGroupSchedulingConstraints,omitzero,inline"`
 }
 
 // CompositePodGroupSchedulingConstraints returns an empty builder.
@@ -55,4 +56,9 @@ func (b *CompositePodGroupSchedulingConstraintsApplyConfiguration) UnsetTopology
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CompositePodGroupSchedulingConstraintsApplyConfiguration) DeepCopy() *CompositePodGroupSchedulingConstraintsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CompositePodGroupSchedulingConstraintsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CompositePodGroupSchedulingConstraintsApplyConfiguration) DeepCopyInto(out *CompositePodGroupSchedulingConstraintsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

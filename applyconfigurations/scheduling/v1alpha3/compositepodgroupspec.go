@@ -65,7 +65,8 @@ type CompositePodGroupSpecApplyConfiguration struct {
 	PreemptionPolicy *schedulingv1alpha3.PreemptionPolicy `json:"preemptionPolicy,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.CompositePodGroupSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.CompositePodGroupSpec,omitzero,inline"`
 }
 
 // CompositePodGroupSpec returns an empty builder.
@@ -211,4 +212,9 @@ func (b *CompositePodGroupSpecApplyConfiguration) UnsetPreemptionPolicy() *Compo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CompositePodGroupSpecApplyConfiguration) DeepCopy() *CompositePodGroupSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CompositePodGroupSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CompositePodGroupSpecApplyConfiguration) DeepCopyInto(out *CompositePodGroupSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -38,7 +38,8 @@ type CompositePodGroupStatusApplyConfiguration struct {
 	Conditions []metav1ac.ConditionApplyConfiguration `json:"conditions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.CompositePodGroupStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.CompositePodGroupStatus,omitzero,inline"`
 }
 
 // CompositePodGroupStatus returns an empty builder.
@@ -88,4 +89,9 @@ func (b *CompositePodGroupStatusApplyConfiguration) UnsetConditionsItem(keyType 
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CompositePodGroupStatusApplyConfiguration) DeepCopy() *CompositePodGroupStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CompositePodGroupStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CompositePodGroupStatusApplyConfiguration) DeepCopyInto(out *CompositePodGroupStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -61,7 +61,8 @@ type CompositePodGroupTemplateApplyConfiguration struct {
 	CompositePodGroupTemplates []CompositePodGroupTemplateApplyConfiguration `json:"compositePodGroupTemplates,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.CompositePodGroupTemplate,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.CompositePodGroupTemplate,omitzero,inline"`
 }
 
 // CompositePodGroupTemplate returns an empty builder.
@@ -252,4 +253,9 @@ func (b *CompositePodGroupTemplateApplyConfiguration) UnsetCompositePodGroupTemp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CompositePodGroupTemplateApplyConfiguration) DeepCopy() *CompositePodGroupTemplateApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CompositePodGroupTemplateApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CompositePodGroupTemplateApplyConfiguration) DeepCopyInto(out *CompositePodGroupTemplateApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -49,7 +49,8 @@ type PodGroupResourceClaimApplyConfiguration struct {
 	ResourceClaimTemplateName *string `json:"resourceClaimTemplateName,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.PodGroupResourceClaim,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.PodGroupResourceClaim,omitzero,inline"`
 }
 
 // PodGroupResourceClaim returns an empty builder.
@@ -106,4 +107,9 @@ func (b *PodGroupResourceClaimApplyConfiguration) UnsetResourceClaimTemplateName
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodGroupResourceClaimApplyConfiguration) DeepCopy() *PodGroupResourceClaimApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodGroupResourceClaimApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodGroupResourceClaimApplyConfiguration) DeepCopyInto(out *PodGroupResourceClaimApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -26,7 +26,8 @@ type PodGroupResourceClaimStatusApplyConfiguration struct {
 	ResourceClaimName *string `json:"resourceClaimName,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.PodGroupResourceClaimStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.PodGroupResourceClaimStatus,omitzero,inline"`
 }
 
 // PodGroupResourceClaimStatus returns an empty builder.
@@ -70,4 +71,9 @@ func (b *PodGroupResourceClaimStatusApplyConfiguration) UnsetResourceClaimName()
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodGroupResourceClaimStatusApplyConfiguration) DeepCopy() *PodGroupResourceClaimStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodGroupResourceClaimStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodGroupResourceClaimStatusApplyConfiguration) DeepCopyInto(out *PodGroupResourceClaimStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

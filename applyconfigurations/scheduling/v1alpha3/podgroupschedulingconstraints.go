@@ -17,7 +17,8 @@ type PodGroupSchedulingConstraintsApplyConfiguration struct {
 	Topology []TopologyConstraintApplyConfiguration `json:"topology,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.PodGroupSchedulingConstraints,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.PodGroupSchedulingConstraints,omitzero,inline"`
 }
 
 // PodGroupSchedulingConstraints returns an empty builder.
@@ -55,4 +56,9 @@ func (b *PodGroupSchedulingConstraintsApplyConfiguration) UnsetTopology() *PodGr
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodGroupSchedulingConstraintsApplyConfiguration) DeepCopy() *PodGroupSchedulingConstraintsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodGroupSchedulingConstraintsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodGroupSchedulingConstraintsApplyConfiguration) DeepCopyInto(out *PodGroupSchedulingConstraintsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

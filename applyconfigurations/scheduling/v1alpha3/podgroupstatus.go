@@ -37,7 +37,8 @@ type PodGroupStatusApplyConfiguration struct {
 	ResourceClaimStatuses []PodGroupResourceClaimStatusApplyConfiguration `json:"resourceClaimStatuses,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.PodGroupStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.PodGroupStatus,omitzero,inline"`
 }
 
 // PodGroupStatus returns an empty builder.
@@ -119,4 +120,9 @@ func (b *PodGroupStatusApplyConfiguration) UnsetResourceClaimStatusesItem(name s
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodGroupStatusApplyConfiguration) DeepCopy() *PodGroupStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodGroupStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodGroupStatusApplyConfiguration) DeepCopyInto(out *PodGroupStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

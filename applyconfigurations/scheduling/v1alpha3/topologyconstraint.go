@@ -19,7 +19,8 @@ type TopologyConstraintApplyConfiguration struct {
 	Key *string `json:"key,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.TopologyConstraint,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.TopologyConstraint,omitzero,inline"`
 }
 
 // TopologyConstraint returns an empty builder.
@@ -50,4 +51,9 @@ func (b *TopologyConstraintApplyConfiguration) UnsetKey() *TopologyConstraintApp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *TopologyConstraintApplyConfiguration) DeepCopy() *TopologyConstraintApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*TopologyConstraintApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *TopologyConstraintApplyConfiguration) DeepCopyInto(out *TopologyConstraintApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

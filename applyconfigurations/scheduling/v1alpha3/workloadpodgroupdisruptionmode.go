@@ -41,7 +41,8 @@ type WorkloadPodGroupDisruptionModeApplyConfiguration struct {
 	All *schedulingv1alpha3.WorkloadPodGroupAllDisruptionMode `json:"all,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.WorkloadPodGroupDisruptionMode,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.WorkloadPodGroupDisruptionMode,omitzero,inline"`
 }
 
 // WorkloadPodGroupDisruptionMode returns an empty builder.
@@ -85,4 +86,9 @@ func (b *WorkloadPodGroupDisruptionModeApplyConfiguration) UnsetAll() *WorkloadP
 // DeepCopy returns a copy that shares nothing with b.
 func (b *WorkloadPodGroupDisruptionModeApplyConfiguration) DeepCopy() *WorkloadPodGroupDisruptionModeApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*WorkloadPodGroupDisruptionModeApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *WorkloadPodGroupDisruptionModeApplyConfiguration) DeepCopyInto(out *WorkloadPodGroupDisruptionModeApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

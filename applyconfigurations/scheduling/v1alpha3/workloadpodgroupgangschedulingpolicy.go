@@ -22,7 +22,8 @@ type WorkloadPodGroupGangSchedulingPolicyApplyConfiguration struct {
 	MinCount *int32 `json:"minCount,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.WorkloadPodGroupGangSchedulingPolicy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.WorkloadPodGroupGangSchedulingPolicy,omitzero,inline"`
 }
 
 // WorkloadPodGroupGangSchedulingPolicy returns an empty builder.
@@ -53,4 +54,9 @@ func (b *WorkloadPodGroupGangSchedulingPolicyApplyConfiguration) UnsetMinCount()
 // DeepCopy returns a copy that shares nothing with b.
 func (b *WorkloadPodGroupGangSchedulingPolicyApplyConfiguration) DeepCopy() *WorkloadPodGroupGangSchedulingPolicyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*WorkloadPodGroupGangSchedulingPolicyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *WorkloadPodGroupGangSchedulingPolicyApplyConfiguration) DeepCopyInto(out *WorkloadPodGroupGangSchedulingPolicyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -58,7 +58,8 @@ type WorkloadPodGroupResourceClaimApplyConfiguration struct {
 	ResourceClaimTemplateName *string `json:"resourceClaimTemplateName,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.WorkloadPodGroupResourceClaim,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.WorkloadPodGroupResourceClaim,omitzero,inline"`
 }
 
 // WorkloadPodGroupResourceClaim returns an empty builder.
@@ -115,4 +116,9 @@ func (b *WorkloadPodGroupResourceClaimApplyConfiguration) UnsetResourceClaimTemp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *WorkloadPodGroupResourceClaimApplyConfiguration) DeepCopy() *WorkloadPodGroupResourceClaimApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*WorkloadPodGroupResourceClaimApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *WorkloadPodGroupResourceClaimApplyConfiguration) DeepCopyInto(out *WorkloadPodGroupResourceClaimApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

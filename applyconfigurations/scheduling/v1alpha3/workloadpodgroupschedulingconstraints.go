@@ -39,7 +39,8 @@ type WorkloadPodGroupSchedulingConstraintsApplyConfiguration struct {
 	Topology []TopologyConstraintApplyConfiguration `json:"topology,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.WorkloadPodGroupSchedulingConstraints,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.WorkloadPodGroupSchedulingConstraints,omitzero,inline"`
 }
 
 // WorkloadPodGroupSchedulingConstraints returns an empty builder.
@@ -77,4 +78,9 @@ func (b *WorkloadPodGroupSchedulingConstraintsApplyConfiguration) UnsetTopology(
 // DeepCopy returns a copy that shares nothing with b.
 func (b *WorkloadPodGroupSchedulingConstraintsApplyConfiguration) DeepCopy() *WorkloadPodGroupSchedulingConstraintsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*WorkloadPodGroupSchedulingConstraintsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *WorkloadPodGroupSchedulingConstraintsApplyConfiguration) DeepCopyInto(out *WorkloadPodGroupSchedulingConstraintsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -47,7 +47,8 @@ type WorkloadPodGroupSchedulingPolicyApplyConfiguration struct {
 	Gang *WorkloadPodGroupGangSchedulingPolicyApplyConfiguration `json:"gang,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.WorkloadPodGroupSchedulingPolicy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.WorkloadPodGroupSchedulingPolicy,omitzero,inline"`
 }
 
 // WorkloadPodGroupSchedulingPolicy returns an empty builder.
@@ -97,4 +98,9 @@ func (b *WorkloadPodGroupSchedulingPolicyApplyConfiguration) UnsetGang() *Worklo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *WorkloadPodGroupSchedulingPolicyApplyConfiguration) DeepCopy() *WorkloadPodGroupSchedulingPolicyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*WorkloadPodGroupSchedulingPolicyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *WorkloadPodGroupSchedulingPolicyApplyConfiguration) DeepCopyInto(out *WorkloadPodGroupSchedulingPolicyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -32,7 +32,8 @@ type WorkloadSpecApplyConfiguration struct {
 	CompositePodGroupTemplates []CompositePodGroupTemplateApplyConfiguration `json:"compositePodGroupTemplates,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.WorkloadSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1alpha3.WorkloadSpec,omitzero,inline"`
 }
 
 // WorkloadSpec returns an empty builder.
@@ -133,4 +134,9 @@ func (b *WorkloadSpecApplyConfiguration) UnsetCompositePodGroupTemplatesItem(nam
 // DeepCopy returns a copy that shares nothing with b.
 func (b *WorkloadSpecApplyConfiguration) DeepCopy() *WorkloadSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*WorkloadSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *WorkloadSpecApplyConfiguration) DeepCopyInto(out *WorkloadSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

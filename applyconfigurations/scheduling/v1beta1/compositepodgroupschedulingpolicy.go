@@ -22,7 +22,8 @@ type CompositePodGroupSchedulingPolicyApplyConfiguration struct {
 	Gang *CompositeGangSchedulingPolicyApplyConfiguration `json:"gang,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1beta1.CompositePodGroupSchedulingPolicy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1beta1.CompositePodGroupSchedulingPolicy,omitzero,inline"`
 }
 
 // CompositePodGroupSchedulingPolicy returns an empty builder.
@@ -72,4 +73,9 @@ func (b *CompositePodGroupSchedulingPolicyApplyConfiguration) UnsetGang() *Compo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CompositePodGroupSchedulingPolicyApplyConfiguration) DeepCopy() *CompositePodGroupSchedulingPolicyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CompositePodGroupSchedulingPolicyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CompositePodGroupSchedulingPolicyApplyConfiguration) DeepCopyInto(out *CompositePodGroupSchedulingPolicyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

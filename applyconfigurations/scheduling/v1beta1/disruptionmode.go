@@ -20,7 +20,8 @@ type DisruptionModeApplyConfiguration struct {
 	All *schedulingv1beta1.AllDisruptionMode `json:"all,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1beta1.DisruptionMode,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1beta1.DisruptionMode,omitzero,inline"`
 }
 
 // DisruptionMode returns an empty builder.
@@ -64,4 +65,9 @@ func (b *DisruptionModeApplyConfiguration) UnsetAll() *DisruptionModeApplyConfig
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DisruptionModeApplyConfiguration) DeepCopy() *DisruptionModeApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DisruptionModeApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DisruptionModeApplyConfiguration) DeepCopyInto(out *DisruptionModeApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -26,7 +26,8 @@ type GangSchedulingPolicyApplyConfiguration struct {
 	MinCount *int32 `json:"minCount,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1beta1.GangSchedulingPolicy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1beta1.GangSchedulingPolicy,omitzero,inline"`
 }
 
 // GangSchedulingPolicy returns an empty builder.
@@ -57,4 +58,9 @@ func (b *GangSchedulingPolicyApplyConfiguration) UnsetMinCount() *GangScheduling
 // DeepCopy returns a copy that shares nothing with b.
 func (b *GangSchedulingPolicyApplyConfiguration) DeepCopy() *GangSchedulingPolicyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*GangSchedulingPolicyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *GangSchedulingPolicyApplyConfiguration) DeepCopyInto(out *GangSchedulingPolicyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

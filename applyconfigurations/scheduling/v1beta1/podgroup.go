@@ -31,7 +31,8 @@ type PodGroupApplyConfiguration struct {
 	Status *PodGroupStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1beta1.PodGroup,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1beta1.PodGroup,omitzero,inline"`
 }
 
 // PodGroup returns a builder with only its identity set.
@@ -342,6 +343,11 @@ func (b *PodGroupApplyConfiguration) UnsetStatus() *PodGroupApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodGroupApplyConfiguration) DeepCopy() *PodGroupApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodGroupApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodGroupApplyConfiguration) DeepCopyInto(out *PodGroupApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

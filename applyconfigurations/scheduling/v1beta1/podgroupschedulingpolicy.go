@@ -27,7 +27,8 @@ type PodGroupSchedulingPolicyApplyConfiguration struct {
 	Gang *GangSchedulingPolicyApplyConfiguration `json:"gang,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1beta1.PodGroupSchedulingPolicy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1beta1.PodGroupSchedulingPolicy,omitzero,inline"`
 }
 
 // PodGroupSchedulingPolicy returns an empty builder.
@@ -77,4 +78,9 @@ func (b *PodGroupSchedulingPolicyApplyConfiguration) UnsetGang() *PodGroupSchedu
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodGroupSchedulingPolicyApplyConfiguration) DeepCopy() *PodGroupSchedulingPolicyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodGroupSchedulingPolicyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodGroupSchedulingPolicyApplyConfiguration) DeepCopyInto(out *PodGroupSchedulingPolicyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -77,7 +77,8 @@ type PodGroupSpecApplyConfiguration struct {
 	PreemptionPolicy *schedulingv1beta1.PreemptionPolicy `json:"preemptionPolicy,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1beta1.PodGroupSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1beta1.PodGroupSpec,omitzero,inline"`
 }
 
 // PodGroupSpec returns an empty builder.
@@ -255,4 +256,9 @@ func (b *PodGroupSpecApplyConfiguration) UnsetPreemptionPolicy() *PodGroupSpecAp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodGroupSpecApplyConfiguration) DeepCopy() *PodGroupSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodGroupSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodGroupSpecApplyConfiguration) DeepCopyInto(out *PodGroupSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -59,7 +59,8 @@ type PodGroupTemplateApplyConfiguration struct {
 	PreemptionPolicy *schedulingv1beta1.PreemptionPolicy `json:"preemptionPolicy,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1beta1.PodGroupTemplate,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1beta1.PodGroupTemplate,omitzero,inline"`
 }
 
 // PodGroupTemplate returns an empty builder.
@@ -218,4 +219,9 @@ func (b *PodGroupTemplateApplyConfiguration) UnsetPreemptionPolicy() *PodGroupTe
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodGroupTemplateApplyConfiguration) DeepCopy() *PodGroupTemplateApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodGroupTemplateApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodGroupTemplateApplyConfiguration) DeepCopyInto(out *PodGroupTemplateApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -45,7 +45,8 @@ type PriorityClassApplyConfiguration struct {
 	PreemptionPolicy *corev1.PreemptionPolicy `json:"preemptionPolicy,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1beta1.PriorityClass,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1beta1.PriorityClass,omitzero,inline"`
 }
 
 // PriorityClass returns a builder with only its identity set.
@@ -365,6 +366,11 @@ func (b *PriorityClassApplyConfiguration) UnsetPreemptionPolicy() *PriorityClass
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PriorityClassApplyConfiguration) DeepCopy() *PriorityClassApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PriorityClassApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PriorityClassApplyConfiguration) DeepCopyInto(out *PriorityClassApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -27,7 +27,8 @@ type TypedLocalObjectReferenceApplyConfiguration struct {
 	Name *string `json:"name,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1beta1.TypedLocalObjectReference,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1beta1.TypedLocalObjectReference,omitzero,inline"`
 }
 
 // TypedLocalObjectReference returns an empty builder.
@@ -84,4 +85,9 @@ func (b *TypedLocalObjectReferenceApplyConfiguration) UnsetName() *TypedLocalObj
 // DeepCopy returns a copy that shares nothing with b.
 func (b *TypedLocalObjectReferenceApplyConfiguration) DeepCopy() *TypedLocalObjectReferenceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*TypedLocalObjectReferenceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *TypedLocalObjectReferenceApplyConfiguration) DeepCopyInto(out *TypedLocalObjectReferenceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -28,7 +28,8 @@ type WorkloadApplyConfiguration struct {
 	Spec *WorkloadSpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1beta1.Workload,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1beta1.Workload,omitzero,inline"`
 }
 
 // Workload returns a builder with only its identity set.
@@ -315,6 +316,11 @@ func (b *WorkloadApplyConfiguration) UnsetSpec() *WorkloadApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *WorkloadApplyConfiguration) DeepCopy() *WorkloadApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*WorkloadApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *WorkloadApplyConfiguration) DeepCopyInto(out *WorkloadApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

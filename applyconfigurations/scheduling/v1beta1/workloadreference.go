@@ -25,7 +25,8 @@ type WorkloadReferenceApplyConfiguration struct {
 	TemplateName *string `json:"templateName,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1beta1.WorkloadReference,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.scheduling.v1beta1.WorkloadReference,omitzero,inline"`
 }
 
 // WorkloadReference returns an empty builder.
@@ -69,4 +70,9 @@ func (b *WorkloadReferenceApplyConfiguration) UnsetTemplateName() *WorkloadRefer
 // DeepCopy returns a copy that shares nothing with b.
 func (b *WorkloadReferenceApplyConfiguration) DeepCopy() *WorkloadReferenceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*WorkloadReferenceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *WorkloadReferenceApplyConfiguration) DeepCopyInto(out *WorkloadReferenceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -17,7 +17,8 @@ type CSINodeSpecApplyConfiguration struct {
 	Drivers []CSINodeDriverApplyConfiguration `json:"drivers,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1.CSINodeSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1.CSINodeSpec,omitzero,inline"`
 }
 
 // CSINodeSpec returns an empty builder.
@@ -67,4 +68,9 @@ func (b *CSINodeSpecApplyConfiguration) UnsetDriversItem(name string) *CSINodeSp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CSINodeSpecApplyConfiguration) DeepCopy() *CSINodeSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CSINodeSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CSINodeSpecApplyConfiguration) DeepCopyInto(out *CSINodeSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -58,7 +58,8 @@ type StorageClassApplyConfiguration struct {
 	AllowedTopologies []corev1ac.TopologySelectorTermApplyConfiguration `json:"allowedTopologies,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1.StorageClass,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1.StorageClass,omitzero,inline"`
 }
 
 // StorageClass returns a builder with only its identity set.
@@ -442,6 +443,11 @@ func (b *StorageClassApplyConfiguration) UnsetAllowedTopologies() *StorageClassA
 // DeepCopy returns a copy that shares nothing with b.
 func (b *StorageClassApplyConfiguration) DeepCopy() *StorageClassApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*StorageClassApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *StorageClassApplyConfiguration) DeepCopyInto(out *StorageClassApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

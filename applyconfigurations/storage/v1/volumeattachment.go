@@ -34,7 +34,8 @@ type VolumeAttachmentApplyConfiguration struct {
 	Status *VolumeAttachmentStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1.VolumeAttachment,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1.VolumeAttachment,omitzero,inline"`
 }
 
 // VolumeAttachment returns a builder with only its identity set.
@@ -345,6 +346,11 @@ func (b *VolumeAttachmentApplyConfiguration) UnsetStatus() *VolumeAttachmentAppl
 // DeepCopy returns a copy that shares nothing with b.
 func (b *VolumeAttachmentApplyConfiguration) DeepCopy() *VolumeAttachmentApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*VolumeAttachmentApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *VolumeAttachmentApplyConfiguration) DeepCopyInto(out *VolumeAttachmentApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

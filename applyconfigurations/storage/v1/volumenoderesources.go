@@ -19,7 +19,8 @@ type VolumeNodeResourcesApplyConfiguration struct {
 	Count *int32 `json:"count,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1.VolumeNodeResources,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1.VolumeNodeResources,omitzero,inline"`
 }
 
 // VolumeNodeResources returns an empty builder.
@@ -50,4 +51,9 @@ func (b *VolumeNodeResourcesApplyConfiguration) UnsetCount() *VolumeNodeResource
 // DeepCopy returns a copy that shares nothing with b.
 func (b *VolumeNodeResourcesApplyConfiguration) DeepCopy() *VolumeNodeResourcesApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*VolumeNodeResourcesApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *VolumeNodeResourcesApplyConfiguration) DeepCopyInto(out *VolumeNodeResourcesApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -90,7 +90,8 @@ type CSIStorageCapacityApplyConfiguration struct {
 	MaximumVolumeSize *resource.Quantity `json:"maximumVolumeSize,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1alpha1.CSIStorageCapacity,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1alpha1.CSIStorageCapacity,omitzero,inline"`
 }
 
 // CSIStorageCapacity returns a builder with only its identity set.
@@ -416,6 +417,11 @@ func (b *CSIStorageCapacityApplyConfiguration) UnsetMaximumVolumeSize() *CSIStor
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CSIStorageCapacityApplyConfiguration) DeepCopy() *CSIStorageCapacityApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CSIStorageCapacityApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CSIStorageCapacityApplyConfiguration) DeepCopyInto(out *CSIStorageCapacityApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

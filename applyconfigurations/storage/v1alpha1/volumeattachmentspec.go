@@ -23,7 +23,8 @@ type VolumeAttachmentSpecApplyConfiguration struct {
 	NodeName *string `json:"nodeName,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1alpha1.VolumeAttachmentSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1alpha1.VolumeAttachmentSpec,omitzero,inline"`
 }
 
 // VolumeAttachmentSpec returns an empty builder.
@@ -86,4 +87,9 @@ func (b *VolumeAttachmentSpecApplyConfiguration) UnsetNodeName() *VolumeAttachme
 // DeepCopy returns a copy that shares nothing with b.
 func (b *VolumeAttachmentSpecApplyConfiguration) DeepCopy() *VolumeAttachmentSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*VolumeAttachmentSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *VolumeAttachmentSpecApplyConfiguration) DeepCopyInto(out *VolumeAttachmentSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

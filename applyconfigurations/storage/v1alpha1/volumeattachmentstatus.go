@@ -35,7 +35,8 @@ type VolumeAttachmentStatusApplyConfiguration struct {
 	DetachError *VolumeErrorApplyConfiguration `json:"detachError,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1alpha1.VolumeAttachmentStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1alpha1.VolumeAttachmentStatus,omitzero,inline"`
 }
 
 // VolumeAttachmentStatus returns an empty builder.
@@ -128,4 +129,9 @@ func (b *VolumeAttachmentStatusApplyConfiguration) UnsetDetachError() *VolumeAtt
 // DeepCopy returns a copy that shares nothing with b.
 func (b *VolumeAttachmentStatusApplyConfiguration) DeepCopy() *VolumeAttachmentStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*VolumeAttachmentStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *VolumeAttachmentStatusApplyConfiguration) DeepCopyInto(out *VolumeAttachmentStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -38,7 +38,8 @@ type CSIDriverApplyConfiguration struct {
 	Spec *CSIDriverSpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1beta1.CSIDriver,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1beta1.CSIDriver,omitzero,inline"`
 }
 
 // CSIDriver returns a builder with only its identity set.
@@ -325,6 +326,11 @@ func (b *CSIDriverApplyConfiguration) UnsetSpec() *CSIDriverApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CSIDriverApplyConfiguration) DeepCopy() *CSIDriverApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CSIDriverApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CSIDriverApplyConfiguration) DeepCopyInto(out *CSIDriverApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

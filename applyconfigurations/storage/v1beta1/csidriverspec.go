@@ -193,7 +193,8 @@ type CSIDriverSpecApplyConfiguration struct {
 	PreventPodSchedulingIfMissing *bool `json:"preventPodSchedulingIfMissing,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1beta1.CSIDriverSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1beta1.CSIDriverSpec,omitzero,inline"`
 }
 
 // CSIDriverSpec returns an empty builder.
@@ -368,4 +369,9 @@ func (b *CSIDriverSpecApplyConfiguration) UnsetPreventPodSchedulingIfMissing() *
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CSIDriverSpecApplyConfiguration) DeepCopy() *CSIDriverSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CSIDriverSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CSIDriverSpecApplyConfiguration) DeepCopyInto(out *CSIDriverSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

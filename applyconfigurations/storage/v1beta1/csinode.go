@@ -38,7 +38,8 @@ type CSINodeApplyConfiguration struct {
 	Status *CSINodeStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1beta1.CSINode,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1beta1.CSINode,omitzero,inline"`
 }
 
 // CSINode returns a builder with only its identity set.
@@ -349,6 +350,11 @@ func (b *CSINodeApplyConfiguration) UnsetStatus() *CSINodeApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CSINodeApplyConfiguration) DeepCopy() *CSINodeApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CSINodeApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CSINodeApplyConfiguration) DeepCopyInto(out *CSINodeApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -44,7 +44,8 @@ type CSINodeDriverApplyConfiguration struct {
 	Allocatable *VolumeNodeResourcesApplyConfiguration `json:"allocatable,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1beta1.CSINodeDriver,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1beta1.CSINodeDriver,omitzero,inline"`
 }
 
 // CSINodeDriver returns an empty builder.
@@ -127,4 +128,9 @@ func (b *CSINodeDriverApplyConfiguration) UnsetAllocatable() *CSINodeDriverApply
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CSINodeDriverApplyConfiguration) DeepCopy() *CSINodeDriverApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CSINodeDriverApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CSINodeDriverApplyConfiguration) DeepCopyInto(out *CSINodeDriverApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -16,7 +16,8 @@ type CSINodeStatusApplyConfiguration struct {
 	StorageHealth []StorageHealthApplyConfiguration `json:"storageHealth,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1beta1.CSINodeStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1beta1.CSINodeStatus,omitzero,inline"`
 }
 
 // CSINodeStatus returns an empty builder.
@@ -66,4 +67,9 @@ func (b *CSINodeStatusApplyConfiguration) UnsetStorageHealthItem(name string) *C
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CSINodeStatusApplyConfiguration) DeepCopy() *CSINodeStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CSINodeStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CSINodeStatusApplyConfiguration) DeepCopyInto(out *CSINodeStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -20,7 +20,8 @@ type StorageHealthApplyConfiguration struct {
 	HealthConditions []StorageHealthConditionApplyConfiguration `json:"healthConditions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1beta1.StorageHealth,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1beta1.StorageHealth,omitzero,inline"`
 }
 
 // StorageHealth returns an empty builder.
@@ -71,4 +72,9 @@ func (b *StorageHealthApplyConfiguration) UnsetHealthConditions() *StorageHealth
 // DeepCopy returns a copy that shares nothing with b.
 func (b *StorageHealthApplyConfiguration) DeepCopy() *StorageHealthApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*StorageHealthApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *StorageHealthApplyConfiguration) DeepCopyInto(out *StorageHealthApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -37,7 +37,8 @@ type StorageHealthConditionApplyConfiguration struct {
 	LastTransitionTime *metav1.Time `json:"lastTransitionTime,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1beta1.StorageHealthCondition,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1beta1.StorageHealthCondition,omitzero,inline"`
 }
 
 // StorageHealthCondition returns an empty builder.
@@ -133,4 +134,9 @@ func (b *StorageHealthConditionApplyConfiguration) UnsetLastTransitionTime() *St
 // DeepCopy returns a copy that shares nothing with b.
 func (b *StorageHealthConditionApplyConfiguration) DeepCopy() *StorageHealthConditionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*StorageHealthConditionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *StorageHealthConditionApplyConfiguration) DeepCopyInto(out *StorageHealthConditionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -21,7 +21,8 @@ type TokenRequestApplyConfiguration struct {
 	ExpirationSeconds *int64 `json:"expirationSeconds,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1beta1.TokenRequest,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1beta1.TokenRequest,omitzero,inline"`
 }
 
 // TokenRequest returns an empty builder.
@@ -65,4 +66,9 @@ func (b *TokenRequestApplyConfiguration) UnsetExpirationSeconds() *TokenRequestA
 // DeepCopy returns a copy that shares nothing with b.
 func (b *TokenRequestApplyConfiguration) DeepCopy() *TokenRequestApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*TokenRequestApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *TokenRequestApplyConfiguration) DeepCopyInto(out *TokenRequestApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -28,7 +28,8 @@ type VolumeAttachmentSourceApplyConfiguration struct {
 	InlineVolumeSpec *corev1ac.PersistentVolumeSpecApplyConfiguration `json:"inlineVolumeSpec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1beta1.VolumeAttachmentSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1beta1.VolumeAttachmentSource,omitzero,inline"`
 }
 
 // VolumeAttachmentSource returns an empty builder.
@@ -78,4 +79,9 @@ func (b *VolumeAttachmentSourceApplyConfiguration) UnsetInlineVolumeSpec() *Volu
 // DeepCopy returns a copy that shares nothing with b.
 func (b *VolumeAttachmentSourceApplyConfiguration) DeepCopy() *VolumeAttachmentSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*VolumeAttachmentSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *VolumeAttachmentSourceApplyConfiguration) DeepCopyInto(out *VolumeAttachmentSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -43,7 +43,8 @@ type VolumeAttributesClassApplyConfiguration struct {
 	Parameters map[string]string `json:"parameters,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1beta1.VolumeAttributesClass,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1beta1.VolumeAttributesClass,omitzero,inline"`
 }
 
 // VolumeAttributesClass returns a builder with only its identity set.
@@ -348,6 +349,11 @@ func (b *VolumeAttributesClassApplyConfiguration) UnsetParametersKey(keys ...str
 // DeepCopy returns a copy that shares nothing with b.
 func (b *VolumeAttributesClassApplyConfiguration) DeepCopy() *VolumeAttributesClassApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*VolumeAttributesClassApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *VolumeAttributesClassApplyConfiguration) DeepCopyInto(out *VolumeAttributesClassApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

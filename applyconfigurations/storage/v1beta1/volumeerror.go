@@ -27,7 +27,8 @@ type VolumeErrorApplyConfiguration struct {
 	ErrorCode *int32 `json:"errorCode,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1beta1.VolumeError,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.storage.v1beta1.VolumeError,omitzero,inline"`
 }
 
 // VolumeError returns an empty builder.
@@ -84,4 +85,9 @@ func (b *VolumeErrorApplyConfiguration) UnsetErrorCode() *VolumeErrorApplyConfig
 // DeepCopy returns a copy that shares nothing with b.
 func (b *VolumeErrorApplyConfiguration) DeepCopy() *VolumeErrorApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*VolumeErrorApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *VolumeErrorApplyConfiguration) DeepCopyInto(out *VolumeErrorApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -19,7 +19,8 @@ type StorageVersionMigrationSpecApplyConfiguration struct {
 	Resource *metav1ac.GroupResourceApplyConfiguration `json:"resource,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.storagemigration.v1.StorageVersionMigrationSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.storagemigration.v1.StorageVersionMigrationSpec,omitzero,inline"`
 }
 
 // StorageVersionMigrationSpec returns an empty builder.
@@ -56,4 +57,9 @@ func (b *StorageVersionMigrationSpecApplyConfiguration) UnsetResource() *Storage
 // DeepCopy returns a copy that shares nothing with b.
 func (b *StorageVersionMigrationSpecApplyConfiguration) DeepCopy() *StorageVersionMigrationSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*StorageVersionMigrationSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *StorageVersionMigrationSpecApplyConfiguration) DeepCopyInto(out *StorageVersionMigrationSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -29,7 +29,8 @@ type StorageVersionMigrationApplyConfiguration struct {
 	Status *StorageVersionMigrationStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.storagemigration.v1beta1.StorageVersionMigration,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.storagemigration.v1beta1.StorageVersionMigration,omitzero,inline"`
 }
 
 // StorageVersionMigration returns a builder with only its identity set.
@@ -340,6 +341,11 @@ func (b *StorageVersionMigrationApplyConfiguration) UnsetStatus() *StorageVersio
 // DeepCopy returns a copy that shares nothing with b.
 func (b *StorageVersionMigrationApplyConfiguration) DeepCopy() *StorageVersionMigrationApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*StorageVersionMigrationApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *StorageVersionMigrationApplyConfiguration) DeepCopyInto(out *StorageVersionMigrationApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -22,7 +22,8 @@ type StorageVersionMigrationStatusApplyConfiguration struct {
 	ResourceVersion *string `json:"resourceVersion,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.storagemigration.v1beta1.StorageVersionMigrationStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.storagemigration.v1beta1.StorageVersionMigrationStatus,omitzero,inline"`
 }
 
 // StorageVersionMigrationStatus returns an empty builder.
@@ -85,4 +86,9 @@ func (b *StorageVersionMigrationStatusApplyConfiguration) UnsetResourceVersion()
 // DeepCopy returns a copy that shares nothing with b.
 func (b *StorageVersionMigrationStatusApplyConfiguration) DeepCopy() *StorageVersionMigrationStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*StorageVersionMigrationStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *StorageVersionMigrationStatusApplyConfiguration) DeepCopyInto(out *StorageVersionMigrationStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -192,6 +192,13 @@ func (d *describer) structType(s *schema, isRoot bool) load.DescribedType {
 	if s.atomic {
 		t.Markers = append(t.Markers, mark(markers.StructType, model.Atomic))
 	}
+	for _, members := range s.oneOfs {
+		quoted := make([]string, len(members))
+		for i, name := range members {
+			quoted[i] = strconv.Quote(name)
+		}
+		t.Markers = append(t.Markers, mark(markers.AtMostOneOf, strings.Join(quoted, ";")))
+	}
 	t.Underlying = gotypes.NewStruct(fields, tags)
 	return t
 }

@@ -93,7 +93,7 @@ func (r *recognizer) typeOf(s *schema, property string) gotypes.Type {
 }
 
 func (r *recognizer) sameFields(s *schema, known *model.Struct) bool {
-	if s.form != formStruct || s.open || s.resource || len(s.properties) > len(known.Fields) {
+	if s.form != formStruct || s.open || s.resource || len(s.oneOfs) > 0 || len(s.properties) > len(known.Fields) {
 		return false
 	}
 	met := 0

@@ -68,6 +68,8 @@ type schema struct {
 	// atomic describes a struct or map, open and resource a struct. A resource
 	// has apiVersion, kind and metadata besides its properties.
 	atomic, open, resource bool
+	// oneOfs holds the groups of properties of which at most one may be set.
+	oneOfs [][]string
 }
 
 type property struct {
@@ -87,7 +89,7 @@ func (s *schema) property(name string) *schema {
 func (s *schema) signature() string {
 	out := append(make([]byte, 0, 64), byte(s.form))
 	if len(s.enum) > 0 || !s.form.isScalar() {
-		out = fmt.Appendf(out, "%#v %s %q %t %t %t", s.enum, s.listType, s.keys, s.atomic, s.open, s.resource)
+		out = fmt.Appendf(out, "%#v %s %q %t %t %t %q", s.enum, s.listType, s.keys, s.atomic, s.open, s.resource, s.oneOfs)
 	}
 	add := func(name string, inner *schema) {
 		out = strconv.AppendInt(append(append(out, 0), name+"\x00"...), int64(inner.id), 10)
@@ -137,6 +139,7 @@ func (r *Reader) schema(node *yaml.Node, at location) *schema {
 		r.readTopology(s, node, at)
 		r.readValues(s, node, at)
 		r.checkJunctors(node, s, at)
+		s.readOneOfs(node)
 	}
 	return r.identify(s)
 }

@@ -81,7 +81,7 @@ func (r *Reader) checkKeys(list *schema, node *yaml.Node, at location) {
 }
 
 // checkJunctors checks that allOf, anyOf, oneOf and not only restrict values.
-// Builders ignore them, which would be wrong if they declared anything.
+// Builders take no fields from them, which would be wrong if they declared any.
 func (r *Reader) checkJunctors(node *yaml.Node, s *schema, at location) {
 	for key, value := range members(node) {
 		switch key.Value {

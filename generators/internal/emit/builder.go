@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/applygen/applygen/generators/internal/model"
+	"github.com/applygen/applygen/internal/marker"
 )
 
 // builderPrinter prints the file of one builder.
@@ -47,7 +48,9 @@ func (p builderPrinter) declaration() {
 		p.printf("%s `json:%q`\n\n", p.typeName(member.Type), member.Tag)
 	}
 	p.printf("\t// %s is written by the Unset and Null methods.\n", p.StateField)
-	p.printf("\t%s %s.State `json:\"tombstones:%s,omitzero\"`\n}\n", p.StateField, p.qualifier(p.internalPackage()), p.Struct.SchemaName)
+	// To controller-gen the marker and "inline" make this no property. encoding/json ignores both.
+	p.printf("\t// +kubebuilder:validation:Schemaless\n")
+	p.printf("\t%s %s.State `json:\"%s%s,omitzero,inline\"`\n}\n", p.StateField, p.qualifier(p.internalPackage()), marker.StatePrefix, p.Struct.SchemaName)
 }
 
 func (p builderPrinter) constructor() {
@@ -164,11 +167,15 @@ func (p builderPrinter) setter(s *model.Setter) {
 	default:
 		p.method(s.With, "sets "+field+".", "value "+argument, call("Set", value))
 	}
+	parameter, assignment := "value "+argument, call("Set", value)
 	if s.Item != nil {
-		p.method(s.Replace, "replaces "+field+". With no values it is sent empty.", "values ..."+p.typeName(s.Item), call("Replace", "values"))
-	} else {
-		p.method(s.Replace, "replaces "+field+". With no entries it is sent empty.", "entries "+argument, call("Replace", "entries"))
+		parameter, assignment = "values ..."+p.typeName(s.Item), call("Replace", "values")
+		p.method(s.Replace, "replaces "+field+". With no values it is sent empty.", parameter, assignment)
+	} else if s.MapKey != nil {
+		parameter, assignment = "entries "+argument, call("Replace", "entries")
+		p.method(s.Replace, "replaces "+field+". With no entries it is sent empty.", parameter, assignment)
 	}
+	p.method(s.Only, "sets "+field+", and says that the other members of its one-of must not exist.", parameter, assignment, call("Only"))
 	p.method(s.Edit, "edits "+field+" in place, creating it if absent.", "edit func("+argument+")", call("Edit", "edit"))
 	p.method(s.Null, "sends null for "+field+".", "", call("Null"))
 	unsetDoc := "says that " + field + " must not exist."
@@ -207,6 +214,9 @@ func (p builderPrinter) itemMethods(s *model.Setter, field string, call func(str
 
 func (p builderPrinter) fixedMethods() {
 	p.printf("\n// DeepCopy returns a copy that shares nothing with b.\nfunc (b *%s) DeepCopy() *%[1]s {\n\treturn applyimpl.DeepCopy(b).(*%[1]s)\n}\n", p.name)
+	if p.HasDeepCopyInto {
+		p.printf("\n// DeepCopyInto makes out such a copy.\nfunc (b *%s) DeepCopyInto(out *%[1]s) {\n\tapplyimpl.DeepCopyInto(b, out)\n}\n", p.name)
+	}
 	getter := func(name, path string) {
 		p.printf("\n// %s returns %s, or nil if it is not set.\nfunc (b *%s) %[1]s() *string {\n\treturn applyimpl.Get(b, %[4]q)\n}\n",
 			name, strings.ReplaceAll(path, ",", "."), p.name, path)

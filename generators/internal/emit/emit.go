@@ -77,7 +77,7 @@ func (e emitter) packageFile(pkg *model.Package) []byte {
 	f := e.newFile(pkg.Path)
 	if pkg.API.IsDescribed {
 		f.printf("\n%s%s\n", GroupPrefix, pkg.API.Group)
-		return f.bytes(fmt.Sprintf("// Package %s holds apply configurations for the custom resources in\n// %s.\n", pkg.Name, pkg.API.APIVersion()), pkg.Name)
+		return f.bytes(fmt.Sprintf("// Package %s holds apply configurations for the custom resources in\n// %s.\n//\n// +kubebuilder:validation:Optional\n", pkg.Name, pkg.API.APIVersion()), pkg.Name)
 	}
 	if pkg.API.IsInput {
 		f.printf("\n%s%s\n", InputPrefix, pkg.API.Path)
@@ -93,7 +93,9 @@ func (e emitter) internalFile(mergeSchema string) []byte {
 const _ = %[1]s.SupportsGeneratedCodeV2
 
 // State holds a builder's tombstones. Use the builder's methods to change it.
-type State struct{ %[1]s.State }
+type State struct {
+	%[1]s.State `+"`json:\"-\"`"+`
+}
 
 // Schema leads the runtime from any builder to the merge schema.
 func (State) Schema() *%[1]s.Schema { return &schema }

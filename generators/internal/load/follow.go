@@ -71,7 +71,7 @@ func (p *Program) follow(f *file, root ast.Node) {
 		case *ast.SelectorExpr:
 			if qualifier, ok := node.X.(*ast.Ident); ok {
 				for _, imported := range f.imports(qualifier.Name) {
-					p.need(p.parse(imported), node.Sel.Name)
+					p.needImported(imported, node.Sel.Name)
 				}
 			}
 		case *ast.StructType:
@@ -91,7 +91,15 @@ func (p *Program) followName(f *file, name string) {
 		return
 	}
 	for _, imported := range f.imports(".") {
-		p.need(p.parse(imported), name)
+		p.needImported(imported, name)
+	}
+}
+
+// needImported also looks in applygen's output, since a field may be a builder.
+func (p *Program) needImported(imported *packages.Package, name string) {
+	if pkg := p.parse(imported); !p.need(pkg, name) {
+		p.indexBuilders(pkg)
+		p.need(pkg, name)
 	}
 }
 

@@ -48,6 +48,16 @@ const (
 	PatchStrategy Name = "patchStrategy"
 	PatchMergeKey Name = "patchMergeKey"
 
+	ExactlyOneOf          Name = "kubebuilder:validation:ExactlyOneOf"
+	AtMostOneOf           Name = "kubebuilder:validation:AtMostOneOf"
+	Union                 Name = "union"
+	UnionDiscriminator    Name = "unionDiscriminator"
+	UnionMember           Name = "unionMember"
+	UnionDeprecated       Name = "unionDeprecated"
+	K8sUnionDiscriminator Name = "k8s:unionDiscriminator"
+	K8sUnionMember        Name = "k8s:unionMember"
+	K8sZeroOrOneOfMember  Name = "k8s:zeroOrOneOfMember"
+
 	Default            Name = "default"
 	KubebuilderDefault Name = "kubebuilder:default"
 	Nullable           Name = "nullable"
@@ -74,6 +84,7 @@ var Known = []Name{
 	GroupName, VersionName, Generate, ACGenerate, ACOutput, OpenAPIGen, OpenAPIModel,
 	Client, NonNamespaced, NoStatus, OnlyVerbs, SkipVerbs, ReadOnly, ClientMethod, ObjectRoot, Resource, Scale, Status,
 	ListType, ListMapKey, MapType, StructType, K8sListType, K8sListMapKey, K8sMapType, K8sStructType, PatchStrategy, PatchMergeKey,
+	ExactlyOneOf, AtMostOneOf, Union, UnionDiscriminator, UnionMember, UnionDeprecated, K8sUnionDiscriminator, K8sUnionMember, K8sZeroOrOneOfMember,
 	Default, KubebuilderDefault, Nullable, Optional, Required, K8sOptional, K8sRequired, ValidationOptional, ValidationRequired,
 	ValidationType, ValidationEnum, Enum, K8sEnum, IntOrString, Schemaless, PreserveUnknown, XPreserveUnknown, EmbeddedResource, XEmbeddedResource,
 }

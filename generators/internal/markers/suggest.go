@@ -6,7 +6,7 @@ import (
 )
 
 // lookalikes belong to other tools but are spelt much like one of ours.
-var lookalikes = []Name{"groupGoName", "genclient:noVerbs"}
+var lookalikes = []Name{"groupGoName", "genclient:noVerbs", "kubebuilder:validation:AtLeastOneOf"}
 
 // valued markers mean nothing without a value.
 var valued = []Name{

@@ -4,10 +4,14 @@ import (
 	"go/token"
 	gotypes "go/types"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
 	"k8s.io/gengo/v2/types"
+
+	"github.com/applygen/applygen/internal/jsonfield"
+	"github.com/applygen/applygen/internal/marker"
 )
 
 const (
@@ -39,6 +43,23 @@ func shippedBuilder(s *Struct) *Builder {
 
 // isDeclared reports whether the struct has a name of its own.
 func (s *Struct) isDeclared() bool { return s.Source.Name.Name == s.Name }
+
+// isBuilder reports whether a type is itself a builder, as a field that takes a
+// partial override may be. Our own may have a MarshalJSON, which follows its fields.
+func (m *modeler) isBuilder(t *types.Type) bool {
+	declaration := m.program.Declaration(t)
+	if t.Kind != types.Struct || !strings.HasSuffix(t.Name.Name, BuilderSuffix) || declaration.Package == nil {
+		return false
+	}
+	if last := len(t.Members) - 1; last >= 0 && isState(t.Members[last]) {
+		return true
+	}
+	return !declaration.Marshaling.JSON && !m.api(t.Name.Package).IsInput
+}
+
+func isState(member types.Member) bool {
+	return member.Type.Name.Name == "State" && strings.HasPrefix(jsonfield.ParseTag(reflect.StructTag(member.Tags)).Name, marker.StatePrefix)
+}
 
 // upstreamBuilds reports whether applyconfiguration-gen would give the struct
 // a builder if its package were an input.
@@ -72,7 +93,7 @@ func (m *modeler) assignBuilders() {
 		m.require(root)
 	}
 	for _, s := range m.Structs {
-		if s.API.IsInput && (!m.options.Compat || s.upstreamBuilds()) {
+		if s.API.IsInput && !m.isBuilder(s.Source) && (!m.options.Compat || s.upstreamBuilds()) {
 			m.require(s)
 		}
 	}
@@ -92,6 +113,10 @@ func (m *modeler) assignBuilders() {
 }
 
 func (m *modeler) existing(s *Struct) *Builder {
+	// With --compat such a field stays a plain value, as applyconfiguration-gen leaves it.
+	if m.isBuilder(s.Source) && !m.options.Compat {
+		return &Builder{Struct: s, Origin: External, Type: standIn(s.API.Path, s.Name)}
+	}
 	if s.API.IsInput || !s.isDeclared() {
 		return nil
 	}
@@ -120,7 +145,9 @@ func (m *modeler) builderIn(holder *Builder, s *Struct) *Builder {
 	switch {
 	case s == nil:
 		return nil
-	case holder.Origin == Local, s.Builder != nil && s.Builder.Origin == External && s.API.Path == metaPackage:
+	case m.isBuilder(holder.Struct.Source) && !m.isBuilder(s.Source):
+		return nil
+	case holder.Origin == Local, m.isBuilder(s.Source), s.Builder != nil && s.Builder.Origin == External && s.API.Path == metaPackage:
 		return s.Builder
 	case holder.Origin == Shipped:
 		if m.shipped[s] {

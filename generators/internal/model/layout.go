@@ -70,7 +70,7 @@ type candidate struct {
 	can    abilities
 }
 
-type abilities struct{ replace, edit, editItem, null, unset, unsetKey, unsetItem bool }
+type abilities struct{ replace, only, edit, editItem, null, unset, unsetKey, unsetItem bool }
 
 // level is an embedded builder whose setters are repeated on an outer one.
 type level struct {
@@ -220,6 +220,7 @@ func (m *modeler) describeSetter(b *Builder, member *Member, at, inner level) *c
 	isIdentity := inTypeMeta || b.IsObject && (c.Path[0] == "metadata" && len(c.Path) == 1 || inMetadata && (field.JSON == "name" || field.JSON == "namespace"))
 	c.IsServerSet = b.IsObject && inMetadata && slices.Contains(serverSetMetadata, field.JSON)
 	c.can.unset = !at.atomic && !isIdentity && !field.IsUndeclared()
+	c.can.only = at.object.inOneOf(field) && !isIdentity
 	c.can.null = field.IsNullable() && !isIdentity
 	return c
 }

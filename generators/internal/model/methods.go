@@ -58,6 +58,11 @@ func (m *modeler) nameMethods(b *Builder, candidates []*candidate) {
 		b.Setters = append(b.Setters, c.Setter)
 	}
 	b.StateField = names.claim("Tombstones")
+	// These choose last, so that they rename nothing that the first release named.
+	for _, c := range ordered {
+		c.Only = claimIf(c.can.only, "Only"+stems[c])
+	}
+	b.HasDeepCopyInto = !names["DeepCopyInto"]
 }
 
 // stems gives each field the name that follows "With". Where fields share a Go

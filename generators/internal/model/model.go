@@ -15,6 +15,7 @@ import (
 	"github.com/applygen/applygen/generators/internal/load"
 	"github.com/applygen/applygen/generators/internal/markers"
 	"github.com/applygen/applygen/internal/jsonfield"
+	"github.com/applygen/applygen/internal/schema"
 )
 
 // Options are the choices that shape a Model.
@@ -132,6 +133,8 @@ type Struct struct {
 	Fields []*Field
 	// Conflicts holds pairs of fields with an equal claim to a JSON name.
 	Conflicts [][2]*Field
+	// OneOfs holds the groups of Fields of which at most one may be set.
+	OneOfs []schema.OneOf
 	// Kind is set for a struct that is a Kubernetes kind.
 	Kind *Kind
 	// Dialect is the one that the builder's methods follow.
@@ -213,7 +216,7 @@ const (
 	Local Origin = iota
 	// Shipped builders are in applygen's own applyconfigurations.
 	Shipped
-	// External builders are client-go's, or are mapped by a flag.
+	// External builders are client-go's, are mapped by a flag, or are fields of an API type.
 	External
 )
 
@@ -234,6 +237,8 @@ type Builder struct {
 	// StateField names the field that holds tombstones.
 	StateField string
 	Setters    []*Setter
+	// HasDeepCopyInto is false if a field has that name.
+	HasDeepCopyInto bool
 	// IsObject is set for a builder with apiVersion and kind.
 	IsObject bool
 	// HasMetadata is set for a builder with ObjectMeta's setters.
@@ -303,7 +308,7 @@ type Setter struct {
 	// IsServerSet is set for metadata on which the applier refuses a tombstone.
 	IsServerSet bool
 
-	With, Replace, Edit, EditItem, Null, Unset, UnsetKey, UnsetItem string
+	With, Replace, Only, Edit, EditItem, Null, Unset, UnsetKey, UnsetItem string
 }
 
 // Parameter is a method's parameter.
@@ -359,6 +364,7 @@ func Build(program *load.Program, inputs []*load.Package, options Options, probl
 	}
 	m.findRoots()
 	m.fillStructs()
+	m.findOneOfs()
 	m.describeKinds()
 	m.settleDialects()
 	m.applyOpenAPI()

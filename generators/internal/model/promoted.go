@@ -16,7 +16,7 @@ func (m *modeler) coverPromotedMethods() {
 }
 
 func (s *Setter) methods() []*string {
-	return []*string{&s.With, &s.Replace, &s.Edit, &s.EditItem, &s.Null, &s.Unset, &s.UnsetKey, &s.UnsetItem}
+	return []*string{&s.With, &s.Replace, &s.Only, &s.Edit, &s.EditItem, &s.Null, &s.Unset, &s.UnsetKey, &s.UnsetItem}
 }
 
 func (m *modeler) promotedThroughPointers(b *Builder) (covers []*Setter) {

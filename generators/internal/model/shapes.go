@@ -64,7 +64,7 @@ func (m *modeler) shapeOf(t *types.Type, from origin) *Shape {
 	switch {
 	case declaration.Problem != "":
 		shape.Problem, shape.Fix = fmt.Sprintf("%s does not compile: %s", abbreviate(t.Name.Name), declaration.Problem), "fix the type"
-	case declaration.Marshaling.JSON, declaration.Marshaling.Text, t.Name == types.Name{Package: "encoding/json", Name: "Number"}:
+	case declaration.Marshaling.JSON && !m.isBuilder(t), declaration.Marshaling.Text, t.Name == types.Name{Package: "encoding/json", Name: "Number"}:
 		shape.Kind = Opaque
 	case underlying.Kind == types.Struct:
 		shape.Kind, shape.Struct = Object, m.structOf(t, from)
@@ -220,7 +220,7 @@ func (m *modeler) fillMembers(s *Struct) {
 	for i, member := range s.Source.Members {
 		tag, embedded := jsonfield.ParseTag(reflect.StructTag(member.Tags)), m.embeddedStruct(member)
 		declaration := declarations[i]
-		if tag.Skip || !token.IsExported(member.Name) && embedded == nil && declaration.Problem == "" {
+		if tag.Skip || isState(member) || !token.IsExported(member.Name) && embedded == nil && declaration.Problem == "" {
 			continue
 		}
 		field := &Field{

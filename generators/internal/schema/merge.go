@@ -13,6 +13,7 @@ import (
 
 	"github.com/applygen/applygen/generators/internal/markers"
 	"github.com/applygen/applygen/generators/internal/model"
+	"github.com/applygen/applygen/internal/oneof"
 	mergeschema "github.com/applygen/applygen/internal/schema"
 )
 
@@ -28,8 +29,10 @@ func Merge(m *model.Model) (string, error) {
 			}
 		}
 	}
+	oneOfs := map[string][]mergeschema.OneOf{}
 	for ; len(o.pending) > 0; o.pending = o.pending[1:] {
-		o.definitions[o.names[o.pending[0]]] = o.object(o.pending[0])
+		next := o.pending[0]
+		o.definitions[o.names[next]], oneOfs[o.names[next]] = o.object(next), next.OneOfs
 	}
 	converted, err := schemaconv.ToSchemaFromOpenAPI(o.definitions, false)
 	if err != nil {
@@ -43,6 +46,10 @@ func Merge(m *model.Model) (string, error) {
 		if s := kinds[definition.Name]; s != nil {
 			definition.APIVersion, definition.Kind = s.Kind.APIVersion, s.Kind.Name
 			definition.BuiltIn, definition.HasStatus = s.Kind.BuiltIn, s.Kind.HasStatus
+		}
+		// The runtime has those of built-in types, and may know them better.
+		if _, isBuiltIn := oneof.BuiltIn(definition.Name); !isBuiltIn {
+			definition.OneOfs = oneOfs[definition.Name]
 		}
 		for _, field := range definition.Fields {
 			field.OptionalKey = o.optionalKeys[[2]string{definition.Name, field.Name}]

@@ -57,6 +57,9 @@ var comparisons = []comparison{
 	{"runtime", "route-deepcopy", 15, versus("RouteDeepCopy", briefly), []row{
 		{work: "`DeepCopy` of a custom kind", metric: elapsed, peer: generatedCopy, target: better(1)},
 	}},
+	{"runtime", "merge", 15, versus("Merge", briefly), []row{
+		{work: "`apply.Merge` of two pod templates", metric: elapsed, peer: "strategicpatch with its JSON round trips", target: better(10)},
+	}},
 	{"runtime", "noop", 5, versus("NoOp", "1s"), []row{
 		{work: "`applier.IsNoOp`", metric: elapsed, peer: "an apply on loopback", target: better(5)},
 	}},

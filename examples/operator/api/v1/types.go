@@ -1,16 +1,17 @@
 // Package v1 is the API of the example operator.
 //
 // +groupName=operator.example.com
+// +kubebuilder:object:generate=true
 package v1
 
 //go:generate go tool applygen .
 
 import (
-	"slices"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	corev1ac "github.com/applygen/applygen/applyconfigurations/core/v1"
 )
 
 // AddToScheme registers the API's kinds.
@@ -38,9 +39,15 @@ type WebsiteSpec struct {
 	// Image is the container image to run.
 	Image string `json:"image"`
 	// Replicas is the number of pods, and may be zero.
+	// +kubebuilder:validation:Minimum=0
 	Replicas int32 `json:"replicas"`
 	// Exclusive says that two versions must never run at once.
 	Exclusive bool `json:"exclusive,omitempty"`
+	// PodTemplate is laid over the operator's, whose container is named web.
+	PodTemplate *corev1ac.PodTemplateSpecApplyConfiguration `json:"podTemplate,omitempty"`
+	// Unset lists what the pod template must not have, as paths such as
+	// spec.containers[name=web].readinessProbe.
+	Unset []string `json:"unset,omitempty"`
 }
 
 // WebsiteStatus is what the operator reports.
@@ -59,21 +66,4 @@ type WebsiteList struct {
 	metav1.ListMeta `json:"metadata,omitempty"`
 
 	Items []Website `json:"items"`
-}
-
-// DeepCopyObject implements runtime.Object.
-func (w *Website) DeepCopyObject() runtime.Object {
-	out := *w
-	w.DeepCopyInto(&out.ObjectMeta)
-	out.Status.Conditions = slices.Clone(w.Status.Conditions)
-	return &out
-}
-
-// DeepCopyObject implements runtime.Object.
-func (l *WebsiteList) DeepCopyObject() runtime.Object {
-	out := &WebsiteList{TypeMeta: l.TypeMeta, ListMeta: *l.DeepCopy()}
-	for i := range l.Items {
-		out.Items = append(out.Items, *l.Items[i].DeepCopyObject().(*Website))
-	}
-	return out
 }

@@ -22,7 +22,8 @@ type BackupApplyConfiguration struct {
 	Spec *BackupSpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.example.vault.v1.Backup,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.example.vault.v1.Backup,omitzero,inline"`
 }
 
 // Backup returns a builder with only its identity set.
@@ -302,6 +303,11 @@ func (b *BackupApplyConfiguration) UnsetSpec() *BackupApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *BackupApplyConfiguration) DeepCopy() *BackupApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*BackupApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *BackupApplyConfiguration) DeepCopyInto(out *BackupApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

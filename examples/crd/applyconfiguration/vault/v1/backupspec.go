@@ -16,7 +16,8 @@ type BackupSpecApplyConfiguration struct {
 	Targets []BackupTargetApplyConfiguration `json:"targets,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.example.vault.v1.BackupSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.example.vault.v1.BackupSpec,omitzero,inline"`
 }
 
 // BackupSpec returns an empty builder.
@@ -72,4 +73,9 @@ func (b *BackupSpecApplyConfiguration) UnsetTargetsItem(name string) *BackupSpec
 // DeepCopy returns a copy that shares nothing with b.
 func (b *BackupSpecApplyConfiguration) DeepCopy() *BackupSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*BackupSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *BackupSpecApplyConfiguration) DeepCopyInto(out *BackupSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -18,7 +18,8 @@ type BackupTargetApplyConfiguration struct {
 	URL *string `json:"url,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.example.vault.v1.BackupTarget,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.example.vault.v1.BackupTarget,omitzero,inline"`
 }
 
 // BackupTarget returns an empty builder.
@@ -55,4 +56,9 @@ func (b *BackupTargetApplyConfiguration) UnsetURL() *BackupTargetApplyConfigurat
 // DeepCopy returns a copy that shares nothing with b.
 func (b *BackupTargetApplyConfiguration) DeepCopy() *BackupTargetApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*BackupTargetApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *BackupTargetApplyConfiguration) DeepCopyInto(out *BackupTargetApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -4,6 +4,8 @@
 
 // Package v1 holds apply configurations for the custom resources in
 // vault.example.com/v1.
+//
+// +kubebuilder:validation:Optional
 package v1
 
 // Input CRDs: vault.example.com

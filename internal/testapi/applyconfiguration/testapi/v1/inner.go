@@ -19,7 +19,8 @@ type InnerApplyConfiguration struct {
 	Third []string `json:"third,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.Inner,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.Inner,omitzero,inline"`
 }
 
 // Inner returns an empty builder.
@@ -89,4 +90,9 @@ func (b *InnerApplyConfiguration) UnsetThirdItem(value string) *InnerApplyConfig
 // DeepCopy returns a copy that shares nothing with b.
 func (b *InnerApplyConfiguration) DeepCopy() *InnerApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*InnerApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *InnerApplyConfiguration) DeepCopyInto(out *InnerApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -17,7 +17,8 @@ type LimitsApplyConfiguration struct {
 	Max *int32 `json:"max,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.Limits,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.Limits,omitzero,inline"`
 }
 
 // Limits returns an empty builder.
@@ -61,4 +62,9 @@ func (b *LimitsApplyConfiguration) UnsetMax() *LimitsApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *LimitsApplyConfiguration) DeepCopy() *LimitsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*LimitsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *LimitsApplyConfiguration) DeepCopyInto(out *LimitsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

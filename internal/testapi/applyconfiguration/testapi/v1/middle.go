@@ -17,7 +17,8 @@ type MiddleApplyConfiguration struct {
 	Mantle *string `json:"mantle,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.Middle,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.Middle,omitzero,inline"`
 }
 
 // Middle returns an empty builder.
@@ -96,4 +97,9 @@ func (b *MiddleApplyConfiguration) UnsetMantle() *MiddleApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *MiddleApplyConfiguration) DeepCopy() *MiddleApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*MiddleApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *MiddleApplyConfiguration) DeepCopyInto(out *MiddleApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

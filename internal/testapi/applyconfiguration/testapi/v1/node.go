@@ -21,7 +21,8 @@ type NodeApplyConfiguration struct {
 	Right *NodeApplyConfiguration `json:"right,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.Node,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.Node,omitzero,inline"`
 }
 
 // Node returns an empty builder.
@@ -90,4 +91,9 @@ func (b *NodeApplyConfiguration) UnsetRight() *NodeApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeApplyConfiguration) DeepCopy() *NodeApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeApplyConfiguration) DeepCopyInto(out *NodeApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -19,7 +19,8 @@ type OuterApplyConfiguration struct {
 	Shell *string `json:"shell,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.Outer,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.Outer,omitzero,inline"`
 }
 
 // Outer returns an empty builder.
@@ -110,4 +111,9 @@ func (b *OuterApplyConfiguration) UnsetShell() *OuterApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *OuterApplyConfiguration) DeepCopy() *OuterApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*OuterApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *OuterApplyConfiguration) DeepCopyInto(out *OuterApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -23,7 +23,8 @@ type PartApplyConfiguration struct {
 	Ports []PortApplyConfiguration `json:"ports,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.Part,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.Part,omitzero,inline"`
 }
 
 // Part returns an empty builder.
@@ -142,4 +143,9 @@ func (b *PartApplyConfiguration) UnsetPortsItem(protocol testapiv1.Protocol, por
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PartApplyConfiguration) DeepCopy() *PartApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PartApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PartApplyConfiguration) DeepCopyInto(out *PartApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

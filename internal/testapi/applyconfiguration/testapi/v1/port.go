@@ -19,7 +19,8 @@ type PortApplyConfiguration struct {
 	Label *string `json:"label,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.Port,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.Port,omitzero,inline"`
 }
 
 // Port returns an empty builder.
@@ -76,4 +77,9 @@ func (b *PortApplyConfiguration) UnsetLabel() *PortApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PortApplyConfiguration) DeepCopy() *PortApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PortApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PortApplyConfiguration) DeepCopyInto(out *PortApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -21,7 +21,8 @@ type QuotaApplyConfiguration struct {
 	Scope *string `json:"scope,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.Quota,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.Quota,omitzero,inline"`
 }
 
 // Quota returns an empty builder.
@@ -78,4 +79,9 @@ func (b *QuotaApplyConfiguration) UnsetScope() *QuotaApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *QuotaApplyConfiguration) DeepCopy() *QuotaApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*QuotaApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *QuotaApplyConfiguration) DeepCopyInto(out *QuotaApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

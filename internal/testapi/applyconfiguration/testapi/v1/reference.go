@@ -17,7 +17,8 @@ type ReferenceApplyConfiguration struct {
 	Name *string `json:"name,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.Reference,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.Reference,omitzero,inline"`
 }
 
 // Reference returns an empty builder.
@@ -49,4 +50,9 @@ func (b *ReferenceApplyConfiguration) WithName(value string) *ReferenceApplyConf
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ReferenceApplyConfiguration) DeepCopy() *ReferenceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ReferenceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ReferenceApplyConfiguration) DeepCopyInto(out *ReferenceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

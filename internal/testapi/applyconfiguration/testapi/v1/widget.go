@@ -24,7 +24,8 @@ type WidgetApplyConfiguration struct {
 	Status *WidgetStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.Widget,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.Widget,omitzero,inline"`
 }
 
 // Widget returns a builder with only its identity set.
@@ -340,6 +341,11 @@ func (b *WidgetApplyConfiguration) UnsetStatus() *WidgetApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *WidgetApplyConfiguration) DeepCopy() *WidgetApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*WidgetApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *WidgetApplyConfiguration) DeepCopyInto(out *WidgetApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

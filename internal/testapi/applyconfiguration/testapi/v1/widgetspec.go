@@ -77,7 +77,8 @@ type WidgetSpecApplyConfiguration struct {
 	OuterApplyConfiguration `json:",inline"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.WidgetSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.WidgetSpec,omitzero,inline"`
 }
 
 // WidgetSpec returns an empty builder.
@@ -702,4 +703,9 @@ func (b *WidgetSpecApplyConfiguration) UnsetShell() *WidgetSpecApplyConfiguratio
 // DeepCopy returns a copy that shares nothing with b.
 func (b *WidgetSpecApplyConfiguration) DeepCopy() *WidgetSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*WidgetSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *WidgetSpecApplyConfiguration) DeepCopyInto(out *WidgetSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

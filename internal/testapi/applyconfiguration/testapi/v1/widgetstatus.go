@@ -20,7 +20,8 @@ type WidgetStatusApplyConfiguration struct {
 	Conditions []metav1ac.ConditionApplyConfiguration `json:"conditions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.WidgetStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.internal.testapi.v1.WidgetStatus,omitzero,inline"`
 }
 
 // WidgetStatus returns an empty builder.
@@ -96,4 +97,9 @@ func (b *WidgetStatusApplyConfiguration) UnsetConditionsItem(keyType string) *Wi
 // DeepCopy returns a copy that shares nothing with b.
 func (b *WidgetStatusApplyConfiguration) DeepCopy() *WidgetStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*WidgetStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *WidgetStatusApplyConfiguration) DeepCopyInto(out *WidgetStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -49,7 +49,8 @@ type AuditAnnotationApplyConfiguration struct {
 	ValueExpression *string `json:"valueExpression,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.AuditAnnotation,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.AuditAnnotation,omitzero,inline"`
 }
 
 // AuditAnnotation returns an empty builder.
@@ -93,4 +94,9 @@ func (b *AuditAnnotationApplyConfiguration) UnsetValueExpression() *AuditAnnotat
 // DeepCopy returns a copy that shares nothing with b.
 func (b *AuditAnnotationApplyConfiguration) DeepCopy() *AuditAnnotationApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*AuditAnnotationApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *AuditAnnotationApplyConfiguration) DeepCopyInto(out *AuditAnnotationApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -26,7 +26,8 @@ type MutatingWebhookConfigurationApplyConfiguration struct {
 	Webhooks []MutatingWebhookApplyConfiguration `json:"webhooks,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.MutatingWebhookConfiguration,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.MutatingWebhookConfiguration,omitzero,inline"`
 }
 
 // MutatingWebhookConfiguration returns a builder with only its identity set.
@@ -326,6 +327,11 @@ func (b *MutatingWebhookConfigurationApplyConfiguration) UnsetWebhooksItem(name 
 // DeepCopy returns a copy that shares nothing with b.
 func (b *MutatingWebhookConfigurationApplyConfiguration) DeepCopy() *MutatingWebhookConfigurationApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*MutatingWebhookConfigurationApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *MutatingWebhookConfigurationApplyConfiguration) DeepCopyInto(out *MutatingWebhookConfigurationApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

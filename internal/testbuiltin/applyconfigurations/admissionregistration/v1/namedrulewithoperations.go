@@ -21,7 +21,8 @@ type NamedRuleWithOperationsApplyConfiguration struct {
 	RuleWithOperationsApplyConfiguration `json:",inline"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.NamedRuleWithOperations,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.NamedRuleWithOperations,omitzero,inline"`
 }
 
 // NamedRuleWithOperations returns an empty builder.
@@ -107,4 +108,9 @@ func (b *NamedRuleWithOperationsApplyConfiguration) WithScope(value admissionreg
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NamedRuleWithOperationsApplyConfiguration) DeepCopy() *NamedRuleWithOperationsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NamedRuleWithOperationsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NamedRuleWithOperationsApplyConfiguration) DeepCopyInto(out *NamedRuleWithOperationsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -26,7 +26,8 @@ type RuleWithOperationsApplyConfiguration struct {
 	RuleApplyConfiguration `json:",inline"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.RuleWithOperations,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.RuleWithOperations,omitzero,inline"`
 }
 
 // RuleWithOperations returns an empty builder.
@@ -130,4 +131,9 @@ func (b *RuleWithOperationsApplyConfiguration) UnsetScope() *RuleWithOperationsA
 // DeepCopy returns a copy that shares nothing with b.
 func (b *RuleWithOperationsApplyConfiguration) DeepCopy() *RuleWithOperationsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*RuleWithOperationsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *RuleWithOperationsApplyConfiguration) DeepCopyInto(out *RuleWithOperationsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -19,7 +19,8 @@ type TypeCheckingApplyConfiguration struct {
 	ExpressionWarnings []ExpressionWarningApplyConfiguration `json:"expressionWarnings,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.TypeChecking,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.TypeChecking,omitzero,inline"`
 }
 
 // TypeChecking returns an empty builder.
@@ -57,4 +58,9 @@ func (b *TypeCheckingApplyConfiguration) UnsetExpressionWarnings() *TypeChecking
 // DeepCopy returns a copy that shares nothing with b.
 func (b *TypeCheckingApplyConfiguration) DeepCopy() *TypeCheckingApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*TypeCheckingApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *TypeCheckingApplyConfiguration) DeepCopyInto(out *TypeCheckingApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

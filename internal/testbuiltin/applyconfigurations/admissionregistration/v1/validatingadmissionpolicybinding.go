@@ -36,7 +36,8 @@ type ValidatingAdmissionPolicyBindingApplyConfiguration struct {
 	Spec *ValidatingAdmissionPolicyBindingSpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.ValidatingAdmissionPolicyBinding,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.ValidatingAdmissionPolicyBinding,omitzero,inline"`
 }
 
 // ValidatingAdmissionPolicyBinding returns a builder with only its identity set.
@@ -323,6 +324,11 @@ func (b *ValidatingAdmissionPolicyBindingApplyConfiguration) UnsetSpec() *Valida
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ValidatingAdmissionPolicyBindingApplyConfiguration) DeepCopy() *ValidatingAdmissionPolicyBindingApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ValidatingAdmissionPolicyBindingApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ValidatingAdmissionPolicyBindingApplyConfiguration) DeepCopyInto(out *ValidatingAdmissionPolicyBindingApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -88,7 +88,8 @@ type ValidationApplyConfiguration struct {
 	MessageExpression *string `json:"messageExpression,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.Validation,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.admissionregistration.v1.Validation,omitzero,inline"`
 }
 
 // Validation returns an empty builder.
@@ -158,4 +159,9 @@ func (b *ValidationApplyConfiguration) UnsetMessageExpression() *ValidationApply
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ValidationApplyConfiguration) DeepCopy() *ValidationApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ValidationApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ValidationApplyConfiguration) DeepCopyInto(out *ValidationApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -35,7 +35,8 @@ type DaemonSetApplyConfiguration struct {
 	Status *DaemonSetStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.DaemonSet,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.DaemonSet,omitzero,inline"`
 }
 
 // DaemonSet returns a builder with only its identity set.
@@ -346,6 +347,11 @@ func (b *DaemonSetApplyConfiguration) UnsetStatus() *DaemonSetApplyConfiguration
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DaemonSetApplyConfiguration) DeepCopy() *DaemonSetApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DaemonSetApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DaemonSetApplyConfiguration) DeepCopyInto(out *DaemonSetApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

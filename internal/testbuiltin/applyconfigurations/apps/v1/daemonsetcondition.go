@@ -32,7 +32,8 @@ type DaemonSetConditionApplyConfiguration struct {
 	Message *string `json:"message,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.DaemonSetCondition,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.DaemonSetCondition,omitzero,inline"`
 }
 
 // DaemonSetCondition returns an empty builder.
@@ -115,4 +116,9 @@ func (b *DaemonSetConditionApplyConfiguration) UnsetMessage() *DaemonSetConditio
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DaemonSetConditionApplyConfiguration) DeepCopy() *DaemonSetConditionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DaemonSetConditionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DaemonSetConditionApplyConfiguration) DeepCopyInto(out *DaemonSetConditionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -45,7 +45,8 @@ type DaemonSetSpecApplyConfiguration struct {
 	RevisionHistoryLimit *int32 `json:"revisionHistoryLimit,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.DaemonSetSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.DaemonSetSpec,omitzero,inline"`
 }
 
 // DaemonSetSpec returns an empty builder.
@@ -146,4 +147,9 @@ func (b *DaemonSetSpecApplyConfiguration) UnsetRevisionHistoryLimit() *DaemonSet
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DaemonSetSpecApplyConfiguration) DeepCopy() *DaemonSetSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DaemonSetSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DaemonSetSpecApplyConfiguration) DeepCopyInto(out *DaemonSetSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -53,7 +53,8 @@ type DeploymentSpecApplyConfiguration struct {
 	ProgressDeadlineSeconds *int32 `json:"progressDeadlineSeconds,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.DeploymentSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.DeploymentSpec,omitzero,inline"`
 }
 
 // DeploymentSpec returns an empty builder.
@@ -193,4 +194,9 @@ func (b *DeploymentSpecApplyConfiguration) UnsetProgressDeadlineSeconds() *Deplo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeploymentSpecApplyConfiguration) DeepCopy() *DeploymentSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeploymentSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeploymentSpecApplyConfiguration) DeepCopyInto(out *DeploymentSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

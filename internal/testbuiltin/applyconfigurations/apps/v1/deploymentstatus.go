@@ -49,7 +49,8 @@ type DeploymentStatusApplyConfiguration struct {
 	CollisionCount *int32 `json:"collisionCount,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.DeploymentStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.DeploymentStatus,omitzero,inline"`
 }
 
 // DeploymentStatus returns an empty builder.
@@ -203,4 +204,9 @@ func (b *DeploymentStatusApplyConfiguration) UnsetCollisionCount() *DeploymentSt
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeploymentStatusApplyConfiguration) DeepCopy() *DeploymentStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeploymentStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeploymentStatusApplyConfiguration) DeepCopyInto(out *DeploymentStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -25,7 +25,8 @@ type DeploymentStrategyApplyConfiguration struct {
 	RollingUpdate *RollingUpdateDeploymentApplyConfiguration `json:"rollingUpdate,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.DeploymentStrategy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.DeploymentStrategy,omitzero,inline"`
 }
 
 // DeploymentStrategy returns an empty builder.
@@ -60,6 +61,13 @@ func (b *DeploymentStrategyApplyConfiguration) WithRollingUpdate(value *RollingU
 	return b
 }
 
+// OnlyRollingUpdate sets rollingUpdate, and says that the other members of its one-of must not exist.
+func (b *DeploymentStrategyApplyConfiguration) OnlyRollingUpdate(value *RollingUpdateDeploymentApplyConfiguration) *DeploymentStrategyApplyConfiguration {
+	applyimpl.Set(b, "rollingUpdate", value)
+	applyimpl.Only(b, "rollingUpdate")
+	return b
+}
+
 // EditRollingUpdate edits rollingUpdate in place, creating it if absent.
 func (b *DeploymentStrategyApplyConfiguration) EditRollingUpdate(edit func(*RollingUpdateDeploymentApplyConfiguration)) *DeploymentStrategyApplyConfiguration {
 	applyimpl.Edit(b, "rollingUpdate", edit)
@@ -75,4 +83,9 @@ func (b *DeploymentStrategyApplyConfiguration) UnsetRollingUpdate() *DeploymentS
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DeploymentStrategyApplyConfiguration) DeepCopy() *DeploymentStrategyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DeploymentStrategyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DeploymentStrategyApplyConfiguration) DeepCopyInto(out *DeploymentStrategyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -31,7 +31,8 @@ type RollingUpdateStatefulSetStrategyApplyConfiguration struct {
 	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.RollingUpdateStatefulSetStrategy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.RollingUpdateStatefulSetStrategy,omitzero,inline"`
 }
 
 // RollingUpdateStatefulSetStrategy returns an empty builder.
@@ -75,4 +76,9 @@ func (b *RollingUpdateStatefulSetStrategyApplyConfiguration) UnsetMaxUnavailable
 // DeepCopy returns a copy that shares nothing with b.
 func (b *RollingUpdateStatefulSetStrategyApplyConfiguration) DeepCopy() *RollingUpdateStatefulSetStrategyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*RollingUpdateStatefulSetStrategyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *RollingUpdateStatefulSetStrategyApplyConfiguration) DeepCopyInto(out *RollingUpdateStatefulSetStrategyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -24,7 +24,8 @@ type StatefulSetUpdateStrategyApplyConfiguration struct {
 	RollingUpdate *RollingUpdateStatefulSetStrategyApplyConfiguration `json:"rollingUpdate,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.StatefulSetUpdateStrategy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.apps.v1.StatefulSetUpdateStrategy,omitzero,inline"`
 }
 
 // StatefulSetUpdateStrategy returns an empty builder.
@@ -59,6 +60,13 @@ func (b *StatefulSetUpdateStrategyApplyConfiguration) WithRollingUpdate(value *R
 	return b
 }
 
+// OnlyRollingUpdate sets rollingUpdate, and says that the other members of its one-of must not exist.
+func (b *StatefulSetUpdateStrategyApplyConfiguration) OnlyRollingUpdate(value *RollingUpdateStatefulSetStrategyApplyConfiguration) *StatefulSetUpdateStrategyApplyConfiguration {
+	applyimpl.Set(b, "rollingUpdate", value)
+	applyimpl.Only(b, "rollingUpdate")
+	return b
+}
+
 // EditRollingUpdate edits rollingUpdate in place, creating it if absent.
 func (b *StatefulSetUpdateStrategyApplyConfiguration) EditRollingUpdate(edit func(*RollingUpdateStatefulSetStrategyApplyConfiguration)) *StatefulSetUpdateStrategyApplyConfiguration {
 	applyimpl.Edit(b, "rollingUpdate", edit)
@@ -74,4 +82,9 @@ func (b *StatefulSetUpdateStrategyApplyConfiguration) UnsetRollingUpdate() *Stat
 // DeepCopy returns a copy that shares nothing with b.
 func (b *StatefulSetUpdateStrategyApplyConfiguration) DeepCopy() *StatefulSetUpdateStrategyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*StatefulSetUpdateStrategyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *StatefulSetUpdateStrategyApplyConfiguration) DeepCopyInto(out *StatefulSetUpdateStrategyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

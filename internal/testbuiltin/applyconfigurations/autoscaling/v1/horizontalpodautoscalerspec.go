@@ -33,7 +33,8 @@ type HorizontalPodAutoscalerSpecApplyConfiguration struct {
 	TargetCPUUtilizationPercentage *int32 `json:"targetCPUUtilizationPercentage,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v1.HorizontalPodAutoscalerSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v1.HorizontalPodAutoscalerSpec,omitzero,inline"`
 }
 
 // HorizontalPodAutoscalerSpec returns an empty builder.
@@ -109,4 +110,9 @@ func (b *HorizontalPodAutoscalerSpecApplyConfiguration) UnsetTargetCPUUtilizatio
 // DeepCopy returns a copy that shares nothing with b.
 func (b *HorizontalPodAutoscalerSpecApplyConfiguration) DeepCopy() *HorizontalPodAutoscalerSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*HorizontalPodAutoscalerSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *HorizontalPodAutoscalerSpecApplyConfiguration) DeepCopyInto(out *HorizontalPodAutoscalerSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -18,7 +18,8 @@ type ScaleSpecApplyConfiguration struct {
 	Replicas *int32 `json:"replicas,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v1.ScaleSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v1.ScaleSpec,omitzero,inline"`
 }
 
 // ScaleSpec returns an empty builder.
@@ -49,4 +50,9 @@ func (b *ScaleSpecApplyConfiguration) UnsetReplicas() *ScaleSpecApplyConfigurati
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ScaleSpecApplyConfiguration) DeepCopy() *ScaleSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ScaleSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ScaleSpecApplyConfiguration) DeepCopyInto(out *ScaleSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

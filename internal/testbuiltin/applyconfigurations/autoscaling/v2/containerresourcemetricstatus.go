@@ -29,7 +29,8 @@ type ContainerResourceMetricStatusApplyConfiguration struct {
 	Container *string `json:"container,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.ContainerResourceMetricStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.ContainerResourceMetricStatus,omitzero,inline"`
 }
 
 // ContainerResourceMetricStatus returns an empty builder.
@@ -92,4 +93,9 @@ func (b *ContainerResourceMetricStatusApplyConfiguration) UnsetContainer() *Cont
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ContainerResourceMetricStatusApplyConfiguration) DeepCopy() *ContainerResourceMetricStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ContainerResourceMetricStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ContainerResourceMetricStatusApplyConfiguration) DeepCopyInto(out *ContainerResourceMetricStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -24,7 +24,8 @@ type CrossVersionObjectReferenceApplyConfiguration struct {
 	APIVersion *string `json:"apiVersion,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.CrossVersionObjectReference,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.CrossVersionObjectReference,omitzero,inline"`
 }
 
 // CrossVersionObjectReference returns an empty builder.
@@ -81,4 +82,9 @@ func (b *CrossVersionObjectReferenceApplyConfiguration) UnsetAPIVersion() *Cross
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CrossVersionObjectReferenceApplyConfiguration) DeepCopy() *CrossVersionObjectReferenceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CrossVersionObjectReferenceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CrossVersionObjectReferenceApplyConfiguration) DeepCopyInto(out *CrossVersionObjectReferenceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -23,7 +23,8 @@ type ExternalMetricSourceApplyConfiguration struct {
 	Target *MetricTargetApplyConfiguration `json:"target,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.ExternalMetricSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.ExternalMetricSource,omitzero,inline"`
 }
 
 // ExternalMetricSource returns an empty builder.
@@ -79,4 +80,9 @@ func (b *ExternalMetricSourceApplyConfiguration) UnsetTarget() *ExternalMetricSo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ExternalMetricSourceApplyConfiguration) DeepCopy() *ExternalMetricSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ExternalMetricSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ExternalMetricSourceApplyConfiguration) DeepCopyInto(out *ExternalMetricSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -35,7 +35,8 @@ type HorizontalPodAutoscalerConditionApplyConfiguration struct {
 	Message *string `json:"message,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.HorizontalPodAutoscalerCondition,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.HorizontalPodAutoscalerCondition,omitzero,inline"`
 }
 
 // HorizontalPodAutoscalerCondition returns an empty builder.
@@ -118,4 +119,9 @@ func (b *HorizontalPodAutoscalerConditionApplyConfiguration) UnsetMessage() *Hor
 // DeepCopy returns a copy that shares nothing with b.
 func (b *HorizontalPodAutoscalerConditionApplyConfiguration) DeepCopy() *HorizontalPodAutoscalerConditionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*HorizontalPodAutoscalerConditionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *HorizontalPodAutoscalerConditionApplyConfiguration) DeepCopyInto(out *HorizontalPodAutoscalerConditionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

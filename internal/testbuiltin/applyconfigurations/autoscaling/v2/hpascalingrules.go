@@ -58,7 +58,8 @@ type HPAScalingRulesApplyConfiguration struct {
 	Tolerance *resource.Quantity `json:"tolerance,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.HPAScalingRules,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.HPAScalingRules,omitzero,inline"`
 }
 
 // HPAScalingRules returns an empty builder.
@@ -135,4 +136,9 @@ func (b *HPAScalingRulesApplyConfiguration) UnsetTolerance() *HPAScalingRulesApp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *HPAScalingRulesApplyConfiguration) DeepCopy() *HPAScalingRulesApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*HPAScalingRulesApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *HPAScalingRulesApplyConfiguration) DeepCopyInto(out *HPAScalingRulesApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

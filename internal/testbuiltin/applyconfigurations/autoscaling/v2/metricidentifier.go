@@ -24,7 +24,8 @@ type MetricIdentifierApplyConfiguration struct {
 	Selector *metav1ac.LabelSelectorApplyConfiguration `json:"selector,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.MetricIdentifier,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.MetricIdentifier,omitzero,inline"`
 }
 
 // MetricIdentifier returns an empty builder.
@@ -74,4 +75,9 @@ func (b *MetricIdentifierApplyConfiguration) UnsetSelector() *MetricIdentifierAp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *MetricIdentifierApplyConfiguration) DeepCopy() *MetricIdentifierApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*MetricIdentifierApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *MetricIdentifierApplyConfiguration) DeepCopyInto(out *MetricIdentifierApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

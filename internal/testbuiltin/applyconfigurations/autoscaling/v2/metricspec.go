@@ -50,7 +50,8 @@ type MetricSpecApplyConfiguration struct {
 	External *ExternalMetricSourceApplyConfiguration `json:"external,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.MetricSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.MetricSpec,omitzero,inline"`
 }
 
 // MetricSpec returns an empty builder.
@@ -85,6 +86,13 @@ func (b *MetricSpecApplyConfiguration) WithObject(value *ObjectMetricSourceApply
 	return b
 }
 
+// OnlyObject sets object, and says that the other members of its one-of must not exist.
+func (b *MetricSpecApplyConfiguration) OnlyObject(value *ObjectMetricSourceApplyConfiguration) *MetricSpecApplyConfiguration {
+	applyimpl.Set(b, "object", value)
+	applyimpl.Only(b, "object")
+	return b
+}
+
 // EditObject edits object in place, creating it if absent.
 func (b *MetricSpecApplyConfiguration) EditObject(edit func(*ObjectMetricSourceApplyConfiguration)) *MetricSpecApplyConfiguration {
 	applyimpl.Edit(b, "object", edit)
@@ -101,6 +109,13 @@ func (b *MetricSpecApplyConfiguration) UnsetObject() *MetricSpecApplyConfigurati
 func (b *MetricSpecApplyConfiguration) WithPods(value *PodsMetricSourceApplyConfiguration) *MetricSpecApplyConfiguration {
 	b.Pods = value
 	applyimpl.Lift(&b.Tombstones.State, "pods")
+	return b
+}
+
+// OnlyPods sets pods, and says that the other members of its one-of must not exist.
+func (b *MetricSpecApplyConfiguration) OnlyPods(value *PodsMetricSourceApplyConfiguration) *MetricSpecApplyConfiguration {
+	applyimpl.Set(b, "pods", value)
+	applyimpl.Only(b, "pods")
 	return b
 }
 
@@ -123,6 +138,13 @@ func (b *MetricSpecApplyConfiguration) WithResource(value *ResourceMetricSourceA
 	return b
 }
 
+// OnlyResource sets resource, and says that the other members of its one-of must not exist.
+func (b *MetricSpecApplyConfiguration) OnlyResource(value *ResourceMetricSourceApplyConfiguration) *MetricSpecApplyConfiguration {
+	applyimpl.Set(b, "resource", value)
+	applyimpl.Only(b, "resource")
+	return b
+}
+
 // EditResource edits resource in place, creating it if absent.
 func (b *MetricSpecApplyConfiguration) EditResource(edit func(*ResourceMetricSourceApplyConfiguration)) *MetricSpecApplyConfiguration {
 	applyimpl.Edit(b, "resource", edit)
@@ -139,6 +161,13 @@ func (b *MetricSpecApplyConfiguration) UnsetResource() *MetricSpecApplyConfigura
 func (b *MetricSpecApplyConfiguration) WithContainerResource(value *ContainerResourceMetricSourceApplyConfiguration) *MetricSpecApplyConfiguration {
 	b.ContainerResource = value
 	applyimpl.Lift(&b.Tombstones.State, "containerResource")
+	return b
+}
+
+// OnlyContainerResource sets containerResource, and says that the other members of its one-of must not exist.
+func (b *MetricSpecApplyConfiguration) OnlyContainerResource(value *ContainerResourceMetricSourceApplyConfiguration) *MetricSpecApplyConfiguration {
+	applyimpl.Set(b, "containerResource", value)
+	applyimpl.Only(b, "containerResource")
 	return b
 }
 
@@ -161,6 +190,13 @@ func (b *MetricSpecApplyConfiguration) WithExternal(value *ExternalMetricSourceA
 	return b
 }
 
+// OnlyExternal sets external, and says that the other members of its one-of must not exist.
+func (b *MetricSpecApplyConfiguration) OnlyExternal(value *ExternalMetricSourceApplyConfiguration) *MetricSpecApplyConfiguration {
+	applyimpl.Set(b, "external", value)
+	applyimpl.Only(b, "external")
+	return b
+}
+
 // EditExternal edits external in place, creating it if absent.
 func (b *MetricSpecApplyConfiguration) EditExternal(edit func(*ExternalMetricSourceApplyConfiguration)) *MetricSpecApplyConfiguration {
 	applyimpl.Edit(b, "external", edit)
@@ -176,4 +212,9 @@ func (b *MetricSpecApplyConfiguration) UnsetExternal() *MetricSpecApplyConfigura
 // DeepCopy returns a copy that shares nothing with b.
 func (b *MetricSpecApplyConfiguration) DeepCopy() *MetricSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*MetricSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *MetricSpecApplyConfiguration) DeepCopyInto(out *MetricSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -24,7 +24,8 @@ type PodsMetricSourceApplyConfiguration struct {
 	Target *MetricTargetApplyConfiguration `json:"target,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.PodsMetricSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.PodsMetricSource,omitzero,inline"`
 }
 
 // PodsMetricSource returns an empty builder.
@@ -80,4 +81,9 @@ func (b *PodsMetricSourceApplyConfiguration) UnsetTarget() *PodsMetricSourceAppl
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodsMetricSourceApplyConfiguration) DeepCopy() *PodsMetricSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodsMetricSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodsMetricSourceApplyConfiguration) DeepCopyInto(out *PodsMetricSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

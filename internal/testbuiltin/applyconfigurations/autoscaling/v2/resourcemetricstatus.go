@@ -26,7 +26,8 @@ type ResourceMetricStatusApplyConfiguration struct {
 	Current *MetricValueStatusApplyConfiguration `json:"current,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.ResourceMetricStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.autoscaling.v2.ResourceMetricStatus,omitzero,inline"`
 }
 
 // ResourceMetricStatus returns an empty builder.
@@ -76,4 +77,9 @@ func (b *ResourceMetricStatusApplyConfiguration) UnsetCurrent() *ResourceMetricS
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourceMetricStatusApplyConfiguration) DeepCopy() *ResourceMetricStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourceMetricStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourceMetricStatusApplyConfiguration) DeepCopyInto(out *ResourceMetricStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -32,7 +32,8 @@ type JobApplyConfiguration struct {
 	Status *JobStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.Job,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.Job,omitzero,inline"`
 }
 
 // Job returns a builder with only its identity set.
@@ -343,6 +344,11 @@ func (b *JobApplyConfiguration) UnsetStatus() *JobApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *JobApplyConfiguration) DeepCopy() *JobApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*JobApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *JobApplyConfiguration) DeepCopyInto(out *JobApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

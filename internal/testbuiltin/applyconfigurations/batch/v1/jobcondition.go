@@ -35,7 +35,8 @@ type JobConditionApplyConfiguration struct {
 	Message *string `json:"message,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.JobCondition,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.JobCondition,omitzero,inline"`
 }
 
 // JobCondition returns an empty builder.
@@ -131,4 +132,9 @@ func (b *JobConditionApplyConfiguration) UnsetMessage() *JobConditionApplyConfig
 // DeepCopy returns a copy that shares nothing with b.
 func (b *JobConditionApplyConfiguration) DeepCopy() *JobConditionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*JobConditionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *JobConditionApplyConfiguration) DeepCopyInto(out *JobConditionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

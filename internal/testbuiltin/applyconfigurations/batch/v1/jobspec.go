@@ -167,7 +167,8 @@ type JobSpecApplyConfiguration struct {
 	ManagedBy *string `json:"managedBy,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.JobSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.JobSpec,omitzero,inline"`
 }
 
 // JobSpec returns an empty builder.
@@ -417,4 +418,9 @@ func (b *JobSpecApplyConfiguration) UnsetManagedBy() *JobSpecApplyConfiguration 
 // DeepCopy returns a copy that shares nothing with b.
 func (b *JobSpecApplyConfiguration) DeepCopy() *JobSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*JobSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *JobSpecApplyConfiguration) DeepCopyInto(out *JobSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

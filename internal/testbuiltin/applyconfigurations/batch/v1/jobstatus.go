@@ -110,7 +110,8 @@ type JobStatusApplyConfiguration struct {
 	Ready *int32 `json:"ready,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.JobStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.JobStatus,omitzero,inline"`
 }
 
 // JobStatus returns an empty builder.
@@ -284,4 +285,9 @@ func (b *JobStatusApplyConfiguration) UnsetReady() *JobStatusApplyConfiguration 
 // DeepCopy returns a copy that shares nothing with b.
 func (b *JobStatusApplyConfiguration) DeepCopy() *JobStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*JobStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *JobStatusApplyConfiguration) DeepCopyInto(out *JobStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

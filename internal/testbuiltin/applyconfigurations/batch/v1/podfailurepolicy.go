@@ -22,7 +22,8 @@ type PodFailurePolicyApplyConfiguration struct {
 	Rules []PodFailurePolicyRuleApplyConfiguration `json:"rules,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.PodFailurePolicy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.PodFailurePolicy,omitzero,inline"`
 }
 
 // PodFailurePolicy returns an empty builder.
@@ -60,4 +61,9 @@ func (b *PodFailurePolicyApplyConfiguration) UnsetRules() *PodFailurePolicyApply
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodFailurePolicyApplyConfiguration) DeepCopy() *PodFailurePolicyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodFailurePolicyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodFailurePolicyApplyConfiguration) DeepCopyInto(out *PodFailurePolicyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -47,7 +47,8 @@ type PodFailurePolicyOnExitCodesRequirementApplyConfiguration struct {
 	Values []int32 `json:"values,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.PodFailurePolicyOnExitCodesRequirement,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.PodFailurePolicyOnExitCodesRequirement,omitzero,inline"`
 }
 
 // PodFailurePolicyOnExitCodesRequirement returns an empty builder.
@@ -117,4 +118,9 @@ func (b *PodFailurePolicyOnExitCodesRequirementApplyConfiguration) UnsetValuesIt
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodFailurePolicyOnExitCodesRequirementApplyConfiguration) DeepCopy() *PodFailurePolicyOnExitCodesRequirementApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodFailurePolicyOnExitCodesRequirementApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodFailurePolicyOnExitCodesRequirementApplyConfiguration) DeepCopyInto(out *PodFailurePolicyOnExitCodesRequirementApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -26,7 +26,8 @@ type PodFailurePolicyOnPodConditionsPatternApplyConfiguration struct {
 	Status *corev1.ConditionStatus `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.PodFailurePolicyOnPodConditionsPattern,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.PodFailurePolicyOnPodConditionsPattern,omitzero,inline"`
 }
 
 // PodFailurePolicyOnPodConditionsPattern returns an empty builder.
@@ -70,4 +71,9 @@ func (b *PodFailurePolicyOnPodConditionsPatternApplyConfiguration) UnsetStatus()
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodFailurePolicyOnPodConditionsPatternApplyConfiguration) DeepCopy() *PodFailurePolicyOnPodConditionsPatternApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodFailurePolicyOnPodConditionsPatternApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodFailurePolicyOnPodConditionsPatternApplyConfiguration) DeepCopyInto(out *PodFailurePolicyOnPodConditionsPatternApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

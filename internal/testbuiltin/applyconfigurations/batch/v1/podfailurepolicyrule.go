@@ -39,7 +39,8 @@ type PodFailurePolicyRuleApplyConfiguration struct {
 	OnPodConditions []PodFailurePolicyOnPodConditionsPatternApplyConfiguration `json:"onPodConditions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.PodFailurePolicyRule,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.PodFailurePolicyRule,omitzero,inline"`
 }
 
 // PodFailurePolicyRule returns an empty builder.
@@ -74,6 +75,13 @@ func (b *PodFailurePolicyRuleApplyConfiguration) WithOnExitCodes(value *PodFailu
 	return b
 }
 
+// OnlyOnExitCodes sets onExitCodes, and says that the other members of its one-of must not exist.
+func (b *PodFailurePolicyRuleApplyConfiguration) OnlyOnExitCodes(value *PodFailurePolicyOnExitCodesRequirementApplyConfiguration) *PodFailurePolicyRuleApplyConfiguration {
+	applyimpl.Set(b, "onExitCodes", value)
+	applyimpl.Only(b, "onExitCodes")
+	return b
+}
+
 // EditOnExitCodes edits onExitCodes in place, creating it if absent.
 func (b *PodFailurePolicyRuleApplyConfiguration) EditOnExitCodes(edit func(*PodFailurePolicyOnExitCodesRequirementApplyConfiguration)) *PodFailurePolicyRuleApplyConfiguration {
 	applyimpl.Edit(b, "onExitCodes", edit)
@@ -100,6 +108,13 @@ func (b *PodFailurePolicyRuleApplyConfiguration) ReplaceOnPodConditions(values .
 	return b
 }
 
+// OnlyOnPodConditions sets onPodConditions, and says that the other members of its one-of must not exist.
+func (b *PodFailurePolicyRuleApplyConfiguration) OnlyOnPodConditions(values ...*PodFailurePolicyOnPodConditionsPatternApplyConfiguration) *PodFailurePolicyRuleApplyConfiguration {
+	applyimpl.Replace(b, "onPodConditions", values)
+	applyimpl.Only(b, "onPodConditions")
+	return b
+}
+
 // UnsetOnPodConditions says that onPodConditions must not exist.
 func (b *PodFailurePolicyRuleApplyConfiguration) UnsetOnPodConditions() *PodFailurePolicyRuleApplyConfiguration {
 	applyimpl.Unset(b, "onPodConditions")
@@ -109,4 +124,9 @@ func (b *PodFailurePolicyRuleApplyConfiguration) UnsetOnPodConditions() *PodFail
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodFailurePolicyRuleApplyConfiguration) DeepCopy() *PodFailurePolicyRuleApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodFailurePolicyRuleApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodFailurePolicyRuleApplyConfiguration) DeepCopyInto(out *PodFailurePolicyRuleApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

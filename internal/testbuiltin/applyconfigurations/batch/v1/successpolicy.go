@@ -23,7 +23,8 @@ type SuccessPolicyApplyConfiguration struct {
 	Rules []SuccessPolicyRuleApplyConfiguration `json:"rules,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.SuccessPolicy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.batch.v1.SuccessPolicy,omitzero,inline"`
 }
 
 // SuccessPolicy returns an empty builder.
@@ -61,4 +62,9 @@ func (b *SuccessPolicyApplyConfiguration) UnsetRules() *SuccessPolicyApplyConfig
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SuccessPolicyApplyConfiguration) DeepCopy() *SuccessPolicyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SuccessPolicyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SuccessPolicyApplyConfiguration) DeepCopyInto(out *SuccessPolicyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

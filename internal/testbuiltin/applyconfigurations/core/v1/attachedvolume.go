@@ -21,7 +21,8 @@ type AttachedVolumeApplyConfiguration struct {
 	DevicePath *string `json:"devicePath,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.AttachedVolume,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.AttachedVolume,omitzero,inline"`
 }
 
 // AttachedVolume returns an empty builder.
@@ -65,4 +66,9 @@ func (b *AttachedVolumeApplyConfiguration) UnsetDevicePath() *AttachedVolumeAppl
 // DeepCopy returns a copy that shares nothing with b.
 func (b *AttachedVolumeApplyConfiguration) DeepCopy() *AttachedVolumeApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*AttachedVolumeApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *AttachedVolumeApplyConfiguration) DeepCopyInto(out *AttachedVolumeApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

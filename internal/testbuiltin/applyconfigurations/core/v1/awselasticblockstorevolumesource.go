@@ -41,7 +41,8 @@ type AWSElasticBlockStoreVolumeSourceApplyConfiguration struct {
 	ReadOnly *bool `json:"readOnly,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.AWSElasticBlockStoreVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.AWSElasticBlockStoreVolumeSource,omitzero,inline"`
 }
 
 // AWSElasticBlockStoreVolumeSource returns an empty builder.
@@ -111,4 +112,9 @@ func (b *AWSElasticBlockStoreVolumeSourceApplyConfiguration) UnsetReadOnly() *AW
 // DeepCopy returns a copy that shares nothing with b.
 func (b *AWSElasticBlockStoreVolumeSourceApplyConfiguration) DeepCopy() *AWSElasticBlockStoreVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*AWSElasticBlockStoreVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *AWSElasticBlockStoreVolumeSourceApplyConfiguration) DeepCopyInto(out *AWSElasticBlockStoreVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

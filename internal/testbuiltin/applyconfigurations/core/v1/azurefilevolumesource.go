@@ -25,7 +25,8 @@ type AzureFileVolumeSourceApplyConfiguration struct {
 	ReadOnly *bool `json:"readOnly,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.AzureFileVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.AzureFileVolumeSource,omitzero,inline"`
 }
 
 // AzureFileVolumeSource returns an empty builder.
@@ -82,4 +83,9 @@ func (b *AzureFileVolumeSourceApplyConfiguration) UnsetReadOnly() *AzureFileVolu
 // DeepCopy returns a copy that shares nothing with b.
 func (b *AzureFileVolumeSourceApplyConfiguration) DeepCopy() *AzureFileVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*AzureFileVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *AzureFileVolumeSourceApplyConfiguration) DeepCopyInto(out *AzureFileVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

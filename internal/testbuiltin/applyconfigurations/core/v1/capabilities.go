@@ -21,7 +21,8 @@ type CapabilitiesApplyConfiguration struct {
 	Drop []corev1.Capability `json:"drop,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Capabilities,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Capabilities,omitzero,inline"`
 }
 
 // Capabilities returns an empty builder.
@@ -79,4 +80,9 @@ func (b *CapabilitiesApplyConfiguration) UnsetDrop() *CapabilitiesApplyConfigura
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CapabilitiesApplyConfiguration) DeepCopy() *CapabilitiesApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CapabilitiesApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CapabilitiesApplyConfiguration) DeepCopyInto(out *CapabilitiesApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -40,7 +40,8 @@ type CephFSPersistentVolumeSourceApplyConfiguration struct {
 	ReadOnly *bool `json:"readOnly,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.CephFSPersistentVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.CephFSPersistentVolumeSource,omitzero,inline"`
 }
 
 // CephFSPersistentVolumeSource returns an empty builder.
@@ -149,4 +150,9 @@ func (b *CephFSPersistentVolumeSourceApplyConfiguration) UnsetReadOnly() *CephFS
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CephFSPersistentVolumeSourceApplyConfiguration) DeepCopy() *CephFSPersistentVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CephFSPersistentVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CephFSPersistentVolumeSourceApplyConfiguration) DeepCopyInto(out *CephFSPersistentVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

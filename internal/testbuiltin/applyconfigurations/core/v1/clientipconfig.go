@@ -20,7 +20,8 @@ type ClientIPConfigApplyConfiguration struct {
 	TimeoutSeconds *int32 `json:"timeoutSeconds,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ClientIPConfig,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ClientIPConfig,omitzero,inline"`
 }
 
 // ClientIPConfig returns an empty builder.
@@ -51,4 +52,9 @@ func (b *ClientIPConfigApplyConfiguration) UnsetTimeoutSeconds() *ClientIPConfig
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ClientIPConfigApplyConfiguration) DeepCopy() *ClientIPConfigApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ClientIPConfigApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ClientIPConfigApplyConfiguration) DeepCopyInto(out *ClientIPConfigApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -43,7 +43,8 @@ type ClusterTrustBundleProjectionApplyConfiguration struct {
 	Path *string `json:"path,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ClusterTrustBundleProjection,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ClusterTrustBundleProjection,omitzero,inline"`
 }
 
 // ClusterTrustBundleProjection returns an empty builder.
@@ -132,4 +133,9 @@ func (b *ClusterTrustBundleProjectionApplyConfiguration) UnsetPath() *ClusterTru
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ClusterTrustBundleProjectionApplyConfiguration) DeepCopy() *ClusterTrustBundleProjectionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ClusterTrustBundleProjectionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ClusterTrustBundleProjectionApplyConfiguration) DeepCopyInto(out *ClusterTrustBundleProjectionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

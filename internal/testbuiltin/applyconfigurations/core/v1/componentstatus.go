@@ -28,7 +28,8 @@ type ComponentStatusApplyConfiguration struct {
 	Conditions []ComponentConditionApplyConfiguration `json:"conditions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ComponentStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ComponentStatus,omitzero,inline"`
 }
 
 // ComponentStatus returns a builder with only its identity set.
@@ -328,6 +329,11 @@ func (b *ComponentStatusApplyConfiguration) UnsetConditionsItem(keyType corev1.C
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ComponentStatusApplyConfiguration) DeepCopy() *ComponentStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ComponentStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ComponentStatusApplyConfiguration) DeepCopyInto(out *ComponentStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

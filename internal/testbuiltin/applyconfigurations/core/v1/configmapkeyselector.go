@@ -24,7 +24,8 @@ type ConfigMapKeySelectorApplyConfiguration struct {
 	Optional *bool `json:"optional,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ConfigMapKeySelector,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ConfigMapKeySelector,omitzero,inline"`
 }
 
 // ConfigMapKeySelector returns an empty builder.
@@ -62,4 +63,9 @@ func (b *ConfigMapKeySelectorApplyConfiguration) WithOptional(value bool) *Confi
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ConfigMapKeySelectorApplyConfiguration) DeepCopy() *ConfigMapKeySelectorApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ConfigMapKeySelectorApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ConfigMapKeySelectorApplyConfiguration) DeepCopyInto(out *ConfigMapKeySelectorApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -35,7 +35,8 @@ type ConfigMapProjectionApplyConfiguration struct {
 	Optional *bool `json:"optional,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ConfigMapProjection,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ConfigMapProjection,omitzero,inline"`
 }
 
 // ConfigMapProjection returns an empty builder.
@@ -98,4 +99,9 @@ func (b *ConfigMapProjectionApplyConfiguration) UnsetOptional() *ConfigMapProjec
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ConfigMapProjectionApplyConfiguration) DeepCopy() *ConfigMapProjectionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ConfigMapProjectionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ConfigMapProjectionApplyConfiguration) DeepCopyInto(out *ConfigMapProjectionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -43,7 +43,8 @@ type ConfigMapVolumeSourceApplyConfiguration struct {
 	Optional *bool `json:"optional,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ConfigMapVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ConfigMapVolumeSource,omitzero,inline"`
 }
 
 // ConfigMapVolumeSource returns an empty builder.
@@ -119,4 +120,9 @@ func (b *ConfigMapVolumeSourceApplyConfiguration) UnsetOptional() *ConfigMapVolu
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ConfigMapVolumeSourceApplyConfiguration) DeepCopy() *ConfigMapVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ConfigMapVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ConfigMapVolumeSourceApplyConfiguration) DeepCopyInto(out *ConfigMapVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

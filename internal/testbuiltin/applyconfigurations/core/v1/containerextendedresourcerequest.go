@@ -25,7 +25,8 @@ type ContainerExtendedResourceRequestApplyConfiguration struct {
 	RequestName *string `json:"requestName,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerExtendedResourceRequest,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerExtendedResourceRequest,omitzero,inline"`
 }
 
 // ContainerExtendedResourceRequest returns an empty builder.
@@ -82,4 +83,9 @@ func (b *ContainerExtendedResourceRequestApplyConfiguration) UnsetRequestName() 
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ContainerExtendedResourceRequestApplyConfiguration) DeepCopy() *ContainerExtendedResourceRequestApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ContainerExtendedResourceRequestApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ContainerExtendedResourceRequestApplyConfiguration) DeepCopyInto(out *ContainerExtendedResourceRequestApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -22,7 +22,8 @@ type ContainerImageApplyConfiguration struct {
 	SizeBytes *int64 `json:"sizeBytes,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerImage,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerImage,omitzero,inline"`
 }
 
 // ContainerImage returns an empty builder.
@@ -73,4 +74,9 @@ func (b *ContainerImageApplyConfiguration) UnsetSizeBytes() *ContainerImageApply
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ContainerImageApplyConfiguration) DeepCopy() *ContainerImageApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ContainerImageApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ContainerImageApplyConfiguration) DeepCopyInto(out *ContainerImageApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -23,7 +23,8 @@ type ContainerResizePolicyApplyConfiguration struct {
 	RestartPolicy *corev1.ResourceResizeRestartPolicy `json:"restartPolicy,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerResizePolicy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerResizePolicy,omitzero,inline"`
 }
 
 // ContainerResizePolicy returns an empty builder.
@@ -67,4 +68,9 @@ func (b *ContainerResizePolicyApplyConfiguration) UnsetRestartPolicy() *Containe
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ContainerResizePolicyApplyConfiguration) DeepCopy() *ContainerResizePolicyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ContainerResizePolicyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ContainerResizePolicyApplyConfiguration) DeepCopyInto(out *ContainerResizePolicyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

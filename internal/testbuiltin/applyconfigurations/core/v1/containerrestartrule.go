@@ -23,7 +23,8 @@ type ContainerRestartRuleApplyConfiguration struct {
 	ExitCodes *ContainerRestartRuleOnExitCodesApplyConfiguration `json:"exitCodes,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerRestartRule,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerRestartRule,omitzero,inline"`
 }
 
 // ContainerRestartRule returns an empty builder.
@@ -73,4 +74,9 @@ func (b *ContainerRestartRuleApplyConfiguration) UnsetExitCodes() *ContainerRest
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ContainerRestartRuleApplyConfiguration) DeepCopy() *ContainerRestartRuleApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ContainerRestartRuleApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ContainerRestartRuleApplyConfiguration) DeepCopyInto(out *ContainerRestartRuleApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -26,7 +26,8 @@ type ContainerStateApplyConfiguration struct {
 	Terminated *ContainerStateTerminatedApplyConfiguration `json:"terminated,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerState,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerState,omitzero,inline"`
 }
 
 // ContainerState returns an empty builder.
@@ -101,4 +102,9 @@ func (b *ContainerStateApplyConfiguration) UnsetTerminated() *ContainerStateAppl
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ContainerStateApplyConfiguration) DeepCopy() *ContainerStateApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ContainerStateApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ContainerStateApplyConfiguration) DeepCopyInto(out *ContainerStateApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -19,7 +19,8 @@ type ContainerStateRunningApplyConfiguration struct {
 	StartedAt *metav1.Time `json:"startedAt,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerStateRunning,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerStateRunning,omitzero,inline"`
 }
 
 // ContainerStateRunning returns an empty builder.
@@ -50,4 +51,9 @@ func (b *ContainerStateRunningApplyConfiguration) UnsetStartedAt() *ContainerSta
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ContainerStateRunningApplyConfiguration) DeepCopy() *ContainerStateRunningApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ContainerStateRunningApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ContainerStateRunningApplyConfiguration) DeepCopyInto(out *ContainerStateRunningApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

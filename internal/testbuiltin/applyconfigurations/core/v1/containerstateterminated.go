@@ -37,7 +37,8 @@ type ContainerStateTerminatedApplyConfiguration struct {
 	ContainerID *string `json:"containerID,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerStateTerminated,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerStateTerminated,omitzero,inline"`
 }
 
 // ContainerStateTerminated returns an empty builder.
@@ -146,4 +147,9 @@ func (b *ContainerStateTerminatedApplyConfiguration) UnsetContainerID() *Contain
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ContainerStateTerminatedApplyConfiguration) DeepCopy() *ContainerStateTerminatedApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ContainerStateTerminatedApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ContainerStateTerminatedApplyConfiguration) DeepCopyInto(out *ContainerStateTerminatedApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -19,7 +19,8 @@ type ContainerUserApplyConfiguration struct {
 	Linux *LinuxContainerUserApplyConfiguration `json:"linux,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerUser,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ContainerUser,omitzero,inline"`
 }
 
 // ContainerUser returns an empty builder.
@@ -56,4 +57,9 @@ func (b *ContainerUserApplyConfiguration) UnsetLinux() *ContainerUserApplyConfig
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ContainerUserApplyConfiguration) DeepCopy() *ContainerUserApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ContainerUserApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ContainerUserApplyConfiguration) DeepCopyInto(out *ContainerUserApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -70,7 +70,8 @@ type CSIPersistentVolumeSourceApplyConfiguration struct {
 	NodeExpandSecretRef *SecretReferenceApplyConfiguration `json:"nodeExpandSecretRef,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.CSIPersistentVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.CSIPersistentVolumeSource,omitzero,inline"`
 }
 
 // CSIPersistentVolumeSource returns an empty builder.
@@ -259,4 +260,9 @@ func (b *CSIPersistentVolumeSourceApplyConfiguration) UnsetNodeExpandSecretRef()
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CSIPersistentVolumeSourceApplyConfiguration) DeepCopy() *CSIPersistentVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CSIPersistentVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CSIPersistentVolumeSourceApplyConfiguration) DeepCopyInto(out *CSIPersistentVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

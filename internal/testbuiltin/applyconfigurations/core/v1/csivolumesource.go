@@ -39,7 +39,8 @@ type CSIVolumeSourceApplyConfiguration struct {
 	NodePublishSecretRef *LocalObjectReferenceApplyConfiguration `json:"nodePublishSecretRef,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.CSIVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.CSIVolumeSource,omitzero,inline"`
 }
 
 // CSIVolumeSource returns an empty builder.
@@ -139,4 +140,9 @@ func (b *CSIVolumeSourceApplyConfiguration) UnsetNodePublishSecretRef() *CSIVolu
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CSIVolumeSourceApplyConfiguration) DeepCopy() *CSIVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CSIVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CSIVolumeSourceApplyConfiguration) DeepCopyInto(out *CSIVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

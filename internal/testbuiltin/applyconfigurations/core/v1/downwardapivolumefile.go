@@ -33,7 +33,8 @@ type DownwardAPIVolumeFileApplyConfiguration struct {
 	Mode *int32 `json:"mode,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.DownwardAPIVolumeFile,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.DownwardAPIVolumeFile,omitzero,inline"`
 }
 
 // DownwardAPIVolumeFile returns an empty builder.
@@ -68,6 +69,13 @@ func (b *DownwardAPIVolumeFileApplyConfiguration) WithFieldRef(value *ObjectFiel
 	return b
 }
 
+// OnlyFieldRef sets fieldRef, and says that the other members of its one-of must not exist.
+func (b *DownwardAPIVolumeFileApplyConfiguration) OnlyFieldRef(value *ObjectFieldSelectorApplyConfiguration) *DownwardAPIVolumeFileApplyConfiguration {
+	applyimpl.Set(b, "fieldRef", value)
+	applyimpl.Only(b, "fieldRef")
+	return b
+}
+
 // EditFieldRef edits fieldRef in place, creating it if absent.
 func (b *DownwardAPIVolumeFileApplyConfiguration) EditFieldRef(edit func(*ObjectFieldSelectorApplyConfiguration)) *DownwardAPIVolumeFileApplyConfiguration {
 	applyimpl.Edit(b, "fieldRef", edit)
@@ -84,6 +92,13 @@ func (b *DownwardAPIVolumeFileApplyConfiguration) UnsetFieldRef() *DownwardAPIVo
 func (b *DownwardAPIVolumeFileApplyConfiguration) WithResourceFieldRef(value *ResourceFieldSelectorApplyConfiguration) *DownwardAPIVolumeFileApplyConfiguration {
 	b.ResourceFieldRef = value
 	applyimpl.Lift(&b.Tombstones.State, "resourceFieldRef")
+	return b
+}
+
+// OnlyResourceFieldRef sets resourceFieldRef, and says that the other members of its one-of must not exist.
+func (b *DownwardAPIVolumeFileApplyConfiguration) OnlyResourceFieldRef(value *ResourceFieldSelectorApplyConfiguration) *DownwardAPIVolumeFileApplyConfiguration {
+	applyimpl.Set(b, "resourceFieldRef", value)
+	applyimpl.Only(b, "resourceFieldRef")
 	return b
 }
 
@@ -115,4 +130,9 @@ func (b *DownwardAPIVolumeFileApplyConfiguration) UnsetMode() *DownwardAPIVolume
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DownwardAPIVolumeFileApplyConfiguration) DeepCopy() *DownwardAPIVolumeFileApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DownwardAPIVolumeFileApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DownwardAPIVolumeFileApplyConfiguration) DeepCopyInto(out *DownwardAPIVolumeFileApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

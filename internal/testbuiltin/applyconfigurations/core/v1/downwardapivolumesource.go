@@ -29,7 +29,8 @@ type DownwardAPIVolumeSourceApplyConfiguration struct {
 	DefaultMode *int32 `json:"defaultMode,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.DownwardAPIVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.DownwardAPIVolumeSource,omitzero,inline"`
 }
 
 // DownwardAPIVolumeSource returns an empty builder.
@@ -80,4 +81,9 @@ func (b *DownwardAPIVolumeSourceApplyConfiguration) UnsetDefaultMode() *Downward
 // DeepCopy returns a copy that shares nothing with b.
 func (b *DownwardAPIVolumeSourceApplyConfiguration) DeepCopy() *DownwardAPIVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*DownwardAPIVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *DownwardAPIVolumeSourceApplyConfiguration) DeepCopyInto(out *DownwardAPIVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -31,7 +31,8 @@ type EmptyDirVolumeSourceApplyConfiguration struct {
 	SizeLimit *resource.Quantity `json:"sizeLimit,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EmptyDirVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EmptyDirVolumeSource,omitzero,inline"`
 }
 
 // EmptyDirVolumeSource returns an empty builder.
@@ -75,4 +76,9 @@ func (b *EmptyDirVolumeSourceApplyConfiguration) UnsetSizeLimit() *EmptyDirVolum
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EmptyDirVolumeSourceApplyConfiguration) DeepCopy() *EmptyDirVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EmptyDirVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EmptyDirVolumeSourceApplyConfiguration) DeepCopyInto(out *EmptyDirVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -50,7 +50,8 @@ type EndpointsApplyConfiguration struct {
 	Subsets []EndpointSubsetApplyConfiguration `json:"subsets,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Endpoints,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Endpoints,omitzero,inline"`
 }
 
 // Endpoints returns a builder with only its identity set.
@@ -338,6 +339,11 @@ func (b *EndpointsApplyConfiguration) UnsetSubsets() *EndpointsApplyConfiguratio
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EndpointsApplyConfiguration) DeepCopy() *EndpointsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EndpointsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EndpointsApplyConfiguration) DeepCopyInto(out *EndpointsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -25,7 +25,8 @@ type EnvFromSourceApplyConfiguration struct {
 	SecretRef *SecretEnvSourceApplyConfiguration `json:"secretRef,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EnvFromSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EnvFromSource,omitzero,inline"`
 }
 
 // EnvFromSource returns an empty builder.
@@ -60,6 +61,13 @@ func (b *EnvFromSourceApplyConfiguration) WithConfigMapRef(value *ConfigMapEnvSo
 	return b
 }
 
+// OnlyConfigMapRef sets configMapRef, and says that the other members of its one-of must not exist.
+func (b *EnvFromSourceApplyConfiguration) OnlyConfigMapRef(value *ConfigMapEnvSourceApplyConfiguration) *EnvFromSourceApplyConfiguration {
+	applyimpl.Set(b, "configMapRef", value)
+	applyimpl.Only(b, "configMapRef")
+	return b
+}
+
 // EditConfigMapRef edits configMapRef in place, creating it if absent.
 func (b *EnvFromSourceApplyConfiguration) EditConfigMapRef(edit func(*ConfigMapEnvSourceApplyConfiguration)) *EnvFromSourceApplyConfiguration {
 	applyimpl.Edit(b, "configMapRef", edit)
@@ -79,6 +87,13 @@ func (b *EnvFromSourceApplyConfiguration) WithSecretRef(value *SecretEnvSourceAp
 	return b
 }
 
+// OnlySecretRef sets secretRef, and says that the other members of its one-of must not exist.
+func (b *EnvFromSourceApplyConfiguration) OnlySecretRef(value *SecretEnvSourceApplyConfiguration) *EnvFromSourceApplyConfiguration {
+	applyimpl.Set(b, "secretRef", value)
+	applyimpl.Only(b, "secretRef")
+	return b
+}
+
 // EditSecretRef edits secretRef in place, creating it if absent.
 func (b *EnvFromSourceApplyConfiguration) EditSecretRef(edit func(*SecretEnvSourceApplyConfiguration)) *EnvFromSourceApplyConfiguration {
 	applyimpl.Edit(b, "secretRef", edit)
@@ -94,4 +109,9 @@ func (b *EnvFromSourceApplyConfiguration) UnsetSecretRef() *EnvFromSourceApplyCo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EnvFromSourceApplyConfiguration) DeepCopy() *EnvFromSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EnvFromSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EnvFromSourceApplyConfiguration) DeepCopyInto(out *EnvFromSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

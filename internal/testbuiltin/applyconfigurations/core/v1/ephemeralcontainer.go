@@ -36,7 +36,8 @@ type EphemeralContainerApplyConfiguration struct {
 	TargetContainerName *string `json:"targetContainerName,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EphemeralContainer,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EphemeralContainer,omitzero,inline"`
 }
 
 // EphemeralContainer returns an empty builder.
@@ -505,4 +506,9 @@ func (b *EphemeralContainerApplyConfiguration) UnsetTargetContainerName() *Ephem
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EphemeralContainerApplyConfiguration) DeepCopy() *EphemeralContainerApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EphemeralContainerApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EphemeralContainerApplyConfiguration) DeepCopyInto(out *EphemeralContainerApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

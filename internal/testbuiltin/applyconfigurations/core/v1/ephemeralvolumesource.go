@@ -38,7 +38,8 @@ type EphemeralVolumeSourceApplyConfiguration struct {
 	VolumeClaimTemplate *PersistentVolumeClaimTemplateApplyConfiguration `json:"volumeClaimTemplate,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EphemeralVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.EphemeralVolumeSource,omitzero,inline"`
 }
 
 // EphemeralVolumeSource returns an empty builder.
@@ -75,4 +76,9 @@ func (b *EphemeralVolumeSourceApplyConfiguration) UnsetVolumeClaimTemplate() *Ep
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EphemeralVolumeSourceApplyConfiguration) DeepCopy() *EphemeralVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EphemeralVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EphemeralVolumeSourceApplyConfiguration) DeepCopyInto(out *EphemeralVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

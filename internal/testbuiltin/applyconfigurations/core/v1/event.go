@@ -74,7 +74,8 @@ type EventApplyConfiguration struct {
 	ReportingInstance *string `json:"reportingInstance,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Event,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Event,omitzero,inline"`
 }
 
 // Event returns a builder with only its identity set.
@@ -548,6 +549,11 @@ func (b *EventApplyConfiguration) UnsetReportingInstance() *EventApplyConfigurat
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EventApplyConfiguration) DeepCopy() *EventApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EventApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EventApplyConfiguration) DeepCopyInto(out *EventApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

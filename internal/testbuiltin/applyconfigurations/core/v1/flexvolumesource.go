@@ -38,7 +38,8 @@ type FlexVolumeSourceApplyConfiguration struct {
 	Options map[string]string `json:"options,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.FlexVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.FlexVolumeSource,omitzero,inline"`
 }
 
 // FlexVolumeSource returns an empty builder.
@@ -138,4 +139,9 @@ func (b *FlexVolumeSourceApplyConfiguration) UnsetOptionsKey(keys ...string) *Fl
 // DeepCopy returns a copy that shares nothing with b.
 func (b *FlexVolumeSourceApplyConfiguration) DeepCopy() *FlexVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*FlexVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *FlexVolumeSourceApplyConfiguration) DeepCopyInto(out *FlexVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -28,7 +28,8 @@ type GlusterfsVolumeSourceApplyConfiguration struct {
 	ReadOnly *bool `json:"readOnly,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.GlusterfsVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.GlusterfsVolumeSource,omitzero,inline"`
 }
 
 // GlusterfsVolumeSource returns an empty builder.
@@ -85,4 +86,9 @@ func (b *GlusterfsVolumeSourceApplyConfiguration) UnsetReadOnly() *GlusterfsVolu
 // DeepCopy returns a copy that shares nothing with b.
 func (b *GlusterfsVolumeSourceApplyConfiguration) DeepCopy() *GlusterfsVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*GlusterfsVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *GlusterfsVolumeSourceApplyConfiguration) DeepCopyInto(out *GlusterfsVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -24,7 +24,8 @@ type GRPCActionApplyConfiguration struct {
 	Service *string `json:"service,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.GRPCAction,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.GRPCAction,omitzero,inline"`
 }
 
 // GRPCAction returns an empty builder.
@@ -68,4 +69,9 @@ func (b *GRPCActionApplyConfiguration) UnsetService() *GRPCActionApplyConfigurat
 // DeepCopy returns a copy that shares nothing with b.
 func (b *GRPCActionApplyConfiguration) DeepCopy() *GRPCActionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*GRPCActionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *GRPCActionApplyConfiguration) DeepCopyInto(out *GRPCActionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

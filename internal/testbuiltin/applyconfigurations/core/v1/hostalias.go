@@ -22,7 +22,8 @@ type HostAliasApplyConfiguration struct {
 	Hostnames []string `json:"hostnames,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.HostAlias,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.HostAlias,omitzero,inline"`
 }
 
 // HostAlias returns an empty builder.
@@ -73,4 +74,9 @@ func (b *HostAliasApplyConfiguration) UnsetHostnames() *HostAliasApplyConfigurat
 // DeepCopy returns a copy that shares nothing with b.
 func (b *HostAliasApplyConfiguration) DeepCopy() *HostAliasApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*HostAliasApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *HostAliasApplyConfiguration) DeepCopyInto(out *HostAliasApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -18,7 +18,8 @@ type HostIPApplyConfiguration struct {
 	IP *string `json:"ip,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.HostIP,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.HostIP,omitzero,inline"`
 }
 
 // HostIP returns an empty builder.
@@ -49,4 +50,9 @@ func (b *HostIPApplyConfiguration) UnsetIP() *HostIPApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *HostIPApplyConfiguration) DeepCopy() *HostIPApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*HostIPApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *HostIPApplyConfiguration) DeepCopyInto(out *HostIPApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -26,7 +26,8 @@ type HostPathVolumeSourceApplyConfiguration struct {
 	Type *corev1.HostPathType `json:"type,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.HostPathVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.HostPathVolumeSource,omitzero,inline"`
 }
 
 // HostPathVolumeSource returns an empty builder.
@@ -70,4 +71,9 @@ func (b *HostPathVolumeSourceApplyConfiguration) UnsetType() *HostPathVolumeSour
 // DeepCopy returns a copy that shares nothing with b.
 func (b *HostPathVolumeSourceApplyConfiguration) DeepCopy() *HostPathVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*HostPathVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *HostPathVolumeSourceApplyConfiguration) DeepCopyInto(out *HostPathVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

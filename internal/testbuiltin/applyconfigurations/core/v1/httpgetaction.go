@@ -35,7 +35,8 @@ type HTTPGetActionApplyConfiguration struct {
 	HTTPHeaders []HTTPHeaderApplyConfiguration `json:"httpHeaders,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.HTTPGetAction,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.HTTPGetAction,omitzero,inline"`
 }
 
 // HTTPGetAction returns an empty builder.
@@ -125,4 +126,9 @@ func (b *HTTPGetActionApplyConfiguration) UnsetHTTPHeaders() *HTTPGetActionApply
 // DeepCopy returns a copy that shares nothing with b.
 func (b *HTTPGetActionApplyConfiguration) DeepCopy() *HTTPGetActionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*HTTPGetActionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *HTTPGetActionApplyConfiguration) DeepCopyInto(out *HTTPGetActionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -30,7 +30,8 @@ type ImageVolumeSourceApplyConfiguration struct {
 	PullPolicy *corev1.PullPolicy `json:"pullPolicy,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ImageVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ImageVolumeSource,omitzero,inline"`
 }
 
 // ImageVolumeSource returns an empty builder.
@@ -74,4 +75,9 @@ func (b *ImageVolumeSourceApplyConfiguration) UnsetPullPolicy() *ImageVolumeSour
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ImageVolumeSourceApplyConfiguration) DeepCopy() *ImageVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ImageVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ImageVolumeSourceApplyConfiguration) DeepCopyInto(out *ImageVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -60,7 +60,8 @@ type ISCSIPersistentVolumeSourceApplyConfiguration struct {
 	InitiatorName *string `json:"initiatorName,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ISCSIPersistentVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ISCSIPersistentVolumeSource,omitzero,inline"`
 }
 
 // ISCSIPersistentVolumeSource returns an empty builder.
@@ -234,4 +235,9 @@ func (b *ISCSIPersistentVolumeSourceApplyConfiguration) UnsetInitiatorName() *IS
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ISCSIPersistentVolumeSourceApplyConfiguration) DeepCopy() *ISCSIPersistentVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ISCSIPersistentVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ISCSIPersistentVolumeSourceApplyConfiguration) DeepCopyInto(out *ISCSIPersistentVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -60,7 +60,8 @@ type ISCSIVolumeSourceApplyConfiguration struct {
 	InitiatorName *string `json:"initiatorName,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ISCSIVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ISCSIVolumeSource,omitzero,inline"`
 }
 
 // ISCSIVolumeSource returns an empty builder.
@@ -234,4 +235,9 @@ func (b *ISCSIVolumeSourceApplyConfiguration) UnsetInitiatorName() *ISCSIVolumeS
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ISCSIVolumeSourceApplyConfiguration) DeepCopy() *ISCSIVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ISCSIVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ISCSIVolumeSourceApplyConfiguration) DeepCopyInto(out *ISCSIVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -32,7 +32,8 @@ type KeyToPathApplyConfiguration struct {
 	Mode *int32 `json:"mode,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.KeyToPath,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.KeyToPath,omitzero,inline"`
 }
 
 // KeyToPath returns an empty builder.
@@ -89,4 +90,9 @@ func (b *KeyToPathApplyConfiguration) UnsetMode() *KeyToPathApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *KeyToPathApplyConfiguration) DeepCopy() *KeyToPathApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*KeyToPathApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *KeyToPathApplyConfiguration) DeepCopyInto(out *KeyToPathApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

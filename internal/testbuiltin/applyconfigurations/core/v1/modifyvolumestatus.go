@@ -30,7 +30,8 @@ type ModifyVolumeStatusApplyConfiguration struct {
 	Status *corev1.PersistentVolumeClaimModifyVolumeStatus `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ModifyVolumeStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ModifyVolumeStatus,omitzero,inline"`
 }
 
 // ModifyVolumeStatus returns an empty builder.
@@ -74,4 +75,9 @@ func (b *ModifyVolumeStatusApplyConfiguration) UnsetStatus() *ModifyVolumeStatus
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ModifyVolumeStatusApplyConfiguration) DeepCopy() *ModifyVolumeStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ModifyVolumeStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ModifyVolumeStatusApplyConfiguration) DeepCopyInto(out *ModifyVolumeStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -19,7 +19,8 @@ type NamespaceSpecApplyConfiguration struct {
 	Finalizers []corev1.FinalizerName `json:"finalizers,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NamespaceSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NamespaceSpec,omitzero,inline"`
 }
 
 // NamespaceSpec returns an empty builder.
@@ -57,4 +58,9 @@ func (b *NamespaceSpecApplyConfiguration) UnsetFinalizers() *NamespaceSpecApplyC
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NamespaceSpecApplyConfiguration) DeepCopy() *NamespaceSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NamespaceSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NamespaceSpecApplyConfiguration) DeepCopyInto(out *NamespaceSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

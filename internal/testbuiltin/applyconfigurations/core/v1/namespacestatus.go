@@ -22,7 +22,8 @@ type NamespaceStatusApplyConfiguration struct {
 	Conditions []NamespaceConditionApplyConfiguration `json:"conditions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NamespaceStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NamespaceStatus,omitzero,inline"`
 }
 
 // NamespaceStatus returns an empty builder.
@@ -85,4 +86,9 @@ func (b *NamespaceStatusApplyConfiguration) UnsetConditionsItem(keyType corev1.N
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NamespaceStatusApplyConfiguration) DeepCopy() *NamespaceStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NamespaceStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NamespaceStatusApplyConfiguration) DeepCopyInto(out *NamespaceStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -29,7 +29,8 @@ type NFSVolumeSourceApplyConfiguration struct {
 	ReadOnly *bool `json:"readOnly,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NFSVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NFSVolumeSource,omitzero,inline"`
 }
 
 // NFSVolumeSource returns an empty builder.
@@ -86,4 +87,9 @@ func (b *NFSVolumeSourceApplyConfiguration) UnsetReadOnly() *NFSVolumeSourceAppl
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NFSVolumeSourceApplyConfiguration) DeepCopy() *NFSVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NFSVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NFSVolumeSourceApplyConfiguration) DeepCopyInto(out *NFSVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

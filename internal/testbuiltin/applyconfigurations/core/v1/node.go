@@ -35,7 +35,8 @@ type NodeApplyConfiguration struct {
 	Status *NodeStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Node,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Node,omitzero,inline"`
 }
 
 // Node returns a builder with only its identity set.
@@ -346,6 +347,11 @@ func (b *NodeApplyConfiguration) UnsetStatus() *NodeApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeApplyConfiguration) DeepCopy() *NodeApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeApplyConfiguration) DeepCopyInto(out *NodeApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -34,7 +34,8 @@ type NodeConditionApplyConfiguration struct {
 	Message *string `json:"message,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeCondition,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeCondition,omitzero,inline"`
 }
 
 // NodeCondition returns an empty builder.
@@ -130,4 +131,9 @@ func (b *NodeConditionApplyConfiguration) UnsetMessage() *NodeConditionApplyConf
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeConditionApplyConfiguration) DeepCopy() *NodeConditionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeConditionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeConditionApplyConfiguration) DeepCopyInto(out *NodeConditionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

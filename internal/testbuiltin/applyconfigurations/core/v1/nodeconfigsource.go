@@ -19,7 +19,8 @@ type NodeConfigSourceApplyConfiguration struct {
 	ConfigMap *ConfigMapNodeConfigSourceApplyConfiguration `json:"configMap,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeConfigSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeConfigSource,omitzero,inline"`
 }
 
 // NodeConfigSource returns an empty builder.
@@ -56,4 +57,9 @@ func (b *NodeConfigSourceApplyConfiguration) UnsetConfigMap() *NodeConfigSourceA
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeConfigSourceApplyConfiguration) DeepCopy() *NodeConfigSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeConfigSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeConfigSourceApplyConfiguration) DeepCopyInto(out *NodeConfigSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -58,7 +58,8 @@ type NodeConfigStatusApplyConfiguration struct {
 	Error *string `json:"error,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeConfigStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeConfigStatus,omitzero,inline"`
 }
 
 // NodeConfigStatus returns an empty builder.
@@ -146,4 +147,9 @@ func (b *NodeConfigStatusApplyConfiguration) UnsetError() *NodeConfigStatusApply
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeConfigStatusApplyConfiguration) DeepCopy() *NodeConfigStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeConfigStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeConfigStatusApplyConfiguration) DeepCopyInto(out *NodeConfigStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -18,7 +18,8 @@ type NodeDaemonEndpointsApplyConfiguration struct {
 	KubeletEndpoint *DaemonEndpointApplyConfiguration `json:"kubeletEndpoint,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeDaemonEndpoints,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeDaemonEndpoints,omitzero,inline"`
 }
 
 // NodeDaemonEndpoints returns an empty builder.
@@ -55,4 +56,9 @@ func (b *NodeDaemonEndpointsApplyConfiguration) UnsetKubeletEndpoint() *NodeDaem
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeDaemonEndpointsApplyConfiguration) DeepCopy() *NodeDaemonEndpointsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeDaemonEndpointsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeDaemonEndpointsApplyConfiguration) DeepCopyInto(out *NodeDaemonEndpointsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

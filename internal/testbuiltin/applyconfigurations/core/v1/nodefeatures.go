@@ -20,7 +20,8 @@ type NodeFeaturesApplyConfiguration struct {
 	SupplementalGroupsPolicy *bool `json:"supplementalGroupsPolicy,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeFeatures,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeFeatures,omitzero,inline"`
 }
 
 // NodeFeatures returns an empty builder.
@@ -51,4 +52,9 @@ func (b *NodeFeaturesApplyConfiguration) UnsetSupplementalGroupsPolicy() *NodeFe
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeFeaturesApplyConfiguration) DeepCopy() *NodeFeaturesApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeFeaturesApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeFeaturesApplyConfiguration) DeepCopyInto(out *NodeFeaturesApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

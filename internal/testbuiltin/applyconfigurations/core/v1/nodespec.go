@@ -40,7 +40,8 @@ type NodeSpecApplyConfiguration struct {
 	DoNotUseExternalID *string `json:"externalID,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeSpec,omitzero,inline"`
 }
 
 // NodeSpec returns an empty builder.
@@ -175,4 +176,9 @@ func (b *NodeSpecApplyConfiguration) UnsetDoNotUseExternalID() *NodeSpecApplyCon
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeSpecApplyConfiguration) DeepCopy() *NodeSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeSpecApplyConfiguration) DeepCopyInto(out *NodeSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

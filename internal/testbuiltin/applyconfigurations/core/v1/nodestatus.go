@@ -69,7 +69,8 @@ type NodeStatusApplyConfiguration struct {
 	Features *NodeFeaturesApplyConfiguration `json:"features,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeStatus,omitzero,inline"`
 }
 
 // NodeStatus returns an empty builder.
@@ -368,4 +369,9 @@ func (b *NodeStatusApplyConfiguration) UnsetFeatures() *NodeStatusApplyConfigura
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeStatusApplyConfiguration) DeepCopy() *NodeStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeStatusApplyConfiguration) DeepCopyInto(out *NodeStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

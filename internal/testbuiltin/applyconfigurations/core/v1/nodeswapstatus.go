@@ -18,7 +18,8 @@ type NodeSwapStatusApplyConfiguration struct {
 	Capacity *int64 `json:"capacity,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeSwapStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeSwapStatus,omitzero,inline"`
 }
 
 // NodeSwapStatus returns an empty builder.
@@ -49,4 +50,9 @@ func (b *NodeSwapStatusApplyConfiguration) UnsetCapacity() *NodeSwapStatusApplyC
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeSwapStatusApplyConfiguration) DeepCopy() *NodeSwapStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeSwapStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeSwapStatusApplyConfiguration) DeepCopyInto(out *NodeSwapStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

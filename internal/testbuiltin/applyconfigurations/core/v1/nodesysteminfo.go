@@ -52,7 +52,8 @@ type NodeSystemInfoApplyConfiguration struct {
 	Swap *NodeSwapStatusApplyConfiguration `json:"swap,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeSystemInfo,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.NodeSystemInfo,omitzero,inline"`
 }
 
 // NodeSystemInfo returns an empty builder.
@@ -219,4 +220,9 @@ func (b *NodeSystemInfoApplyConfiguration) UnsetSwap() *NodeSystemInfoApplyConfi
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NodeSystemInfoApplyConfiguration) DeepCopy() *NodeSystemInfoApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NodeSystemInfoApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NodeSystemInfoApplyConfiguration) DeepCopyInto(out *NodeSystemInfoApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

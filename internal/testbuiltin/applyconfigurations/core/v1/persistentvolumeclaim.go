@@ -33,7 +33,8 @@ type PersistentVolumeClaimApplyConfiguration struct {
 	Status *PersistentVolumeClaimStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PersistentVolumeClaim,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PersistentVolumeClaim,omitzero,inline"`
 }
 
 // PersistentVolumeClaim returns a builder with only its identity set.
@@ -344,6 +345,11 @@ func (b *PersistentVolumeClaimApplyConfiguration) UnsetStatus() *PersistentVolum
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PersistentVolumeClaimApplyConfiguration) DeepCopy() *PersistentVolumeClaimApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PersistentVolumeClaimApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PersistentVolumeClaimApplyConfiguration) DeepCopyInto(out *PersistentVolumeClaimApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

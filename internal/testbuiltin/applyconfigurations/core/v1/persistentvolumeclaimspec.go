@@ -89,7 +89,8 @@ type PersistentVolumeClaimSpecApplyConfiguration struct {
 	VolumeAttributesClassName *string `json:"volumeAttributesClassName,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PersistentVolumeClaimSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PersistentVolumeClaimSpec,omitzero,inline"`
 }
 
 // PersistentVolumeClaimSpec returns an empty builder.
@@ -255,4 +256,9 @@ func (b *PersistentVolumeClaimSpecApplyConfiguration) UnsetVolumeAttributesClass
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PersistentVolumeClaimSpecApplyConfiguration) DeepCopy() *PersistentVolumeClaimSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PersistentVolumeClaimSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PersistentVolumeClaimSpecApplyConfiguration) DeepCopyInto(out *PersistentVolumeClaimSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

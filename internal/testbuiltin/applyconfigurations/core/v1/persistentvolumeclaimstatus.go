@@ -98,7 +98,8 @@ type PersistentVolumeClaimStatusApplyConfiguration struct {
 	ModifyVolumeStatus *ModifyVolumeStatusApplyConfiguration `json:"modifyVolumeStatus,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PersistentVolumeClaimStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PersistentVolumeClaimStatus,omitzero,inline"`
 }
 
 // PersistentVolumeClaimStatus returns an empty builder.
@@ -285,4 +286,9 @@ func (b *PersistentVolumeClaimStatusApplyConfiguration) UnsetModifyVolumeStatus(
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PersistentVolumeClaimStatusApplyConfiguration) DeepCopy() *PersistentVolumeClaimStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PersistentVolumeClaimStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PersistentVolumeClaimStatusApplyConfiguration) DeepCopyInto(out *PersistentVolumeClaimStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

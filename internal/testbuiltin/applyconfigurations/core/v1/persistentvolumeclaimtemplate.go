@@ -30,7 +30,8 @@ type PersistentVolumeClaimTemplateApplyConfiguration struct {
 	Spec *PersistentVolumeClaimSpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PersistentVolumeClaimTemplate,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PersistentVolumeClaimTemplate,omitzero,inline"`
 }
 
 // PersistentVolumeClaimTemplate returns an empty builder.
@@ -296,6 +297,11 @@ func (b *PersistentVolumeClaimTemplateApplyConfiguration) UnsetSpec() *Persisten
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PersistentVolumeClaimTemplateApplyConfiguration) DeepCopy() *PersistentVolumeClaimTemplateApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PersistentVolumeClaimTemplateApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PersistentVolumeClaimTemplateApplyConfiguration) DeepCopyInto(out *PersistentVolumeClaimTemplateApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // GetName returns metadata.name, or nil if it is not set.

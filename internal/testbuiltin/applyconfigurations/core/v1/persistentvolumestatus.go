@@ -31,7 +31,8 @@ type PersistentVolumeStatusApplyConfiguration struct {
 	LastPhaseTransitionTime *metav1.Time `json:"lastPhaseTransitionTime,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PersistentVolumeStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PersistentVolumeStatus,omitzero,inline"`
 }
 
 // PersistentVolumeStatus returns an empty builder.
@@ -101,4 +102,9 @@ func (b *PersistentVolumeStatusApplyConfiguration) UnsetLastPhaseTransitionTime(
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PersistentVolumeStatusApplyConfiguration) DeepCopy() *PersistentVolumeStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PersistentVolumeStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PersistentVolumeStatusApplyConfiguration) DeepCopyInto(out *PersistentVolumeStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

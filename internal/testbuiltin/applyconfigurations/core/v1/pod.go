@@ -36,7 +36,8 @@ type PodApplyConfiguration struct {
 	Status *PodStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Pod,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Pod,omitzero,inline"`
 }
 
 // Pod returns a builder with only its identity set.
@@ -357,6 +358,11 @@ func (b *PodApplyConfiguration) UnsetStatus() *PodApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodApplyConfiguration) DeepCopy() *PodApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodApplyConfiguration) DeepCopyInto(out *PodApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -35,7 +35,8 @@ type PodAntiAffinityApplyConfiguration struct {
 	PreferredDuringSchedulingIgnoredDuringExecution []WeightedPodAffinityTermApplyConfiguration `json:"preferredDuringSchedulingIgnoredDuringExecution,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodAntiAffinity,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodAntiAffinity,omitzero,inline"`
 }
 
 // PodAntiAffinity returns an empty builder.
@@ -93,4 +94,9 @@ func (b *PodAntiAffinityApplyConfiguration) UnsetPreferredDuringSchedulingIgnore
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodAntiAffinityApplyConfiguration) DeepCopy() *PodAntiAffinityApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodAntiAffinityApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodAntiAffinityApplyConfiguration) DeepCopyInto(out *PodAntiAffinityApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -73,7 +73,8 @@ type PodCertificateProjectionApplyConfiguration struct {
 	CertificateChainPath *string `json:"certificateChainPath,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodCertificateProjection,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodCertificateProjection,omitzero,inline"`
 }
 
 // PodCertificateProjection returns an empty builder.
@@ -169,4 +170,9 @@ func (b *PodCertificateProjectionApplyConfiguration) UnsetCertificateChainPath()
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodCertificateProjectionApplyConfiguration) DeepCopy() *PodCertificateProjectionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodCertificateProjectionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodCertificateProjectionApplyConfiguration) DeepCopyInto(out *PodCertificateProjectionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

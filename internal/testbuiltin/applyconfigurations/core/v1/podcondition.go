@@ -41,7 +41,8 @@ type PodConditionApplyConfiguration struct {
 	Message *string `json:"message,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodCondition,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodCondition,omitzero,inline"`
 }
 
 // PodCondition returns an empty builder.
@@ -150,4 +151,9 @@ func (b *PodConditionApplyConfiguration) UnsetMessage() *PodConditionApplyConfig
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodConditionApplyConfiguration) DeepCopy() *PodConditionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodConditionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodConditionApplyConfiguration) DeepCopyInto(out *PodConditionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

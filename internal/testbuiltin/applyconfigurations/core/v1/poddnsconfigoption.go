@@ -22,7 +22,8 @@ type PodDNSConfigOptionApplyConfiguration struct {
 	Value *string `json:"value,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodDNSConfigOption,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodDNSConfigOption,omitzero,inline"`
 }
 
 // PodDNSConfigOption returns an empty builder.
@@ -66,4 +67,9 @@ func (b *PodDNSConfigOptionApplyConfiguration) UnsetValue() *PodDNSConfigOptionA
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodDNSConfigOptionApplyConfiguration) DeepCopy() *PodDNSConfigOptionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodDNSConfigOptionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodDNSConfigOptionApplyConfiguration) DeepCopyInto(out *PodDNSConfigOptionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

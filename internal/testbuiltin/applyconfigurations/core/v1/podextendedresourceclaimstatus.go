@@ -25,7 +25,8 @@ type PodExtendedResourceClaimStatusApplyConfiguration struct {
 	ResourceClaimName *string `json:"resourceClaimName,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodExtendedResourceClaimStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodExtendedResourceClaimStatus,omitzero,inline"`
 }
 
 // PodExtendedResourceClaimStatus returns an empty builder.
@@ -76,4 +77,9 @@ func (b *PodExtendedResourceClaimStatusApplyConfiguration) UnsetResourceClaimNam
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodExtendedResourceClaimStatusApplyConfiguration) DeepCopy() *PodExtendedResourceClaimStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodExtendedResourceClaimStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodExtendedResourceClaimStatusApplyConfiguration) DeepCopyInto(out *PodExtendedResourceClaimStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

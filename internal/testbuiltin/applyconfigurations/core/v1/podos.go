@@ -21,7 +21,8 @@ type PodOSApplyConfiguration struct {
 	Name *corev1.OSName `json:"name,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodOS,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodOS,omitzero,inline"`
 }
 
 // PodOS returns an empty builder.
@@ -52,4 +53,9 @@ func (b *PodOSApplyConfiguration) UnsetName() *PodOSApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodOSApplyConfiguration) DeepCopy() *PodOSApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodOSApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodOSApplyConfiguration) DeepCopyInto(out *PodOSApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

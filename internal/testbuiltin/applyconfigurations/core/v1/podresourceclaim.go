@@ -48,7 +48,8 @@ type PodResourceClaimApplyConfiguration struct {
 	ResourceClaimTemplateName *string `json:"resourceClaimTemplateName,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodResourceClaim,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodResourceClaim,omitzero,inline"`
 }
 
 // PodResourceClaim returns an empty builder.
@@ -83,6 +84,13 @@ func (b *PodResourceClaimApplyConfiguration) WithResourceClaimName(value string)
 	return b
 }
 
+// OnlyResourceClaimName sets resourceClaimName, and says that the other members of its one-of must not exist.
+func (b *PodResourceClaimApplyConfiguration) OnlyResourceClaimName(value string) *PodResourceClaimApplyConfiguration {
+	applyimpl.Set(b, "resourceClaimName", &value)
+	applyimpl.Only(b, "resourceClaimName")
+	return b
+}
+
 // UnsetResourceClaimName says that resourceClaimName must not exist.
 func (b *PodResourceClaimApplyConfiguration) UnsetResourceClaimName() *PodResourceClaimApplyConfiguration {
 	applyimpl.Unset(b, "resourceClaimName")
@@ -96,6 +104,13 @@ func (b *PodResourceClaimApplyConfiguration) WithResourceClaimTemplateName(value
 	return b
 }
 
+// OnlyResourceClaimTemplateName sets resourceClaimTemplateName, and says that the other members of its one-of must not exist.
+func (b *PodResourceClaimApplyConfiguration) OnlyResourceClaimTemplateName(value string) *PodResourceClaimApplyConfiguration {
+	applyimpl.Set(b, "resourceClaimTemplateName", &value)
+	applyimpl.Only(b, "resourceClaimTemplateName")
+	return b
+}
+
 // UnsetResourceClaimTemplateName says that resourceClaimTemplateName must not exist.
 func (b *PodResourceClaimApplyConfiguration) UnsetResourceClaimTemplateName() *PodResourceClaimApplyConfiguration {
 	applyimpl.Unset(b, "resourceClaimTemplateName")
@@ -105,4 +120,9 @@ func (b *PodResourceClaimApplyConfiguration) UnsetResourceClaimTemplateName() *P
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodResourceClaimApplyConfiguration) DeepCopy() *PodResourceClaimApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodResourceClaimApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodResourceClaimApplyConfiguration) DeepCopyInto(out *PodResourceClaimApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

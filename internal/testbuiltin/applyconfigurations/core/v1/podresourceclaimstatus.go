@@ -28,7 +28,8 @@ type PodResourceClaimStatusApplyConfiguration struct {
 	ResourceClaimName *string `json:"resourceClaimName,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodResourceClaimStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodResourceClaimStatus,omitzero,inline"`
 }
 
 // PodResourceClaimStatus returns an empty builder.
@@ -72,4 +73,9 @@ func (b *PodResourceClaimStatusApplyConfiguration) UnsetResourceClaimName() *Pod
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodResourceClaimStatusApplyConfiguration) DeepCopy() *PodResourceClaimStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodResourceClaimStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodResourceClaimStatusApplyConfiguration) DeepCopyInto(out *PodResourceClaimStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

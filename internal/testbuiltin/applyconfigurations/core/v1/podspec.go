@@ -302,7 +302,8 @@ type PodSpecApplyConfiguration struct {
 	HostnameOverride *string `json:"hostnameOverride,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodSpec,omitzero,inline"`
 }
 
 // PodSpec returns an empty builder.
@@ -1084,4 +1085,9 @@ func (b *PodSpecApplyConfiguration) UnsetHostnameOverride() *PodSpecApplyConfigu
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodSpecApplyConfiguration) DeepCopy() *PodSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodSpecApplyConfiguration) DeepCopyInto(out *PodSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -137,7 +137,8 @@ type PodStatusApplyConfiguration struct {
 	ExtendedResourceClaimStatus *PodExtendedResourceClaimStatusApplyConfiguration `json:"extendedResourceClaimStatus,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodStatus,omitzero,inline"`
 }
 
 // PodStatus returns an empty builder.
@@ -480,4 +481,9 @@ func (b *PodStatusApplyConfiguration) UnsetExtendedResourceClaimStatus() *PodSta
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodStatusApplyConfiguration) DeepCopy() *PodStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodStatusApplyConfiguration) DeepCopyInto(out *PodStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -28,7 +28,8 @@ type PodTemplateApplyConfiguration struct {
 	Template *PodTemplateSpecApplyConfiguration `json:"template,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodTemplate,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PodTemplate,omitzero,inline"`
 }
 
 // PodTemplate returns a builder with only its identity set.
@@ -315,6 +316,11 @@ func (b *PodTemplateApplyConfiguration) UnsetTemplate() *PodTemplateApplyConfigu
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodTemplateApplyConfiguration) DeepCopy() *PodTemplateApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodTemplateApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodTemplateApplyConfiguration) DeepCopyInto(out *PodTemplateApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

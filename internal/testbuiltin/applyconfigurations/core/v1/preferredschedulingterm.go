@@ -22,7 +22,8 @@ type PreferredSchedulingTermApplyConfiguration struct {
 	Preference *NodeSelectorTermApplyConfiguration `json:"preference,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PreferredSchedulingTerm,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.PreferredSchedulingTerm,omitzero,inline"`
 }
 
 // PreferredSchedulingTerm returns an empty builder.
@@ -72,4 +73,9 @@ func (b *PreferredSchedulingTermApplyConfiguration) UnsetPreference() *Preferred
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PreferredSchedulingTermApplyConfiguration) DeepCopy() *PreferredSchedulingTermApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PreferredSchedulingTermApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PreferredSchedulingTermApplyConfiguration) DeepCopyInto(out *PreferredSchedulingTermApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -28,7 +28,8 @@ type ProbeHandlerApplyConfiguration struct {
 	GRPC *GRPCActionApplyConfiguration `json:"grpc,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ProbeHandler,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ProbeHandler,omitzero,inline"`
 }
 
 // ProbeHandler returns an empty builder.
@@ -47,6 +48,13 @@ func ProbeHandlerFrom(obj *corev1.ProbeHandler) *ProbeHandlerApplyConfiguration 
 func (b *ProbeHandlerApplyConfiguration) WithExec(value *ExecActionApplyConfiguration) *ProbeHandlerApplyConfiguration {
 	b.Exec = value
 	applyimpl.Lift(&b.Tombstones.State, "exec")
+	return b
+}
+
+// OnlyExec sets exec, and says that the other members of its one-of must not exist.
+func (b *ProbeHandlerApplyConfiguration) OnlyExec(value *ExecActionApplyConfiguration) *ProbeHandlerApplyConfiguration {
+	applyimpl.Set(b, "exec", value)
+	applyimpl.Only(b, "exec")
 	return b
 }
 
@@ -69,6 +77,13 @@ func (b *ProbeHandlerApplyConfiguration) WithHTTPGet(value *HTTPGetActionApplyCo
 	return b
 }
 
+// OnlyHTTPGet sets httpGet, and says that the other members of its one-of must not exist.
+func (b *ProbeHandlerApplyConfiguration) OnlyHTTPGet(value *HTTPGetActionApplyConfiguration) *ProbeHandlerApplyConfiguration {
+	applyimpl.Set(b, "httpGet", value)
+	applyimpl.Only(b, "httpGet")
+	return b
+}
+
 // EditHTTPGet edits httpGet in place, creating it if absent.
 func (b *ProbeHandlerApplyConfiguration) EditHTTPGet(edit func(*HTTPGetActionApplyConfiguration)) *ProbeHandlerApplyConfiguration {
 	applyimpl.Edit(b, "httpGet", edit)
@@ -85,6 +100,13 @@ func (b *ProbeHandlerApplyConfiguration) UnsetHTTPGet() *ProbeHandlerApplyConfig
 func (b *ProbeHandlerApplyConfiguration) WithTCPSocket(value *TCPSocketActionApplyConfiguration) *ProbeHandlerApplyConfiguration {
 	b.TCPSocket = value
 	applyimpl.Lift(&b.Tombstones.State, "tcpSocket")
+	return b
+}
+
+// OnlyTCPSocket sets tcpSocket, and says that the other members of its one-of must not exist.
+func (b *ProbeHandlerApplyConfiguration) OnlyTCPSocket(value *TCPSocketActionApplyConfiguration) *ProbeHandlerApplyConfiguration {
+	applyimpl.Set(b, "tcpSocket", value)
+	applyimpl.Only(b, "tcpSocket")
 	return b
 }
 
@@ -107,6 +129,13 @@ func (b *ProbeHandlerApplyConfiguration) WithGRPC(value *GRPCActionApplyConfigur
 	return b
 }
 
+// OnlyGRPC sets grpc, and says that the other members of its one-of must not exist.
+func (b *ProbeHandlerApplyConfiguration) OnlyGRPC(value *GRPCActionApplyConfiguration) *ProbeHandlerApplyConfiguration {
+	applyimpl.Set(b, "grpc", value)
+	applyimpl.Only(b, "grpc")
+	return b
+}
+
 // EditGRPC edits grpc in place, creating it if absent.
 func (b *ProbeHandlerApplyConfiguration) EditGRPC(edit func(*GRPCActionApplyConfiguration)) *ProbeHandlerApplyConfiguration {
 	applyimpl.Edit(b, "grpc", edit)
@@ -122,4 +151,9 @@ func (b *ProbeHandlerApplyConfiguration) UnsetGRPC() *ProbeHandlerApplyConfigura
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ProbeHandlerApplyConfiguration) DeepCopy() *ProbeHandlerApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ProbeHandlerApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ProbeHandlerApplyConfiguration) DeepCopyInto(out *ProbeHandlerApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

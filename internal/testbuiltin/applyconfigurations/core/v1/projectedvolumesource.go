@@ -27,7 +27,8 @@ type ProjectedVolumeSourceApplyConfiguration struct {
 	DefaultMode *int32 `json:"defaultMode,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ProjectedVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ProjectedVolumeSource,omitzero,inline"`
 }
 
 // ProjectedVolumeSource returns an empty builder.
@@ -78,4 +79,9 @@ func (b *ProjectedVolumeSourceApplyConfiguration) UnsetDefaultMode() *ProjectedV
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ProjectedVolumeSourceApplyConfiguration) DeepCopy() *ProjectedVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ProjectedVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ProjectedVolumeSourceApplyConfiguration) DeepCopyInto(out *ProjectedVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -36,7 +36,8 @@ type ReplicationControllerApplyConfiguration struct {
 	Status *ReplicationControllerStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ReplicationController,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ReplicationController,omitzero,inline"`
 }
 
 // ReplicationController returns a builder with only its identity set.
@@ -352,6 +353,11 @@ func (b *ReplicationControllerApplyConfiguration) UnsetStatus() *ReplicationCont
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ReplicationControllerApplyConfiguration) DeepCopy() *ReplicationControllerApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ReplicationControllerApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ReplicationControllerApplyConfiguration) DeepCopyInto(out *ReplicationControllerApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

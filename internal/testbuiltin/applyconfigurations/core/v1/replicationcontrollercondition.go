@@ -31,7 +31,8 @@ type ReplicationControllerConditionApplyConfiguration struct {
 	Message *string `json:"message,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ReplicationControllerCondition,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ReplicationControllerCondition,omitzero,inline"`
 }
 
 // ReplicationControllerCondition returns an empty builder.
@@ -114,4 +115,9 @@ func (b *ReplicationControllerConditionApplyConfiguration) UnsetMessage() *Repli
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ReplicationControllerConditionApplyConfiguration) DeepCopy() *ReplicationControllerConditionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ReplicationControllerConditionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ReplicationControllerConditionApplyConfiguration) DeepCopyInto(out *ReplicationControllerConditionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

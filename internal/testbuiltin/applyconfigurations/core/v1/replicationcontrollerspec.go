@@ -39,7 +39,8 @@ type ReplicationControllerSpecApplyConfiguration struct {
 	Template *PodTemplateSpecApplyConfiguration `json:"template,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ReplicationControllerSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ReplicationControllerSpec,omitzero,inline"`
 }
 
 // ReplicationControllerSpec returns an empty builder.
@@ -120,4 +121,9 @@ func (b *ReplicationControllerSpecApplyConfiguration) UnsetTemplate() *Replicati
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ReplicationControllerSpecApplyConfiguration) DeepCopy() *ReplicationControllerSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ReplicationControllerSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ReplicationControllerSpecApplyConfiguration) DeepCopyInto(out *ReplicationControllerSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

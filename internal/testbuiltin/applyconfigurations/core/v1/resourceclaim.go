@@ -25,7 +25,8 @@ type ResourceClaimApplyConfiguration struct {
 	Request *string `json:"request,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ResourceClaim,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ResourceClaim,omitzero,inline"`
 }
 
 // ResourceClaim returns an empty builder.
@@ -69,4 +70,9 @@ func (b *ResourceClaimApplyConfiguration) UnsetRequest() *ResourceClaimApplyConf
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourceClaimApplyConfiguration) DeepCopy() *ResourceClaimApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourceClaimApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourceClaimApplyConfiguration) DeepCopyInto(out *ResourceClaimApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -25,7 +25,8 @@ type ResourceFieldSelectorApplyConfiguration struct {
 	Divisor *resource.Quantity `json:"divisor,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ResourceFieldSelector,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ResourceFieldSelector,omitzero,inline"`
 }
 
 // ResourceFieldSelector returns an empty builder.
@@ -64,4 +65,9 @@ func (b *ResourceFieldSelectorApplyConfiguration) WithDivisor(value resource.Qua
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourceFieldSelectorApplyConfiguration) DeepCopy() *ResourceFieldSelectorApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourceFieldSelectorApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourceFieldSelectorApplyConfiguration) DeepCopyInto(out *ResourceFieldSelectorApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

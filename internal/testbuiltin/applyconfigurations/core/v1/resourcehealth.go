@@ -31,7 +31,8 @@ type ResourceHealthApplyConfiguration struct {
 	Health *corev1.ResourceHealthStatus `json:"health,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ResourceHealth,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ResourceHealth,omitzero,inline"`
 }
 
 // ResourceHealth returns an empty builder.
@@ -75,4 +76,9 @@ func (b *ResourceHealthApplyConfiguration) UnsetHealth() *ResourceHealthApplyCon
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourceHealthApplyConfiguration) DeepCopy() *ResourceHealthApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourceHealthApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourceHealthApplyConfiguration) DeepCopyInto(out *ResourceHealthApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

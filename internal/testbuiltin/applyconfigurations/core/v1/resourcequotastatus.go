@@ -22,7 +22,8 @@ type ResourceQuotaStatusApplyConfiguration struct {
 	Used *corev1.ResourceList `json:"used,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ResourceQuotaStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ResourceQuotaStatus,omitzero,inline"`
 }
 
 // ResourceQuotaStatus returns an empty builder.
@@ -88,4 +89,9 @@ func (b *ResourceQuotaStatusApplyConfiguration) UnsetUsedKey(keys ...corev1.Reso
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourceQuotaStatusApplyConfiguration) DeepCopy() *ResourceQuotaStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourceQuotaStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourceQuotaStatusApplyConfiguration) DeepCopyInto(out *ResourceQuotaStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -34,7 +34,8 @@ type ResourceRequirementsApplyConfiguration struct {
 	Claims []ResourceClaimApplyConfiguration `json:"claims,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ResourceRequirements,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ResourceRequirements,omitzero,inline"`
 }
 
 // ResourceRequirements returns an empty builder.
@@ -132,4 +133,9 @@ func (b *ResourceRequirementsApplyConfiguration) UnsetClaimsItem(name string) *R
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourceRequirementsApplyConfiguration) DeepCopy() *ResourceRequirementsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourceRequirementsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourceRequirementsApplyConfiguration) DeepCopyInto(out *ResourceRequirementsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

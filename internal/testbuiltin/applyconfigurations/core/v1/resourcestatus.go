@@ -26,7 +26,8 @@ type ResourceStatusApplyConfiguration struct {
 	Resources []ResourceHealthApplyConfiguration `json:"resources,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ResourceStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ResourceStatus,omitzero,inline"`
 }
 
 // ResourceStatus returns an empty builder.
@@ -89,4 +90,9 @@ func (b *ResourceStatusApplyConfiguration) UnsetResourcesItem(resourceID corev1.
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ResourceStatusApplyConfiguration) DeepCopy() *ResourceStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ResourceStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ResourceStatusApplyConfiguration) DeepCopyInto(out *ResourceStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -52,7 +52,8 @@ type ScaleIOPersistentVolumeSourceApplyConfiguration struct {
 	ReadOnly *bool `json:"readOnly,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ScaleIOPersistentVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ScaleIOPersistentVolumeSource,omitzero,inline"`
 }
 
 // ScaleIOPersistentVolumeSource returns an empty builder.
@@ -206,4 +207,9 @@ func (b *ScaleIOPersistentVolumeSourceApplyConfiguration) UnsetReadOnly() *Scale
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ScaleIOPersistentVolumeSourceApplyConfiguration) DeepCopy() *ScaleIOPersistentVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ScaleIOPersistentVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ScaleIOPersistentVolumeSourceApplyConfiguration) DeepCopyInto(out *ScaleIOPersistentVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

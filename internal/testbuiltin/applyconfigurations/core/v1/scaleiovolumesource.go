@@ -52,7 +52,8 @@ type ScaleIOVolumeSourceApplyConfiguration struct {
 	ReadOnly *bool `json:"readOnly,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ScaleIOVolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ScaleIOVolumeSource,omitzero,inline"`
 }
 
 // ScaleIOVolumeSource returns an empty builder.
@@ -206,4 +207,9 @@ func (b *ScaleIOVolumeSourceApplyConfiguration) UnsetReadOnly() *ScaleIOVolumeSo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ScaleIOVolumeSourceApplyConfiguration) DeepCopy() *ScaleIOVolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ScaleIOVolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ScaleIOVolumeSourceApplyConfiguration) DeepCopyInto(out *ScaleIOVolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

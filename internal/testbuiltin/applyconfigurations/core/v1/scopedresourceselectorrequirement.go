@@ -29,7 +29,8 @@ type ScopedResourceSelectorRequirementApplyConfiguration struct {
 	Values []string `json:"values,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ScopedResourceSelectorRequirement,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ScopedResourceSelectorRequirement,omitzero,inline"`
 }
 
 // ScopedResourceSelectorRequirement returns an empty builder.
@@ -93,4 +94,9 @@ func (b *ScopedResourceSelectorRequirementApplyConfiguration) UnsetValues() *Sco
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ScopedResourceSelectorRequirementApplyConfiguration) DeepCopy() *ScopedResourceSelectorRequirementApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ScopedResourceSelectorRequirementApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ScopedResourceSelectorRequirementApplyConfiguration) DeepCopyInto(out *ScopedResourceSelectorRequirementApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -19,7 +19,8 @@ type ScopeSelectorApplyConfiguration struct {
 	MatchExpressions []ScopedResourceSelectorRequirementApplyConfiguration `json:"matchExpressions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ScopeSelector,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ScopeSelector,omitzero,inline"`
 }
 
 // ScopeSelector returns an empty builder.
@@ -51,4 +52,9 @@ func (b *ScopeSelectorApplyConfiguration) ReplaceMatchExpressions(values ...*Sco
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ScopeSelectorApplyConfiguration) DeepCopy() *ScopeSelectorApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ScopeSelectorApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ScopeSelectorApplyConfiguration) DeepCopyInto(out *ScopeSelectorApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

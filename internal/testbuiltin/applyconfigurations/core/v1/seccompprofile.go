@@ -30,7 +30,8 @@ type SeccompProfileApplyConfiguration struct {
 	LocalhostProfile *string `json:"localhostProfile,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.SeccompProfile,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.SeccompProfile,omitzero,inline"`
 }
 
 // SeccompProfile returns an empty builder.
@@ -65,6 +66,13 @@ func (b *SeccompProfileApplyConfiguration) WithLocalhostProfile(value string) *S
 	return b
 }
 
+// OnlyLocalhostProfile sets localhostProfile, and says that the other members of its one-of must not exist.
+func (b *SeccompProfileApplyConfiguration) OnlyLocalhostProfile(value string) *SeccompProfileApplyConfiguration {
+	applyimpl.Set(b, "localhostProfile", &value)
+	applyimpl.Only(b, "localhostProfile")
+	return b
+}
+
 // UnsetLocalhostProfile says that localhostProfile must not exist.
 func (b *SeccompProfileApplyConfiguration) UnsetLocalhostProfile() *SeccompProfileApplyConfiguration {
 	applyimpl.Unset(b, "localhostProfile")
@@ -74,4 +82,9 @@ func (b *SeccompProfileApplyConfiguration) UnsetLocalhostProfile() *SeccompProfi
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SeccompProfileApplyConfiguration) DeepCopy() *SeccompProfileApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SeccompProfileApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SeccompProfileApplyConfiguration) DeepCopyInto(out *SeccompProfileApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -47,7 +47,8 @@ type SecretApplyConfiguration struct {
 	Type *corev1.SecretType `json:"type,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Secret,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Secret,omitzero,inline"`
 }
 
 // Secret returns a builder with only its identity set.
@@ -389,6 +390,11 @@ func (b *SecretApplyConfiguration) UnsetType() *SecretApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SecretApplyConfiguration) DeepCopy() *SecretApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SecretApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SecretApplyConfiguration) DeepCopyInto(out *SecretApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

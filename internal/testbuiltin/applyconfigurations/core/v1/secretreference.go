@@ -22,7 +22,8 @@ type SecretReferenceApplyConfiguration struct {
 	Namespace *string `json:"namespace,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.SecretReference,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.SecretReference,omitzero,inline"`
 }
 
 // SecretReference returns an empty builder.
@@ -54,4 +55,9 @@ func (b *SecretReferenceApplyConfiguration) WithNamespace(value string) *SecretR
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SecretReferenceApplyConfiguration) DeepCopy() *SecretReferenceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SecretReferenceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SecretReferenceApplyConfiguration) DeepCopyInto(out *SecretReferenceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

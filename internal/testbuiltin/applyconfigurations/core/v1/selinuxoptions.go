@@ -27,7 +27,8 @@ type SELinuxOptionsApplyConfiguration struct {
 	Level *string `json:"level,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.SELinuxOptions,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.SELinuxOptions,omitzero,inline"`
 }
 
 // SELinuxOptions returns an empty builder.
@@ -97,4 +98,9 @@ func (b *SELinuxOptionsApplyConfiguration) UnsetLevel() *SELinuxOptionsApplyConf
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SELinuxOptionsApplyConfiguration) DeepCopy() *SELinuxOptionsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SELinuxOptionsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SELinuxOptionsApplyConfiguration) DeepCopyInto(out *SELinuxOptionsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -36,7 +36,8 @@ type ServiceAccountTokenProjectionApplyConfiguration struct {
 	Path *string `json:"path,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ServiceAccountTokenProjection,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ServiceAccountTokenProjection,omitzero,inline"`
 }
 
 // ServiceAccountTokenProjection returns an empty builder.
@@ -93,4 +94,9 @@ func (b *ServiceAccountTokenProjectionApplyConfiguration) UnsetPath() *ServiceAc
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ServiceAccountTokenProjectionApplyConfiguration) DeepCopy() *ServiceAccountTokenProjectionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ServiceAccountTokenProjectionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ServiceAccountTokenProjectionApplyConfiguration) DeepCopyInto(out *ServiceAccountTokenProjectionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

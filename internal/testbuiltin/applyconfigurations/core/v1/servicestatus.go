@@ -23,7 +23,8 @@ type ServiceStatusApplyConfiguration struct {
 	Conditions []metav1ac.ConditionApplyConfiguration `json:"conditions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ServiceStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.ServiceStatus,omitzero,inline"`
 }
 
 // ServiceStatus returns an empty builder.
@@ -92,4 +93,9 @@ func (b *ServiceStatusApplyConfiguration) UnsetConditionsItem(keyType string) *S
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ServiceStatusApplyConfiguration) DeepCopy() *ServiceStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ServiceStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ServiceStatusApplyConfiguration) DeepCopyInto(out *ServiceStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -18,7 +18,8 @@ type SessionAffinityConfigApplyConfiguration struct {
 	ClientIP *ClientIPConfigApplyConfiguration `json:"clientIP,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.SessionAffinityConfig,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.SessionAffinityConfig,omitzero,inline"`
 }
 
 // SessionAffinityConfig returns an empty builder.
@@ -55,4 +56,9 @@ func (b *SessionAffinityConfigApplyConfiguration) UnsetClientIP() *SessionAffini
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SessionAffinityConfigApplyConfiguration) DeepCopy() *SessionAffinityConfigApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SessionAffinityConfigApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SessionAffinityConfigApplyConfiguration) DeepCopyInto(out *SessionAffinityConfigApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

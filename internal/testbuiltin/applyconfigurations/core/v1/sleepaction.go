@@ -18,7 +18,8 @@ type SleepActionApplyConfiguration struct {
 	Seconds *int64 `json:"seconds,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.SleepAction,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.SleepAction,omitzero,inline"`
 }
 
 // SleepAction returns an empty builder.
@@ -49,4 +50,9 @@ func (b *SleepActionApplyConfiguration) UnsetSeconds() *SleepActionApplyConfigur
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SleepActionApplyConfiguration) DeepCopy() *SleepActionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SleepActionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SleepActionApplyConfiguration) DeepCopyInto(out *SleepActionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

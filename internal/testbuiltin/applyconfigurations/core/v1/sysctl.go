@@ -21,7 +21,8 @@ type SysctlApplyConfiguration struct {
 	Value *string `json:"value,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Sysctl,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Sysctl,omitzero,inline"`
 }
 
 // Sysctl returns an empty builder.
@@ -65,4 +66,9 @@ func (b *SysctlApplyConfiguration) UnsetValue() *SysctlApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *SysctlApplyConfiguration) DeepCopy() *SysctlApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*SysctlApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *SysctlApplyConfiguration) DeepCopyInto(out *SysctlApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

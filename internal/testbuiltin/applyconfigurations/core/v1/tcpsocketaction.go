@@ -24,7 +24,8 @@ type TCPSocketActionApplyConfiguration struct {
 	Host *string `json:"host,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.TCPSocketAction,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.TCPSocketAction,omitzero,inline"`
 }
 
 // TCPSocketAction returns an empty builder.
@@ -68,4 +69,9 @@ func (b *TCPSocketActionApplyConfiguration) UnsetHost() *TCPSocketActionApplyCon
 // DeepCopy returns a copy that shares nothing with b.
 func (b *TCPSocketActionApplyConfiguration) DeepCopy() *TCPSocketActionApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*TCPSocketActionApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *TCPSocketActionApplyConfiguration) DeepCopyInto(out *TCPSocketActionApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -131,7 +131,8 @@ type TopologySpreadConstraintApplyConfiguration struct {
 	MatchLabelKeys []string `json:"matchLabelKeys,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.TopologySpreadConstraint,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.TopologySpreadConstraint,omitzero,inline"`
 }
 
 // TopologySpreadConstraint returns an empty builder.
@@ -266,4 +267,9 @@ func (b *TopologySpreadConstraintApplyConfiguration) UnsetMatchLabelKeys() *Topo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *TopologySpreadConstraintApplyConfiguration) DeepCopy() *TopologySpreadConstraintApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*TopologySpreadConstraintApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *TopologySpreadConstraintApplyConfiguration) DeepCopyInto(out *TopologySpreadConstraintApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -31,7 +31,8 @@ type TypedObjectReferenceApplyConfiguration struct {
 	Namespace *string `json:"namespace,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.TypedObjectReference,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.TypedObjectReference,omitzero,inline"`
 }
 
 // TypedObjectReference returns an empty builder.
@@ -101,4 +102,9 @@ func (b *TypedObjectReferenceApplyConfiguration) UnsetNamespace() *TypedObjectRe
 // DeepCopy returns a copy that shares nothing with b.
 func (b *TypedObjectReferenceApplyConfiguration) DeepCopy() *TypedObjectReferenceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*TypedObjectReferenceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *TypedObjectReferenceApplyConfiguration) DeepCopyInto(out *TypedObjectReferenceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

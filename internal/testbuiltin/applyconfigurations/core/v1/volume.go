@@ -25,7 +25,8 @@ type VolumeApplyConfiguration struct {
 	VolumeSourceApplyConfiguration `json:",inline"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Volume,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.Volume,omitzero,inline"`
 }
 
 // Volume returns an empty builder.
@@ -59,6 +60,13 @@ func (b *VolumeApplyConfiguration) WithHostPath(value *HostPathVolumeSourceApply
 	return b
 }
 
+// OnlyHostPath sets hostPath, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyHostPath(value *HostPathVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "hostPath", value)
+	applyimpl.Only(b, "hostPath")
+	return b
+}
+
 // EditHostPath edits hostPath in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditHostPath(edit func(*HostPathVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "hostPath", edit)
@@ -74,6 +82,13 @@ func (b *VolumeApplyConfiguration) UnsetHostPath() *VolumeApplyConfiguration {
 // WithEmptyDir sets emptyDir.
 func (b *VolumeApplyConfiguration) WithEmptyDir(value *EmptyDirVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "emptyDir", value)
+	return b
+}
+
+// OnlyEmptyDir sets emptyDir, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyEmptyDir(value *EmptyDirVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "emptyDir", value)
+	applyimpl.Only(b, "emptyDir")
 	return b
 }
 
@@ -95,6 +110,13 @@ func (b *VolumeApplyConfiguration) WithGCEPersistentDisk(value *GCEPersistentDis
 	return b
 }
 
+// OnlyGCEPersistentDisk sets gcePersistentDisk, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyGCEPersistentDisk(value *GCEPersistentDiskVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "gcePersistentDisk", value)
+	applyimpl.Only(b, "gcePersistentDisk")
+	return b
+}
+
 // EditGCEPersistentDisk edits gcePersistentDisk in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditGCEPersistentDisk(edit func(*GCEPersistentDiskVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "gcePersistentDisk", edit)
@@ -110,6 +132,13 @@ func (b *VolumeApplyConfiguration) UnsetGCEPersistentDisk() *VolumeApplyConfigur
 // WithAWSElasticBlockStore sets awsElasticBlockStore.
 func (b *VolumeApplyConfiguration) WithAWSElasticBlockStore(value *AWSElasticBlockStoreVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "awsElasticBlockStore", value)
+	return b
+}
+
+// OnlyAWSElasticBlockStore sets awsElasticBlockStore, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyAWSElasticBlockStore(value *AWSElasticBlockStoreVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "awsElasticBlockStore", value)
+	applyimpl.Only(b, "awsElasticBlockStore")
 	return b
 }
 
@@ -131,6 +160,13 @@ func (b *VolumeApplyConfiguration) WithGitRepo(value *GitRepoVolumeSourceApplyCo
 	return b
 }
 
+// OnlyGitRepo sets gitRepo, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyGitRepo(value *GitRepoVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "gitRepo", value)
+	applyimpl.Only(b, "gitRepo")
+	return b
+}
+
 // EditGitRepo edits gitRepo in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditGitRepo(edit func(*GitRepoVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "gitRepo", edit)
@@ -146,6 +182,13 @@ func (b *VolumeApplyConfiguration) UnsetGitRepo() *VolumeApplyConfiguration {
 // WithSecret sets secret.
 func (b *VolumeApplyConfiguration) WithSecret(value *SecretVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "secret", value)
+	return b
+}
+
+// OnlySecret sets secret, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlySecret(value *SecretVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "secret", value)
+	applyimpl.Only(b, "secret")
 	return b
 }
 
@@ -167,6 +210,13 @@ func (b *VolumeApplyConfiguration) WithNFS(value *NFSVolumeSourceApplyConfigurat
 	return b
 }
 
+// OnlyNFS sets nfs, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyNFS(value *NFSVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "nfs", value)
+	applyimpl.Only(b, "nfs")
+	return b
+}
+
 // EditNFS edits nfs in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditNFS(edit func(*NFSVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "nfs", edit)
@@ -182,6 +232,13 @@ func (b *VolumeApplyConfiguration) UnsetNFS() *VolumeApplyConfiguration {
 // WithISCSI sets iscsi.
 func (b *VolumeApplyConfiguration) WithISCSI(value *ISCSIVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "iscsi", value)
+	return b
+}
+
+// OnlyISCSI sets iscsi, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyISCSI(value *ISCSIVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "iscsi", value)
+	applyimpl.Only(b, "iscsi")
 	return b
 }
 
@@ -203,6 +260,13 @@ func (b *VolumeApplyConfiguration) WithGlusterfs(value *GlusterfsVolumeSourceApp
 	return b
 }
 
+// OnlyGlusterfs sets glusterfs, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyGlusterfs(value *GlusterfsVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "glusterfs", value)
+	applyimpl.Only(b, "glusterfs")
+	return b
+}
+
 // EditGlusterfs edits glusterfs in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditGlusterfs(edit func(*GlusterfsVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "glusterfs", edit)
@@ -218,6 +282,13 @@ func (b *VolumeApplyConfiguration) UnsetGlusterfs() *VolumeApplyConfiguration {
 // WithPersistentVolumeClaim sets persistentVolumeClaim.
 func (b *VolumeApplyConfiguration) WithPersistentVolumeClaim(value *PersistentVolumeClaimVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "persistentVolumeClaim", value)
+	return b
+}
+
+// OnlyPersistentVolumeClaim sets persistentVolumeClaim, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyPersistentVolumeClaim(value *PersistentVolumeClaimVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "persistentVolumeClaim", value)
+	applyimpl.Only(b, "persistentVolumeClaim")
 	return b
 }
 
@@ -239,6 +310,13 @@ func (b *VolumeApplyConfiguration) WithRBD(value *RBDVolumeSourceApplyConfigurat
 	return b
 }
 
+// OnlyRBD sets rbd, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyRBD(value *RBDVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "rbd", value)
+	applyimpl.Only(b, "rbd")
+	return b
+}
+
 // EditRBD edits rbd in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditRBD(edit func(*RBDVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "rbd", edit)
@@ -254,6 +332,13 @@ func (b *VolumeApplyConfiguration) UnsetRBD() *VolumeApplyConfiguration {
 // WithFlexVolume sets flexVolume.
 func (b *VolumeApplyConfiguration) WithFlexVolume(value *FlexVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "flexVolume", value)
+	return b
+}
+
+// OnlyFlexVolume sets flexVolume, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyFlexVolume(value *FlexVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "flexVolume", value)
+	applyimpl.Only(b, "flexVolume")
 	return b
 }
 
@@ -275,6 +360,13 @@ func (b *VolumeApplyConfiguration) WithCinder(value *CinderVolumeSourceApplyConf
 	return b
 }
 
+// OnlyCinder sets cinder, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyCinder(value *CinderVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "cinder", value)
+	applyimpl.Only(b, "cinder")
+	return b
+}
+
 // EditCinder edits cinder in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditCinder(edit func(*CinderVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "cinder", edit)
@@ -290,6 +382,13 @@ func (b *VolumeApplyConfiguration) UnsetCinder() *VolumeApplyConfiguration {
 // WithCephFS sets cephfs.
 func (b *VolumeApplyConfiguration) WithCephFS(value *CephFSVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "cephfs", value)
+	return b
+}
+
+// OnlyCephFS sets cephfs, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyCephFS(value *CephFSVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "cephfs", value)
+	applyimpl.Only(b, "cephfs")
 	return b
 }
 
@@ -311,6 +410,13 @@ func (b *VolumeApplyConfiguration) WithFlocker(value *FlockerVolumeSourceApplyCo
 	return b
 }
 
+// OnlyFlocker sets flocker, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyFlocker(value *FlockerVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "flocker", value)
+	applyimpl.Only(b, "flocker")
+	return b
+}
+
 // EditFlocker edits flocker in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditFlocker(edit func(*FlockerVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "flocker", edit)
@@ -326,6 +432,13 @@ func (b *VolumeApplyConfiguration) UnsetFlocker() *VolumeApplyConfiguration {
 // WithDownwardAPI sets downwardAPI.
 func (b *VolumeApplyConfiguration) WithDownwardAPI(value *DownwardAPIVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "downwardAPI", value)
+	return b
+}
+
+// OnlyDownwardAPI sets downwardAPI, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyDownwardAPI(value *DownwardAPIVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "downwardAPI", value)
+	applyimpl.Only(b, "downwardAPI")
 	return b
 }
 
@@ -347,6 +460,13 @@ func (b *VolumeApplyConfiguration) WithFC(value *FCVolumeSourceApplyConfiguratio
 	return b
 }
 
+// OnlyFC sets fc, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyFC(value *FCVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "fc", value)
+	applyimpl.Only(b, "fc")
+	return b
+}
+
 // EditFC edits fc in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditFC(edit func(*FCVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "fc", edit)
@@ -362,6 +482,13 @@ func (b *VolumeApplyConfiguration) UnsetFC() *VolumeApplyConfiguration {
 // WithAzureFile sets azureFile.
 func (b *VolumeApplyConfiguration) WithAzureFile(value *AzureFileVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "azureFile", value)
+	return b
+}
+
+// OnlyAzureFile sets azureFile, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyAzureFile(value *AzureFileVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "azureFile", value)
+	applyimpl.Only(b, "azureFile")
 	return b
 }
 
@@ -383,6 +510,13 @@ func (b *VolumeApplyConfiguration) WithConfigMap(value *ConfigMapVolumeSourceApp
 	return b
 }
 
+// OnlyConfigMap sets configMap, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyConfigMap(value *ConfigMapVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "configMap", value)
+	applyimpl.Only(b, "configMap")
+	return b
+}
+
 // EditConfigMap edits configMap in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditConfigMap(edit func(*ConfigMapVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "configMap", edit)
@@ -398,6 +532,13 @@ func (b *VolumeApplyConfiguration) UnsetConfigMap() *VolumeApplyConfiguration {
 // WithVsphereVolume sets vsphereVolume.
 func (b *VolumeApplyConfiguration) WithVsphereVolume(value *VsphereVirtualDiskVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "vsphereVolume", value)
+	return b
+}
+
+// OnlyVsphereVolume sets vsphereVolume, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyVsphereVolume(value *VsphereVirtualDiskVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "vsphereVolume", value)
+	applyimpl.Only(b, "vsphereVolume")
 	return b
 }
 
@@ -419,6 +560,13 @@ func (b *VolumeApplyConfiguration) WithQuobyte(value *QuobyteVolumeSourceApplyCo
 	return b
 }
 
+// OnlyQuobyte sets quobyte, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyQuobyte(value *QuobyteVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "quobyte", value)
+	applyimpl.Only(b, "quobyte")
+	return b
+}
+
 // EditQuobyte edits quobyte in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditQuobyte(edit func(*QuobyteVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "quobyte", edit)
@@ -434,6 +582,13 @@ func (b *VolumeApplyConfiguration) UnsetQuobyte() *VolumeApplyConfiguration {
 // WithAzureDisk sets azureDisk.
 func (b *VolumeApplyConfiguration) WithAzureDisk(value *AzureDiskVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "azureDisk", value)
+	return b
+}
+
+// OnlyAzureDisk sets azureDisk, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyAzureDisk(value *AzureDiskVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "azureDisk", value)
+	applyimpl.Only(b, "azureDisk")
 	return b
 }
 
@@ -455,6 +610,13 @@ func (b *VolumeApplyConfiguration) WithPhotonPersistentDisk(value *PhotonPersist
 	return b
 }
 
+// OnlyPhotonPersistentDisk sets photonPersistentDisk, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyPhotonPersistentDisk(value *PhotonPersistentDiskVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "photonPersistentDisk", value)
+	applyimpl.Only(b, "photonPersistentDisk")
+	return b
+}
+
 // EditPhotonPersistentDisk edits photonPersistentDisk in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditPhotonPersistentDisk(edit func(*PhotonPersistentDiskVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "photonPersistentDisk", edit)
@@ -470,6 +632,13 @@ func (b *VolumeApplyConfiguration) UnsetPhotonPersistentDisk() *VolumeApplyConfi
 // WithProjected sets projected.
 func (b *VolumeApplyConfiguration) WithProjected(value *ProjectedVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "projected", value)
+	return b
+}
+
+// OnlyProjected sets projected, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyProjected(value *ProjectedVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "projected", value)
+	applyimpl.Only(b, "projected")
 	return b
 }
 
@@ -491,6 +660,13 @@ func (b *VolumeApplyConfiguration) WithPortworxVolume(value *PortworxVolumeSourc
 	return b
 }
 
+// OnlyPortworxVolume sets portworxVolume, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyPortworxVolume(value *PortworxVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "portworxVolume", value)
+	applyimpl.Only(b, "portworxVolume")
+	return b
+}
+
 // EditPortworxVolume edits portworxVolume in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditPortworxVolume(edit func(*PortworxVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "portworxVolume", edit)
@@ -506,6 +682,13 @@ func (b *VolumeApplyConfiguration) UnsetPortworxVolume() *VolumeApplyConfigurati
 // WithScaleIO sets scaleIO.
 func (b *VolumeApplyConfiguration) WithScaleIO(value *ScaleIOVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "scaleIO", value)
+	return b
+}
+
+// OnlyScaleIO sets scaleIO, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyScaleIO(value *ScaleIOVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "scaleIO", value)
+	applyimpl.Only(b, "scaleIO")
 	return b
 }
 
@@ -527,6 +710,13 @@ func (b *VolumeApplyConfiguration) WithStorageOS(value *StorageOSVolumeSourceApp
 	return b
 }
 
+// OnlyStorageOS sets storageos, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyStorageOS(value *StorageOSVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "storageos", value)
+	applyimpl.Only(b, "storageos")
+	return b
+}
+
 // EditStorageOS edits storageos in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditStorageOS(edit func(*StorageOSVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "storageos", edit)
@@ -542,6 +732,13 @@ func (b *VolumeApplyConfiguration) UnsetStorageOS() *VolumeApplyConfiguration {
 // WithCSI sets csi.
 func (b *VolumeApplyConfiguration) WithCSI(value *CSIVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
 	applyimpl.Set(b, "csi", value)
+	return b
+}
+
+// OnlyCSI sets csi, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyCSI(value *CSIVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "csi", value)
+	applyimpl.Only(b, "csi")
 	return b
 }
 
@@ -563,6 +760,13 @@ func (b *VolumeApplyConfiguration) WithEphemeral(value *EphemeralVolumeSourceApp
 	return b
 }
 
+// OnlyEphemeral sets ephemeral, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyEphemeral(value *EphemeralVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "ephemeral", value)
+	applyimpl.Only(b, "ephemeral")
+	return b
+}
+
 // EditEphemeral edits ephemeral in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditEphemeral(edit func(*EphemeralVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "ephemeral", edit)
@@ -581,6 +785,13 @@ func (b *VolumeApplyConfiguration) WithImage(value *ImageVolumeSourceApplyConfig
 	return b
 }
 
+// OnlyImage sets image, and says that the other members of its one-of must not exist.
+func (b *VolumeApplyConfiguration) OnlyImage(value *ImageVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
+	applyimpl.Set(b, "image", value)
+	applyimpl.Only(b, "image")
+	return b
+}
+
 // EditImage edits image in place, creating it if absent.
 func (b *VolumeApplyConfiguration) EditImage(edit func(*ImageVolumeSourceApplyConfiguration)) *VolumeApplyConfiguration {
 	applyimpl.Edit(b, "image", edit)
@@ -596,4 +807,9 @@ func (b *VolumeApplyConfiguration) UnsetImage() *VolumeApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *VolumeApplyConfiguration) DeepCopy() *VolumeApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*VolumeApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *VolumeApplyConfiguration) DeepCopyInto(out *VolumeApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -21,7 +21,8 @@ type VolumeDeviceApplyConfiguration struct {
 	DevicePath *string `json:"devicePath,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VolumeDevice,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VolumeDevice,omitzero,inline"`
 }
 
 // VolumeDevice returns an empty builder.
@@ -65,4 +66,9 @@ func (b *VolumeDeviceApplyConfiguration) UnsetDevicePath() *VolumeDeviceApplyCon
 // DeepCopy returns a copy that shares nothing with b.
 func (b *VolumeDeviceApplyConfiguration) DeepCopy() *VolumeDeviceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*VolumeDeviceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *VolumeDeviceApplyConfiguration) DeepCopyInto(out *VolumeDeviceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

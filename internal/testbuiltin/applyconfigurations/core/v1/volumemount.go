@@ -62,7 +62,8 @@ type VolumeMountApplyConfiguration struct {
 	SubPathExpr *string `json:"subPathExpr,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VolumeMount,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VolumeMount,omitzero,inline"`
 }
 
 // VolumeMount returns an empty builder.
@@ -136,6 +137,13 @@ func (b *VolumeMountApplyConfiguration) WithSubPath(value string) *VolumeMountAp
 	return b
 }
 
+// OnlySubPath sets subPath, and says that the other members of its one-of must not exist.
+func (b *VolumeMountApplyConfiguration) OnlySubPath(value string) *VolumeMountApplyConfiguration {
+	applyimpl.Set(b, "subPath", &value)
+	applyimpl.Only(b, "subPath")
+	return b
+}
+
 // UnsetSubPath says that subPath must not exist.
 func (b *VolumeMountApplyConfiguration) UnsetSubPath() *VolumeMountApplyConfiguration {
 	applyimpl.Unset(b, "subPath")
@@ -162,6 +170,13 @@ func (b *VolumeMountApplyConfiguration) WithSubPathExpr(value string) *VolumeMou
 	return b
 }
 
+// OnlySubPathExpr sets subPathExpr, and says that the other members of its one-of must not exist.
+func (b *VolumeMountApplyConfiguration) OnlySubPathExpr(value string) *VolumeMountApplyConfiguration {
+	applyimpl.Set(b, "subPathExpr", &value)
+	applyimpl.Only(b, "subPathExpr")
+	return b
+}
+
 // UnsetSubPathExpr says that subPathExpr must not exist.
 func (b *VolumeMountApplyConfiguration) UnsetSubPathExpr() *VolumeMountApplyConfiguration {
 	applyimpl.Unset(b, "subPathExpr")
@@ -171,4 +186,9 @@ func (b *VolumeMountApplyConfiguration) UnsetSubPathExpr() *VolumeMountApplyConf
 // DeepCopy returns a copy that shares nothing with b.
 func (b *VolumeMountApplyConfiguration) DeepCopy() *VolumeMountApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*VolumeMountApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *VolumeMountApplyConfiguration) DeepCopyInto(out *VolumeMountApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

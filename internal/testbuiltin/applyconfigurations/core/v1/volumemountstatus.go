@@ -29,7 +29,8 @@ type VolumeMountStatusApplyConfiguration struct {
 	RecursiveReadOnly *corev1.RecursiveReadOnlyMode `json:"recursiveReadOnly,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VolumeMountStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VolumeMountStatus,omitzero,inline"`
 }
 
 // VolumeMountStatus returns an empty builder.
@@ -99,4 +100,9 @@ func (b *VolumeMountStatusApplyConfiguration) UnsetRecursiveReadOnly() *VolumeMo
 // DeepCopy returns a copy that shares nothing with b.
 func (b *VolumeMountStatusApplyConfiguration) DeepCopy() *VolumeMountStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*VolumeMountStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *VolumeMountStatusApplyConfiguration) DeepCopyInto(out *VolumeMountStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

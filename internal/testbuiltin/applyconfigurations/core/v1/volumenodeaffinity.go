@@ -18,7 +18,8 @@ type VolumeNodeAffinityApplyConfiguration struct {
 	Required *NodeSelectorApplyConfiguration `json:"required,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VolumeNodeAffinity,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VolumeNodeAffinity,omitzero,inline"`
 }
 
 // VolumeNodeAffinity returns an empty builder.
@@ -55,4 +56,9 @@ func (b *VolumeNodeAffinityApplyConfiguration) UnsetRequired() *VolumeNodeAffini
 // DeepCopy returns a copy that shares nothing with b.
 func (b *VolumeNodeAffinityApplyConfiguration) DeepCopy() *VolumeNodeAffinityApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*VolumeNodeAffinityApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *VolumeNodeAffinityApplyConfiguration) DeepCopyInto(out *VolumeNodeAffinityApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

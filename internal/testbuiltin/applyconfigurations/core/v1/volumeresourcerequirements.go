@@ -25,7 +25,8 @@ type VolumeResourceRequirementsApplyConfiguration struct {
 	Requests *corev1.ResourceList `json:"requests,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VolumeResourceRequirements,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VolumeResourceRequirements,omitzero,inline"`
 }
 
 // VolumeResourceRequirements returns an empty builder.
@@ -91,4 +92,9 @@ func (b *VolumeResourceRequirementsApplyConfiguration) UnsetRequestsKey(keys ...
 // DeepCopy returns a copy that shares nothing with b.
 func (b *VolumeResourceRequirementsApplyConfiguration) DeepCopy() *VolumeResourceRequirementsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*VolumeResourceRequirementsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *VolumeResourceRequirementsApplyConfiguration) DeepCopyInto(out *VolumeResourceRequirementsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

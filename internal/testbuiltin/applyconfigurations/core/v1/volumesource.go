@@ -189,7 +189,8 @@ type VolumeSourceApplyConfiguration struct {
 	Image *ImageVolumeSourceApplyConfiguration `json:"image,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VolumeSource,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.VolumeSource,omitzero,inline"`
 }
 
 // VolumeSource returns an empty builder.
@@ -208,6 +209,13 @@ func VolumeSourceFrom(obj *corev1.VolumeSource) *VolumeSourceApplyConfiguration 
 func (b *VolumeSourceApplyConfiguration) WithHostPath(value *HostPathVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
 	b.HostPath = value
 	applyimpl.Lift(&b.Tombstones.State, "hostPath")
+	return b
+}
+
+// OnlyHostPath sets hostPath, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyHostPath(value *HostPathVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "hostPath", value)
+	applyimpl.Only(b, "hostPath")
 	return b
 }
 
@@ -230,6 +238,13 @@ func (b *VolumeSourceApplyConfiguration) WithEmptyDir(value *EmptyDirVolumeSourc
 	return b
 }
 
+// OnlyEmptyDir sets emptyDir, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyEmptyDir(value *EmptyDirVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "emptyDir", value)
+	applyimpl.Only(b, "emptyDir")
+	return b
+}
+
 // EditEmptyDir edits emptyDir in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditEmptyDir(edit func(*EmptyDirVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "emptyDir", edit)
@@ -246,6 +261,13 @@ func (b *VolumeSourceApplyConfiguration) UnsetEmptyDir() *VolumeSourceApplyConfi
 func (b *VolumeSourceApplyConfiguration) WithGCEPersistentDisk(value *GCEPersistentDiskVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
 	b.GCEPersistentDisk = value
 	applyimpl.Lift(&b.Tombstones.State, "gcePersistentDisk")
+	return b
+}
+
+// OnlyGCEPersistentDisk sets gcePersistentDisk, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyGCEPersistentDisk(value *GCEPersistentDiskVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "gcePersistentDisk", value)
+	applyimpl.Only(b, "gcePersistentDisk")
 	return b
 }
 
@@ -268,6 +290,13 @@ func (b *VolumeSourceApplyConfiguration) WithAWSElasticBlockStore(value *AWSElas
 	return b
 }
 
+// OnlyAWSElasticBlockStore sets awsElasticBlockStore, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyAWSElasticBlockStore(value *AWSElasticBlockStoreVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "awsElasticBlockStore", value)
+	applyimpl.Only(b, "awsElasticBlockStore")
+	return b
+}
+
 // EditAWSElasticBlockStore edits awsElasticBlockStore in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditAWSElasticBlockStore(edit func(*AWSElasticBlockStoreVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "awsElasticBlockStore", edit)
@@ -284,6 +313,13 @@ func (b *VolumeSourceApplyConfiguration) UnsetAWSElasticBlockStore() *VolumeSour
 func (b *VolumeSourceApplyConfiguration) WithGitRepo(value *GitRepoVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
 	b.GitRepo = value
 	applyimpl.Lift(&b.Tombstones.State, "gitRepo")
+	return b
+}
+
+// OnlyGitRepo sets gitRepo, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyGitRepo(value *GitRepoVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "gitRepo", value)
+	applyimpl.Only(b, "gitRepo")
 	return b
 }
 
@@ -306,6 +342,13 @@ func (b *VolumeSourceApplyConfiguration) WithSecret(value *SecretVolumeSourceApp
 	return b
 }
 
+// OnlySecret sets secret, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlySecret(value *SecretVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "secret", value)
+	applyimpl.Only(b, "secret")
+	return b
+}
+
 // EditSecret edits secret in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditSecret(edit func(*SecretVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "secret", edit)
@@ -322,6 +365,13 @@ func (b *VolumeSourceApplyConfiguration) UnsetSecret() *VolumeSourceApplyConfigu
 func (b *VolumeSourceApplyConfiguration) WithNFS(value *NFSVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
 	b.NFS = value
 	applyimpl.Lift(&b.Tombstones.State, "nfs")
+	return b
+}
+
+// OnlyNFS sets nfs, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyNFS(value *NFSVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "nfs", value)
+	applyimpl.Only(b, "nfs")
 	return b
 }
 
@@ -344,6 +394,13 @@ func (b *VolumeSourceApplyConfiguration) WithISCSI(value *ISCSIVolumeSourceApply
 	return b
 }
 
+// OnlyISCSI sets iscsi, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyISCSI(value *ISCSIVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "iscsi", value)
+	applyimpl.Only(b, "iscsi")
+	return b
+}
+
 // EditISCSI edits iscsi in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditISCSI(edit func(*ISCSIVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "iscsi", edit)
@@ -360,6 +417,13 @@ func (b *VolumeSourceApplyConfiguration) UnsetISCSI() *VolumeSourceApplyConfigur
 func (b *VolumeSourceApplyConfiguration) WithGlusterfs(value *GlusterfsVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
 	b.Glusterfs = value
 	applyimpl.Lift(&b.Tombstones.State, "glusterfs")
+	return b
+}
+
+// OnlyGlusterfs sets glusterfs, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyGlusterfs(value *GlusterfsVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "glusterfs", value)
+	applyimpl.Only(b, "glusterfs")
 	return b
 }
 
@@ -382,6 +446,13 @@ func (b *VolumeSourceApplyConfiguration) WithPersistentVolumeClaim(value *Persis
 	return b
 }
 
+// OnlyPersistentVolumeClaim sets persistentVolumeClaim, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyPersistentVolumeClaim(value *PersistentVolumeClaimVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "persistentVolumeClaim", value)
+	applyimpl.Only(b, "persistentVolumeClaim")
+	return b
+}
+
 // EditPersistentVolumeClaim edits persistentVolumeClaim in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditPersistentVolumeClaim(edit func(*PersistentVolumeClaimVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "persistentVolumeClaim", edit)
@@ -398,6 +469,13 @@ func (b *VolumeSourceApplyConfiguration) UnsetPersistentVolumeClaim() *VolumeSou
 func (b *VolumeSourceApplyConfiguration) WithRBD(value *RBDVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
 	b.RBD = value
 	applyimpl.Lift(&b.Tombstones.State, "rbd")
+	return b
+}
+
+// OnlyRBD sets rbd, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyRBD(value *RBDVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "rbd", value)
+	applyimpl.Only(b, "rbd")
 	return b
 }
 
@@ -420,6 +498,13 @@ func (b *VolumeSourceApplyConfiguration) WithFlexVolume(value *FlexVolumeSourceA
 	return b
 }
 
+// OnlyFlexVolume sets flexVolume, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyFlexVolume(value *FlexVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "flexVolume", value)
+	applyimpl.Only(b, "flexVolume")
+	return b
+}
+
 // EditFlexVolume edits flexVolume in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditFlexVolume(edit func(*FlexVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "flexVolume", edit)
@@ -436,6 +521,13 @@ func (b *VolumeSourceApplyConfiguration) UnsetFlexVolume() *VolumeSourceApplyCon
 func (b *VolumeSourceApplyConfiguration) WithCinder(value *CinderVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
 	b.Cinder = value
 	applyimpl.Lift(&b.Tombstones.State, "cinder")
+	return b
+}
+
+// OnlyCinder sets cinder, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyCinder(value *CinderVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "cinder", value)
+	applyimpl.Only(b, "cinder")
 	return b
 }
 
@@ -458,6 +550,13 @@ func (b *VolumeSourceApplyConfiguration) WithCephFS(value *CephFSVolumeSourceApp
 	return b
 }
 
+// OnlyCephFS sets cephfs, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyCephFS(value *CephFSVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "cephfs", value)
+	applyimpl.Only(b, "cephfs")
+	return b
+}
+
 // EditCephFS edits cephfs in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditCephFS(edit func(*CephFSVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "cephfs", edit)
@@ -474,6 +573,13 @@ func (b *VolumeSourceApplyConfiguration) UnsetCephFS() *VolumeSourceApplyConfigu
 func (b *VolumeSourceApplyConfiguration) WithFlocker(value *FlockerVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
 	b.Flocker = value
 	applyimpl.Lift(&b.Tombstones.State, "flocker")
+	return b
+}
+
+// OnlyFlocker sets flocker, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyFlocker(value *FlockerVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "flocker", value)
+	applyimpl.Only(b, "flocker")
 	return b
 }
 
@@ -496,6 +602,13 @@ func (b *VolumeSourceApplyConfiguration) WithDownwardAPI(value *DownwardAPIVolum
 	return b
 }
 
+// OnlyDownwardAPI sets downwardAPI, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyDownwardAPI(value *DownwardAPIVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "downwardAPI", value)
+	applyimpl.Only(b, "downwardAPI")
+	return b
+}
+
 // EditDownwardAPI edits downwardAPI in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditDownwardAPI(edit func(*DownwardAPIVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "downwardAPI", edit)
@@ -512,6 +625,13 @@ func (b *VolumeSourceApplyConfiguration) UnsetDownwardAPI() *VolumeSourceApplyCo
 func (b *VolumeSourceApplyConfiguration) WithFC(value *FCVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
 	b.FC = value
 	applyimpl.Lift(&b.Tombstones.State, "fc")
+	return b
+}
+
+// OnlyFC sets fc, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyFC(value *FCVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "fc", value)
+	applyimpl.Only(b, "fc")
 	return b
 }
 
@@ -534,6 +654,13 @@ func (b *VolumeSourceApplyConfiguration) WithAzureFile(value *AzureFileVolumeSou
 	return b
 }
 
+// OnlyAzureFile sets azureFile, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyAzureFile(value *AzureFileVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "azureFile", value)
+	applyimpl.Only(b, "azureFile")
+	return b
+}
+
 // EditAzureFile edits azureFile in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditAzureFile(edit func(*AzureFileVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "azureFile", edit)
@@ -550,6 +677,13 @@ func (b *VolumeSourceApplyConfiguration) UnsetAzureFile() *VolumeSourceApplyConf
 func (b *VolumeSourceApplyConfiguration) WithConfigMap(value *ConfigMapVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
 	b.ConfigMap = value
 	applyimpl.Lift(&b.Tombstones.State, "configMap")
+	return b
+}
+
+// OnlyConfigMap sets configMap, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyConfigMap(value *ConfigMapVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "configMap", value)
+	applyimpl.Only(b, "configMap")
 	return b
 }
 
@@ -572,6 +706,13 @@ func (b *VolumeSourceApplyConfiguration) WithVsphereVolume(value *VsphereVirtual
 	return b
 }
 
+// OnlyVsphereVolume sets vsphereVolume, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyVsphereVolume(value *VsphereVirtualDiskVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "vsphereVolume", value)
+	applyimpl.Only(b, "vsphereVolume")
+	return b
+}
+
 // EditVsphereVolume edits vsphereVolume in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditVsphereVolume(edit func(*VsphereVirtualDiskVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "vsphereVolume", edit)
@@ -588,6 +729,13 @@ func (b *VolumeSourceApplyConfiguration) UnsetVsphereVolume() *VolumeSourceApply
 func (b *VolumeSourceApplyConfiguration) WithQuobyte(value *QuobyteVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
 	b.Quobyte = value
 	applyimpl.Lift(&b.Tombstones.State, "quobyte")
+	return b
+}
+
+// OnlyQuobyte sets quobyte, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyQuobyte(value *QuobyteVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "quobyte", value)
+	applyimpl.Only(b, "quobyte")
 	return b
 }
 
@@ -610,6 +758,13 @@ func (b *VolumeSourceApplyConfiguration) WithAzureDisk(value *AzureDiskVolumeSou
 	return b
 }
 
+// OnlyAzureDisk sets azureDisk, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyAzureDisk(value *AzureDiskVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "azureDisk", value)
+	applyimpl.Only(b, "azureDisk")
+	return b
+}
+
 // EditAzureDisk edits azureDisk in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditAzureDisk(edit func(*AzureDiskVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "azureDisk", edit)
@@ -626,6 +781,13 @@ func (b *VolumeSourceApplyConfiguration) UnsetAzureDisk() *VolumeSourceApplyConf
 func (b *VolumeSourceApplyConfiguration) WithPhotonPersistentDisk(value *PhotonPersistentDiskVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
 	b.PhotonPersistentDisk = value
 	applyimpl.Lift(&b.Tombstones.State, "photonPersistentDisk")
+	return b
+}
+
+// OnlyPhotonPersistentDisk sets photonPersistentDisk, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyPhotonPersistentDisk(value *PhotonPersistentDiskVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "photonPersistentDisk", value)
+	applyimpl.Only(b, "photonPersistentDisk")
 	return b
 }
 
@@ -648,6 +810,13 @@ func (b *VolumeSourceApplyConfiguration) WithProjected(value *ProjectedVolumeSou
 	return b
 }
 
+// OnlyProjected sets projected, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyProjected(value *ProjectedVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "projected", value)
+	applyimpl.Only(b, "projected")
+	return b
+}
+
 // EditProjected edits projected in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditProjected(edit func(*ProjectedVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "projected", edit)
@@ -664,6 +833,13 @@ func (b *VolumeSourceApplyConfiguration) UnsetProjected() *VolumeSourceApplyConf
 func (b *VolumeSourceApplyConfiguration) WithPortworxVolume(value *PortworxVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
 	b.PortworxVolume = value
 	applyimpl.Lift(&b.Tombstones.State, "portworxVolume")
+	return b
+}
+
+// OnlyPortworxVolume sets portworxVolume, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyPortworxVolume(value *PortworxVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "portworxVolume", value)
+	applyimpl.Only(b, "portworxVolume")
 	return b
 }
 
@@ -686,6 +862,13 @@ func (b *VolumeSourceApplyConfiguration) WithScaleIO(value *ScaleIOVolumeSourceA
 	return b
 }
 
+// OnlyScaleIO sets scaleIO, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyScaleIO(value *ScaleIOVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "scaleIO", value)
+	applyimpl.Only(b, "scaleIO")
+	return b
+}
+
 // EditScaleIO edits scaleIO in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditScaleIO(edit func(*ScaleIOVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "scaleIO", edit)
@@ -702,6 +885,13 @@ func (b *VolumeSourceApplyConfiguration) UnsetScaleIO() *VolumeSourceApplyConfig
 func (b *VolumeSourceApplyConfiguration) WithStorageOS(value *StorageOSVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
 	b.StorageOS = value
 	applyimpl.Lift(&b.Tombstones.State, "storageos")
+	return b
+}
+
+// OnlyStorageOS sets storageos, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyStorageOS(value *StorageOSVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "storageos", value)
+	applyimpl.Only(b, "storageos")
 	return b
 }
 
@@ -724,6 +914,13 @@ func (b *VolumeSourceApplyConfiguration) WithCSI(value *CSIVolumeSourceApplyConf
 	return b
 }
 
+// OnlyCSI sets csi, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyCSI(value *CSIVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "csi", value)
+	applyimpl.Only(b, "csi")
+	return b
+}
+
 // EditCSI edits csi in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditCSI(edit func(*CSIVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "csi", edit)
@@ -740,6 +937,13 @@ func (b *VolumeSourceApplyConfiguration) UnsetCSI() *VolumeSourceApplyConfigurat
 func (b *VolumeSourceApplyConfiguration) WithEphemeral(value *EphemeralVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
 	b.Ephemeral = value
 	applyimpl.Lift(&b.Tombstones.State, "ephemeral")
+	return b
+}
+
+// OnlyEphemeral sets ephemeral, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyEphemeral(value *EphemeralVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "ephemeral", value)
+	applyimpl.Only(b, "ephemeral")
 	return b
 }
 
@@ -762,6 +966,13 @@ func (b *VolumeSourceApplyConfiguration) WithImage(value *ImageVolumeSourceApply
 	return b
 }
 
+// OnlyImage sets image, and says that the other members of its one-of must not exist.
+func (b *VolumeSourceApplyConfiguration) OnlyImage(value *ImageVolumeSourceApplyConfiguration) *VolumeSourceApplyConfiguration {
+	applyimpl.Set(b, "image", value)
+	applyimpl.Only(b, "image")
+	return b
+}
+
 // EditImage edits image in place, creating it if absent.
 func (b *VolumeSourceApplyConfiguration) EditImage(edit func(*ImageVolumeSourceApplyConfiguration)) *VolumeSourceApplyConfiguration {
 	applyimpl.Edit(b, "image", edit)
@@ -777,4 +988,9 @@ func (b *VolumeSourceApplyConfiguration) UnsetImage() *VolumeSourceApplyConfigur
 // DeepCopy returns a copy that shares nothing with b.
 func (b *VolumeSourceApplyConfiguration) DeepCopy() *VolumeSourceApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*VolumeSourceApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *VolumeSourceApplyConfiguration) DeepCopyInto(out *VolumeSourceApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -22,7 +22,8 @@ type WeightedPodAffinityTermApplyConfiguration struct {
 	PodAffinityTerm *PodAffinityTermApplyConfiguration `json:"podAffinityTerm,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.WeightedPodAffinityTerm,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.core.v1.WeightedPodAffinityTerm,omitzero,inline"`
 }
 
 // WeightedPodAffinityTerm returns an empty builder.
@@ -72,4 +73,9 @@ func (b *WeightedPodAffinityTermApplyConfiguration) UnsetPodAffinityTerm() *Weig
 // DeepCopy returns a copy that shares nothing with b.
 func (b *WeightedPodAffinityTermApplyConfiguration) DeepCopy() *WeightedPodAffinityTermApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*WeightedPodAffinityTermApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *WeightedPodAffinityTermApplyConfiguration) DeepCopyInto(out *WeightedPodAffinityTermApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -25,7 +25,8 @@ type EndpointHintsApplyConfiguration struct {
 	ForNodes []ForNodeApplyConfiguration `json:"forNodes,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.discovery.v1.EndpointHints,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.discovery.v1.EndpointHints,omitzero,inline"`
 }
 
 // EndpointHints returns an empty builder.
@@ -83,4 +84,9 @@ func (b *EndpointHintsApplyConfiguration) UnsetForNodes() *EndpointHintsApplyCon
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EndpointHintsApplyConfiguration) DeepCopy() *EndpointHintsApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EndpointHintsApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EndpointHintsApplyConfiguration) DeepCopyInto(out *EndpointHintsApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

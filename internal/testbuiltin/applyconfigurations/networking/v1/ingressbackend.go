@@ -26,7 +26,8 @@ type IngressBackendApplyConfiguration struct {
 	Resource *corev1ac.TypedLocalObjectReferenceApplyConfiguration `json:"resource,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IngressBackend,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IngressBackend,omitzero,inline"`
 }
 
 // IngressBackend returns an empty builder.
@@ -45,6 +46,13 @@ func IngressBackendFrom(obj *networkingv1.IngressBackend) *IngressBackendApplyCo
 func (b *IngressBackendApplyConfiguration) WithService(value *IngressServiceBackendApplyConfiguration) *IngressBackendApplyConfiguration {
 	b.Service = value
 	applyimpl.Lift(&b.Tombstones.State, "service")
+	return b
+}
+
+// OnlyService sets service, and says that the other members of its one-of must not exist.
+func (b *IngressBackendApplyConfiguration) OnlyService(value *IngressServiceBackendApplyConfiguration) *IngressBackendApplyConfiguration {
+	applyimpl.Set(b, "service", value)
+	applyimpl.Only(b, "service")
 	return b
 }
 
@@ -67,6 +75,13 @@ func (b *IngressBackendApplyConfiguration) WithResource(value *corev1ac.TypedLoc
 	return b
 }
 
+// OnlyResource sets resource, and says that the other members of its one-of must not exist.
+func (b *IngressBackendApplyConfiguration) OnlyResource(value *corev1ac.TypedLocalObjectReferenceApplyConfiguration) *IngressBackendApplyConfiguration {
+	applyimpl.Set(b, "resource", value)
+	applyimpl.Only(b, "resource")
+	return b
+}
+
 // EditResource edits resource in place, creating it if absent.
 func (b *IngressBackendApplyConfiguration) EditResource(edit func(*corev1ac.TypedLocalObjectReferenceApplyConfiguration)) *IngressBackendApplyConfiguration {
 	applyimpl.Edit(b, "resource", edit)
@@ -82,4 +97,9 @@ func (b *IngressBackendApplyConfiguration) UnsetResource() *IngressBackendApplyC
 // DeepCopy returns a copy that shares nothing with b.
 func (b *IngressBackendApplyConfiguration) DeepCopy() *IngressBackendApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*IngressBackendApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *IngressBackendApplyConfiguration) DeepCopyInto(out *IngressBackendApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -28,7 +28,8 @@ type IngressClassSpecApplyConfiguration struct {
 	Parameters *IngressClassParametersReferenceApplyConfiguration `json:"parameters,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IngressClassSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IngressClassSpec,omitzero,inline"`
 }
 
 // IngressClassSpec returns an empty builder.
@@ -78,4 +79,9 @@ func (b *IngressClassSpecApplyConfiguration) UnsetParameters() *IngressClassSpec
 // DeepCopy returns a copy that shares nothing with b.
 func (b *IngressClassSpecApplyConfiguration) DeepCopy() *IngressClassSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*IngressClassSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *IngressClassSpecApplyConfiguration) DeepCopyInto(out *IngressClassSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

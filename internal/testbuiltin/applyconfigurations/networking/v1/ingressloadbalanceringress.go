@@ -24,7 +24,8 @@ type IngressLoadBalancerIngressApplyConfiguration struct {
 	Ports []IngressPortStatusApplyConfiguration `json:"ports,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IngressLoadBalancerIngress,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IngressLoadBalancerIngress,omitzero,inline"`
 }
 
 // IngressLoadBalancerIngress returns an empty builder.
@@ -88,4 +89,9 @@ func (b *IngressLoadBalancerIngressApplyConfiguration) UnsetPorts() *IngressLoad
 // DeepCopy returns a copy that shares nothing with b.
 func (b *IngressLoadBalancerIngressApplyConfiguration) DeepCopy() *IngressLoadBalancerIngressApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*IngressLoadBalancerIngressApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *IngressLoadBalancerIngressApplyConfiguration) DeepCopyInto(out *IngressLoadBalancerIngressApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -18,7 +18,8 @@ type IngressLoadBalancerStatusApplyConfiguration struct {
 	Ingress []IngressLoadBalancerIngressApplyConfiguration `json:"ingress,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IngressLoadBalancerStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IngressLoadBalancerStatus,omitzero,inline"`
 }
 
 // IngressLoadBalancerStatus returns an empty builder.
@@ -56,4 +57,9 @@ func (b *IngressLoadBalancerStatusApplyConfiguration) UnsetIngress() *IngressLoa
 // DeepCopy returns a copy that shares nothing with b.
 func (b *IngressLoadBalancerStatusApplyConfiguration) DeepCopy() *IngressLoadBalancerStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*IngressLoadBalancerStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *IngressLoadBalancerStatusApplyConfiguration) DeepCopyInto(out *IngressLoadBalancerStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -23,7 +23,8 @@ type IngressServiceBackendApplyConfiguration struct {
 	Port *ServiceBackendPortApplyConfiguration `json:"port,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IngressServiceBackend,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IngressServiceBackend,omitzero,inline"`
 }
 
 // IngressServiceBackend returns an empty builder.
@@ -73,4 +74,9 @@ func (b *IngressServiceBackendApplyConfiguration) UnsetPort() *IngressServiceBac
 // DeepCopy returns a copy that shares nothing with b.
 func (b *IngressServiceBackendApplyConfiguration) DeepCopy() *IngressServiceBackendApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*IngressServiceBackendApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *IngressServiceBackendApplyConfiguration) DeepCopyInto(out *IngressServiceBackendApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -18,7 +18,8 @@ type IngressStatusApplyConfiguration struct {
 	LoadBalancer *IngressLoadBalancerStatusApplyConfiguration `json:"loadBalancer,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IngressStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IngressStatus,omitzero,inline"`
 }
 
 // IngressStatus returns an empty builder.
@@ -55,4 +56,9 @@ func (b *IngressStatusApplyConfiguration) UnsetLoadBalancer() *IngressStatusAppl
 // DeepCopy returns a copy that shares nothing with b.
 func (b *IngressStatusApplyConfiguration) DeepCopy() *IngressStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*IngressStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *IngressStatusApplyConfiguration) DeepCopyInto(out *IngressStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

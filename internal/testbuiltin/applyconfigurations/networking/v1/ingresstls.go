@@ -28,7 +28,8 @@ type IngressTLSApplyConfiguration struct {
 	SecretName *string `json:"secretName,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IngressTLS,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IngressTLS,omitzero,inline"`
 }
 
 // IngressTLS returns an empty builder.
@@ -79,4 +80,9 @@ func (b *IngressTLSApplyConfiguration) UnsetSecretName() *IngressTLSApplyConfigu
 // DeepCopy returns a copy that shares nothing with b.
 func (b *IngressTLSApplyConfiguration) DeepCopy() *IngressTLSApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*IngressTLSApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *IngressTLSApplyConfiguration) DeepCopyInto(out *IngressTLSApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

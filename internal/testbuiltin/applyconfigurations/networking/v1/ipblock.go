@@ -26,7 +26,8 @@ type IPBlockApplyConfiguration struct {
 	Except []string `json:"except,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IPBlock,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.IPBlock,omitzero,inline"`
 }
 
 // IPBlock returns an empty builder.
@@ -77,4 +78,9 @@ func (b *IPBlockApplyConfiguration) UnsetExcept() *IPBlockApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *IPBlockApplyConfiguration) DeepCopy() *IPBlockApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*IPBlockApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *IPBlockApplyConfiguration) DeepCopyInto(out *IPBlockApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -27,7 +27,8 @@ type NetworkPolicyApplyConfiguration struct {
 	Spec *NetworkPolicySpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.NetworkPolicy,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.NetworkPolicy,omitzero,inline"`
 }
 
 // NetworkPolicy returns a builder with only its identity set.
@@ -314,6 +315,11 @@ func (b *NetworkPolicyApplyConfiguration) UnsetSpec() *NetworkPolicyApplyConfigu
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NetworkPolicyApplyConfiguration) DeepCopy() *NetworkPolicyApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NetworkPolicyApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NetworkPolicyApplyConfiguration) DeepCopyInto(out *NetworkPolicyApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

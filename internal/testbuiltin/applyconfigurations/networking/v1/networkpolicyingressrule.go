@@ -30,7 +30,8 @@ type NetworkPolicyIngressRuleApplyConfiguration struct {
 	From []NetworkPolicyPeerApplyConfiguration `json:"from,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.NetworkPolicyIngressRule,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.NetworkPolicyIngressRule,omitzero,inline"`
 }
 
 // NetworkPolicyIngressRule returns an empty builder.
@@ -88,4 +89,9 @@ func (b *NetworkPolicyIngressRuleApplyConfiguration) UnsetFrom() *NetworkPolicyI
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NetworkPolicyIngressRuleApplyConfiguration) DeepCopy() *NetworkPolicyIngressRuleApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NetworkPolicyIngressRuleApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NetworkPolicyIngressRuleApplyConfiguration) DeepCopyInto(out *NetworkPolicyIngressRuleApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -37,7 +37,8 @@ type NetworkPolicyPeerApplyConfiguration struct {
 	IPBlock *IPBlockApplyConfiguration `json:"ipBlock,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.NetworkPolicyPeer,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.NetworkPolicyPeer,omitzero,inline"`
 }
 
 // NetworkPolicyPeer returns an empty builder.
@@ -112,4 +113,9 @@ func (b *NetworkPolicyPeerApplyConfiguration) UnsetIPBlock() *NetworkPolicyPeerA
 // DeepCopy returns a copy that shares nothing with b.
 func (b *NetworkPolicyPeerApplyConfiguration) DeepCopy() *NetworkPolicyPeerApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*NetworkPolicyPeerApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *NetworkPolicyPeerApplyConfiguration) DeepCopyInto(out *NetworkPolicyPeerApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

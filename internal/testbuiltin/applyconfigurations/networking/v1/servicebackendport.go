@@ -23,7 +23,8 @@ type ServiceBackendPortApplyConfiguration struct {
 	Number *int32 `json:"number,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.ServiceBackendPort,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.ServiceBackendPort,omitzero,inline"`
 }
 
 // ServiceBackendPort returns an empty builder.
@@ -45,6 +46,13 @@ func (b *ServiceBackendPortApplyConfiguration) WithName(value string) *ServiceBa
 	return b
 }
 
+// OnlyName sets name, and says that the other members of its one-of must not exist.
+func (b *ServiceBackendPortApplyConfiguration) OnlyName(value string) *ServiceBackendPortApplyConfiguration {
+	applyimpl.Set(b, "name", &value)
+	applyimpl.Only(b, "name")
+	return b
+}
+
 // WithNumber sets number.
 func (b *ServiceBackendPortApplyConfiguration) WithNumber(value int32) *ServiceBackendPortApplyConfiguration {
 	b.Number = &value
@@ -52,7 +60,19 @@ func (b *ServiceBackendPortApplyConfiguration) WithNumber(value int32) *ServiceB
 	return b
 }
 
+// OnlyNumber sets number, and says that the other members of its one-of must not exist.
+func (b *ServiceBackendPortApplyConfiguration) OnlyNumber(value int32) *ServiceBackendPortApplyConfiguration {
+	applyimpl.Set(b, "number", &value)
+	applyimpl.Only(b, "number")
+	return b
+}
+
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ServiceBackendPortApplyConfiguration) DeepCopy() *ServiceBackendPortApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ServiceBackendPortApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ServiceBackendPortApplyConfiguration) DeepCopyInto(out *ServiceBackendPortApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -20,7 +20,8 @@ type ServiceCIDRStatusApplyConfiguration struct {
 	Conditions []metav1ac.ConditionApplyConfiguration `json:"conditions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.ServiceCIDRStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.networking.v1.ServiceCIDRStatus,omitzero,inline"`
 }
 
 // ServiceCIDRStatus returns an empty builder.
@@ -70,4 +71,9 @@ func (b *ServiceCIDRStatusApplyConfiguration) UnsetConditionsItem(keyType string
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ServiceCIDRStatusApplyConfiguration) DeepCopy() *ServiceCIDRStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ServiceCIDRStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ServiceCIDRStatusApplyConfiguration) DeepCopyInto(out *ServiceCIDRStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -61,7 +61,8 @@ type PodDisruptionBudgetStatusApplyConfiguration struct {
 	Conditions []metav1ac.ConditionApplyConfiguration `json:"conditions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.policy.v1.PodDisruptionBudgetStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.policy.v1.PodDisruptionBudgetStatus,omitzero,inline"`
 }
 
 // PodDisruptionBudgetStatus returns an empty builder.
@@ -200,4 +201,9 @@ func (b *PodDisruptionBudgetStatusApplyConfiguration) UnsetConditionsItem(keyTyp
 // DeepCopy returns a copy that shares nothing with b.
 func (b *PodDisruptionBudgetStatusApplyConfiguration) DeepCopy() *PodDisruptionBudgetStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*PodDisruptionBudgetStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *PodDisruptionBudgetStatusApplyConfiguration) DeepCopyInto(out *PodDisruptionBudgetStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

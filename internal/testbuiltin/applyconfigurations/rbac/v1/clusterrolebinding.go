@@ -32,7 +32,8 @@ type ClusterRoleBindingApplyConfiguration struct {
 	RoleRef *RoleRefApplyConfiguration `json:"roleRef,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.rbac.v1.ClusterRoleBinding,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.rbac.v1.ClusterRoleBinding,omitzero,inline"`
 }
 
 // ClusterRoleBinding returns a builder with only its identity set.
@@ -339,6 +340,11 @@ func (b *ClusterRoleBindingApplyConfiguration) UnsetRoleRef() *ClusterRoleBindin
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ClusterRoleBindingApplyConfiguration) DeepCopy() *ClusterRoleBindingApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ClusterRoleBindingApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ClusterRoleBindingApplyConfiguration) DeepCopyInto(out *ClusterRoleBindingApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -26,7 +26,8 @@ type RoleApplyConfiguration struct {
 	Rules []PolicyRuleApplyConfiguration `json:"rules,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.rbac.v1.Role,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.rbac.v1.Role,omitzero,inline"`
 }
 
 // Role returns a builder with only its identity set.
@@ -314,6 +315,11 @@ func (b *RoleApplyConfiguration) UnsetRules() *RoleApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *RoleApplyConfiguration) DeepCopy() *RoleApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*RoleApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *RoleApplyConfiguration) DeepCopyInto(out *RoleApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

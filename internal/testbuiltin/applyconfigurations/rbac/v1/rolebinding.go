@@ -33,7 +33,8 @@ type RoleBindingApplyConfiguration struct {
 	RoleRef *RoleRefApplyConfiguration `json:"roleRef,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.rbac.v1.RoleBinding,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.rbac.v1.RoleBinding,omitzero,inline"`
 }
 
 // RoleBinding returns a builder with only its identity set.
@@ -340,6 +341,11 @@ func (b *RoleBindingApplyConfiguration) UnsetRoleRef() *RoleBindingApplyConfigur
 // DeepCopy returns a copy that shares nothing with b.
 func (b *RoleBindingApplyConfiguration) DeepCopy() *RoleBindingApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*RoleBindingApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *RoleBindingApplyConfiguration) DeepCopyInto(out *RoleBindingApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

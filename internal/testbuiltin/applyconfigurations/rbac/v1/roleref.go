@@ -24,7 +24,8 @@ type RoleRefApplyConfiguration struct {
 	Name *string `json:"name,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:io.k8s.api.rbac.v1.RoleRef,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:io.k8s.api.rbac.v1.RoleRef,omitzero,inline"`
 }
 
 // RoleRef returns an empty builder.
@@ -63,4 +64,9 @@ func (b *RoleRefApplyConfiguration) WithName(value string) *RoleRefApplyConfigur
 // DeepCopy returns a copy that shares nothing with b.
 func (b *RoleRefApplyConfiguration) DeepCopy() *RoleRefApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*RoleRefApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *RoleRefApplyConfiguration) DeepCopyInto(out *RoleRefApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

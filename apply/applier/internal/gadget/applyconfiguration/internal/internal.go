@@ -14,7 +14,9 @@ import (
 const _ = applyimpl.SupportsGeneratedCodeV2
 
 // State holds a builder's tombstones. Use the builder's methods to change it.
-type State struct{ applyimpl.State }
+type State struct {
+	applyimpl.State `json:"-"`
+}
 
 // Schema leads the runtime from any builder to the merge schema.
 func (State) Schema() *applyimpl.Schema { return &schema }

@@ -14,7 +14,9 @@ import (
 const _ = applyimpl.SupportsGeneratedCodeV2
 
 // State holds a builder's tombstones. Use the builder's methods to change it.
-type State struct{ applyimpl.State }
+type State struct {
+	applyimpl.State `json:"-"`
+}
 
 // Schema leads the runtime from any builder to the merge schema.
 func (State) Schema() *applyimpl.Schema { return &schema }
@@ -25,6 +27,611 @@ func Parser() *typed.Parser { return schema.Parser() }
 var schema = applyimpl.Schema{Text: `
 {"name":"__untyped_atomic_","scalar":"untyped","items":{"ref":"__untyped_atomic_"},"object":true,"mapType":"atomic","values":{"ref":"__untyped_atomic_"}}
 {"name":"__untyped_deduced_","scalar":"untyped","items":{"ref":"__untyped_atomic_"},"object":true,"mapType":"separable","values":{"ref":"__untyped_deduced_"}}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.AWSElasticBlockStoreVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"fsType","scalar":"string"},
+	{"name":"partition","scalar":"numeric"},
+	{"name":"readOnly","scalar":"boolean"},
+	{"name":"volumeID","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.AffinityApplyConfiguration","object":true,"fields":[
+	{"name":"nodeAffinity","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.NodeAffinityApplyConfiguration"},
+	{"name":"podAffinity","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.PodAffinityApplyConfiguration"},
+	{"name":"podAntiAffinity","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.PodAntiAffinityApplyConfiguration"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.AppArmorProfileApplyConfiguration","object":true,"fields":[
+	{"name":"localhostProfile","scalar":"string"},
+	{"name":"type","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.AzureDiskVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"cachingMode","scalar":"string"},
+	{"name":"diskName","scalar":"string"},
+	{"name":"diskURI","scalar":"string"},
+	{"name":"fsType","scalar":"string"},
+	{"name":"kind","scalar":"string"},
+	{"name":"readOnly","scalar":"boolean"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.AzureFileVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"readOnly","scalar":"boolean"},
+	{"name":"secretName","scalar":"string"},
+	{"name":"shareName","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.CSIVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"driver","scalar":"string"},
+	{"name":"fsType","scalar":"string"},
+	{"name":"nodePublishSecretRef","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.LocalObjectReferenceApplyConfiguration"},
+	{"name":"readOnly","scalar":"boolean"},
+	{"name":"volumeAttributes","object":true,"values":{"scalar":"string"}}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.CapabilitiesApplyConfiguration","object":true,"fields":[
+	{"name":"add","items":{"scalar":"string"}},
+	{"name":"drop","items":{"scalar":"string"}}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.CephFSVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"monitors","items":{"scalar":"string"}},
+	{"name":"path","scalar":"string"},
+	{"name":"readOnly","scalar":"boolean"},
+	{"name":"secretFile","scalar":"string"},
+	{"name":"secretRef","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.LocalObjectReferenceApplyConfiguration"},
+	{"name":"user","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.CinderVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"fsType","scalar":"string"},
+	{"name":"readOnly","scalar":"boolean"},
+	{"name":"secretRef","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.LocalObjectReferenceApplyConfiguration"},
+	{"name":"volumeID","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.ClusterTrustBundleProjectionApplyConfiguration","object":true,"fields":[
+	{"name":"labelSelector","ref":"io.k8s.client-go.applyconfigurations.meta.v1.LabelSelectorApplyConfiguration"},
+	{"name":"name","scalar":"string"},
+	{"name":"optional","scalar":"boolean"},
+	{"name":"path","scalar":"string"},
+	{"name":"signerName","scalar":"string"},
+	{"name":"user","scalar":"numeric"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.ConfigMapEnvSourceApplyConfiguration","object":true,"fields":[
+	{"name":"name","scalar":"string"},
+	{"name":"optional","scalar":"boolean"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.ConfigMapKeySelectorApplyConfiguration","object":true,"fields":[
+	{"name":"key","scalar":"string"},
+	{"name":"name","scalar":"string"},
+	{"name":"optional","scalar":"boolean"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.ConfigMapProjectionApplyConfiguration","object":true,"fields":[
+	{"name":"items","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.KeyToPathApplyConfiguration"}},
+	{"name":"name","scalar":"string"},
+	{"name":"optional","scalar":"boolean"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.ConfigMapVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"defaultMode","scalar":"numeric"},
+	{"name":"defaultUser","scalar":"numeric"},
+	{"name":"items","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.KeyToPathApplyConfiguration"}},
+	{"name":"name","scalar":"string"},
+	{"name":"optional","scalar":"boolean"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.ContainerApplyConfiguration","object":true,"fields":[
+	{"name":"args","items":{"scalar":"string"}},
+	{"name":"command","items":{"scalar":"string"}},
+	{"name":"env","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.EnvVarApplyConfiguration"}},
+	{"name":"envFrom","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.EnvFromSourceApplyConfiguration"}},
+	{"name":"image","scalar":"string"},
+	{"name":"imagePullPolicy","scalar":"string"},
+	{"name":"lifecycle","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.LifecycleApplyConfiguration"},
+	{"name":"livenessProbe","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ProbeApplyConfiguration"},
+	{"name":"name","scalar":"string"},
+	{"name":"ports","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ContainerPortApplyConfiguration"}},
+	{"name":"readinessProbe","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ProbeApplyConfiguration"},
+	{"name":"resizePolicy","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ContainerResizePolicyApplyConfiguration"}},
+	{"name":"resources","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ResourceRequirementsApplyConfiguration"},
+	{"name":"restartPolicy","scalar":"string"},
+	{"name":"restartPolicyRules","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ContainerRestartRuleApplyConfiguration"}},
+	{"name":"securityContext","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.SecurityContextApplyConfiguration"},
+	{"name":"startupProbe","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ProbeApplyConfiguration"},
+	{"name":"stdin","scalar":"boolean"},
+	{"name":"stdinOnce","scalar":"boolean"},
+	{"name":"terminationMessagePath","scalar":"string"},
+	{"name":"terminationMessagePolicy","scalar":"string"},
+	{"name":"tty","scalar":"boolean"},
+	{"name":"volumeDevices","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.VolumeDeviceApplyConfiguration"}},
+	{"name":"volumeMounts","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.VolumeMountApplyConfiguration"}},
+	{"name":"workingDir","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.ContainerPortApplyConfiguration","object":true,"fields":[
+	{"name":"containerPort","scalar":"numeric"},
+	{"name":"hostIP","scalar":"string"},
+	{"name":"hostPort","scalar":"numeric"},
+	{"name":"name","scalar":"string"},
+	{"name":"protocol","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.ContainerResizePolicyApplyConfiguration","object":true,"fields":[
+	{"name":"resourceName","scalar":"string"},
+	{"name":"restartPolicy","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.ContainerRestartRuleApplyConfiguration","object":true,"fields":[
+	{"name":"action","scalar":"string"},
+	{"name":"exitCodes","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ContainerRestartRuleOnExitCodesApplyConfiguration"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.ContainerRestartRuleOnExitCodesApplyConfiguration","object":true,"fields":[
+	{"name":"operator","scalar":"string"},
+	{"name":"values","items":{"scalar":"numeric"}}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.DownwardAPIProjectionApplyConfiguration","object":true,"fields":[
+	{"name":"items","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.DownwardAPIVolumeFileApplyConfiguration"}}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.DownwardAPIVolumeFileApplyConfiguration","object":true,"fields":[
+	{"name":"fieldRef","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ObjectFieldSelectorApplyConfiguration"},
+	{"name":"mode","scalar":"numeric"},
+	{"name":"path","scalar":"string"},
+	{"name":"resourceFieldRef","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ResourceFieldSelectorApplyConfiguration"},
+	{"name":"user","scalar":"numeric"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.DownwardAPIVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"defaultMode","scalar":"numeric"},
+	{"name":"defaultUser","scalar":"numeric"},
+	{"name":"items","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.DownwardAPIVolumeFileApplyConfiguration"}}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.EmptyDirVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"medium","scalar":"string"},
+	{"name":"mode","scalar":"numeric"},
+	{"name":"sizeLimit","ref":"io.k8s.apimachinery.pkg.api.resource.Quantity"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.EnvFromSourceApplyConfiguration","object":true,"fields":[
+	{"name":"configMapRef","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ConfigMapEnvSourceApplyConfiguration"},
+	{"name":"prefix","scalar":"string"},
+	{"name":"secretRef","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.SecretEnvSourceApplyConfiguration"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.EnvVarApplyConfiguration","object":true,"fields":[
+	{"name":"name","scalar":"string"},
+	{"name":"value","scalar":"string"},
+	{"name":"valueFrom","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.EnvVarSourceApplyConfiguration"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.EnvVarSourceApplyConfiguration","object":true,"fields":[
+	{"name":"configMapKeyRef","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ConfigMapKeySelectorApplyConfiguration"},
+	{"name":"fieldRef","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ObjectFieldSelectorApplyConfiguration"},
+	{"name":"fileKeyRef","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.FileKeySelectorApplyConfiguration"},
+	{"name":"resourceFieldRef","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ResourceFieldSelectorApplyConfiguration"},
+	{"name":"secretKeyRef","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.SecretKeySelectorApplyConfiguration"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.EphemeralContainerApplyConfiguration","object":true,"fields":[
+	{"name":"args","items":{"scalar":"string"}},
+	{"name":"command","items":{"scalar":"string"}},
+	{"name":"env","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.EnvVarApplyConfiguration"}},
+	{"name":"envFrom","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.EnvFromSourceApplyConfiguration"}},
+	{"name":"image","scalar":"string"},
+	{"name":"imagePullPolicy","scalar":"string"},
+	{"name":"lifecycle","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.LifecycleApplyConfiguration"},
+	{"name":"livenessProbe","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ProbeApplyConfiguration"},
+	{"name":"name","scalar":"string"},
+	{"name":"ports","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ContainerPortApplyConfiguration"}},
+	{"name":"readinessProbe","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ProbeApplyConfiguration"},
+	{"name":"resizePolicy","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ContainerResizePolicyApplyConfiguration"}},
+	{"name":"resources","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ResourceRequirementsApplyConfiguration"},
+	{"name":"restartPolicy","scalar":"string"},
+	{"name":"restartPolicyRules","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ContainerRestartRuleApplyConfiguration"}},
+	{"name":"securityContext","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.SecurityContextApplyConfiguration"},
+	{"name":"startupProbe","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ProbeApplyConfiguration"},
+	{"name":"stdin","scalar":"boolean"},
+	{"name":"stdinOnce","scalar":"boolean"},
+	{"name":"targetContainerName","scalar":"string"},
+	{"name":"terminationMessagePath","scalar":"string"},
+	{"name":"terminationMessagePolicy","scalar":"string"},
+	{"name":"tty","scalar":"boolean"},
+	{"name":"volumeDevices","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.VolumeDeviceApplyConfiguration"}},
+	{"name":"volumeMounts","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.VolumeMountApplyConfiguration"}},
+	{"name":"workingDir","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.EphemeralVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"volumeClaimTemplate","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.PersistentVolumeClaimTemplateApplyConfiguration"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.EvictionResponderApplyConfiguration","object":true,"fields":[
+	{"name":"name","scalar":"string"},
+	{"name":"priority","scalar":"numeric"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.ExecActionApplyConfiguration","object":true,"fields":[
+	{"name":"command","items":{"scalar":"string"}}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.FCVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"fsType","scalar":"string"},
+	{"name":"lun","scalar":"numeric"},
+	{"name":"readOnly","scalar":"boolean"},
+	{"name":"targetWWNs","items":{"scalar":"string"}},
+	{"name":"wwids","items":{"scalar":"string"}}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.FileKeySelectorApplyConfiguration","object":true,"fields":[
+	{"name":"key","scalar":"string"},
+	{"name":"optional","scalar":"boolean"},
+	{"name":"path","scalar":"string"},
+	{"name":"volumeName","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.FlexVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"driver","scalar":"string"},
+	{"name":"fsType","scalar":"string"},
+	{"name":"options","object":true,"values":{"scalar":"string"}},
+	{"name":"readOnly","scalar":"boolean"},
+	{"name":"secretRef","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.LocalObjectReferenceApplyConfiguration"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.FlockerVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"datasetName","scalar":"string"},
+	{"name":"datasetUUID","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.GCEPersistentDiskVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"fsType","scalar":"string"},
+	{"name":"partition","scalar":"numeric"},
+	{"name":"pdName","scalar":"string"},
+	{"name":"readOnly","scalar":"boolean"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.GRPCActionApplyConfiguration","object":true,"fields":[
+	{"name":"mode","scalar":"string"},
+	{"name":"port","scalar":"numeric"},
+	{"name":"service","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.GitRepoVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"directory","scalar":"string"},
+	{"name":"repository","scalar":"string"},
+	{"name":"revision","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.GlusterfsVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"endpoints","scalar":"string"},
+	{"name":"path","scalar":"string"},
+	{"name":"readOnly","scalar":"boolean"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.HTTPGetActionApplyConfiguration","object":true,"fields":[
+	{"name":"host","scalar":"string"},
+	{"name":"httpHeaders","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.HTTPHeaderApplyConfiguration"}},
+	{"name":"path","scalar":"string"},
+	{"name":"port","ref":"io.k8s.apimachinery.pkg.api.resource.Quantity"},
+	{"name":"protocol","scalar":"string"},
+	{"name":"scheme","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.HTTPHeaderApplyConfiguration","object":true,"fields":[
+	{"name":"name","scalar":"string"},
+	{"name":"value","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.HostAliasApplyConfiguration","object":true,"fields":[
+	{"name":"hostnames","items":{"scalar":"string"}},
+	{"name":"ip","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.HostPathVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"path","scalar":"string"},
+	{"name":"type","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.ISCSIVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"chapAuthDiscovery","scalar":"boolean"},
+	{"name":"chapAuthSession","scalar":"boolean"},
+	{"name":"fsType","scalar":"string"},
+	{"name":"initiatorName","scalar":"string"},
+	{"name":"iqn","scalar":"string"},
+	{"name":"iscsiInterface","scalar":"string"},
+	{"name":"lun","scalar":"numeric"},
+	{"name":"portals","items":{"scalar":"string"}},
+	{"name":"readOnly","scalar":"boolean"},
+	{"name":"secretRef","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.LocalObjectReferenceApplyConfiguration"},
+	{"name":"targetPortal","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.ImageVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"pullPolicy","scalar":"string"},
+	{"name":"reference","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.KeyToPathApplyConfiguration","object":true,"fields":[
+	{"name":"key","scalar":"string"},
+	{"name":"mode","scalar":"numeric"},
+	{"name":"path","scalar":"string"},
+	{"name":"user","scalar":"numeric"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.LifecycleApplyConfiguration","object":true,"fields":[
+	{"name":"postStart","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.LifecycleHandlerApplyConfiguration"},
+	{"name":"preStop","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.LifecycleHandlerApplyConfiguration"},
+	{"name":"stopSignal","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.LifecycleHandlerApplyConfiguration","object":true,"fields":[
+	{"name":"exec","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ExecActionApplyConfiguration"},
+	{"name":"httpGet","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.HTTPGetActionApplyConfiguration"},
+	{"name":"sleep","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.SleepActionApplyConfiguration"},
+	{"name":"tcpSocket","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.TCPSocketActionApplyConfiguration"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.LocalObjectReferenceApplyConfiguration","object":true,"fields":[
+	{"name":"name","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.NFSVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"path","scalar":"string"},
+	{"name":"readOnly","scalar":"boolean"},
+	{"name":"server","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.NodeAffinityApplyConfiguration","object":true,"fields":[
+	{"name":"preferredDuringSchedulingIgnoredDuringExecution","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.PreferredSchedulingTermApplyConfiguration"}},
+	{"name":"requiredDuringSchedulingIgnoredDuringExecution","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.NodeSelectorApplyConfiguration"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.NodeSelectorApplyConfiguration","object":true,"fields":[
+	{"name":"nodeSelectorTerms","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.NodeSelectorTermApplyConfiguration"}}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.NodeSelectorRequirementApplyConfiguration","object":true,"fields":[
+	{"name":"key","scalar":"string"},
+	{"name":"operator","scalar":"string"},
+	{"name":"values","items":{"scalar":"string"}}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.NodeSelectorTermApplyConfiguration","object":true,"fields":[
+	{"name":"matchExpressions","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.NodeSelectorRequirementApplyConfiguration"}},
+	{"name":"matchFields","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.NodeSelectorRequirementApplyConfiguration"}}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.ObjectFieldSelectorApplyConfiguration","object":true,"fields":[
+	{"name":"apiVersion","scalar":"string"},
+	{"name":"fieldPath","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.PersistentVolumeClaimSpecApplyConfiguration","object":true,"fields":[
+	{"name":"accessModes","items":{"scalar":"string"}},
+	{"name":"dataSource","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.TypedLocalObjectReferenceApplyConfiguration"},
+	{"name":"dataSourceRef","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.TypedObjectReferenceApplyConfiguration"},
+	{"name":"resources","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.VolumeResourceRequirementsApplyConfiguration"},
+	{"name":"selector","ref":"io.k8s.client-go.applyconfigurations.meta.v1.LabelSelectorApplyConfiguration"},
+	{"name":"storageClassName","scalar":"string"},
+	{"name":"volumeAttributesClassName","scalar":"string"},
+	{"name":"volumeMode","scalar":"string"},
+	{"name":"volumeName","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.PersistentVolumeClaimTemplateApplyConfiguration","object":true,"fields":[
+	{"name":"metadata","ref":"io.k8s.client-go.applyconfigurations.meta.v1.ObjectMetaApplyConfiguration"},
+	{"name":"spec","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.PersistentVolumeClaimSpecApplyConfiguration"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.PersistentVolumeClaimVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"claimName","scalar":"string"},
+	{"name":"readOnly","scalar":"boolean"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.PhotonPersistentDiskVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"fsType","scalar":"string"},
+	{"name":"pdID","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.PodAffinityApplyConfiguration","object":true,"fields":[
+	{"name":"preferredDuringSchedulingIgnoredDuringExecution","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.WeightedPodAffinityTermApplyConfiguration"}},
+	{"name":"requiredDuringSchedulingIgnoredDuringExecution","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.PodAffinityTermApplyConfiguration"}}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.PodAffinityTermApplyConfiguration","object":true,"fields":[
+	{"name":"labelSelector","ref":"io.k8s.client-go.applyconfigurations.meta.v1.LabelSelectorApplyConfiguration"},
+	{"name":"matchLabelKeys","items":{"scalar":"string"}},
+	{"name":"mismatchLabelKeys","items":{"scalar":"string"}},
+	{"name":"namespaceSelector","ref":"io.k8s.client-go.applyconfigurations.meta.v1.LabelSelectorApplyConfiguration"},
+	{"name":"namespaces","items":{"scalar":"string"}},
+	{"name":"topologyKey","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.PodAntiAffinityApplyConfiguration","object":true,"fields":[
+	{"name":"preferredDuringSchedulingIgnoredDuringExecution","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.WeightedPodAffinityTermApplyConfiguration"}},
+	{"name":"requiredDuringSchedulingIgnoredDuringExecution","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.PodAffinityTermApplyConfiguration"}}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.PodCertificateProjectionApplyConfiguration","object":true,"fields":[
+	{"name":"certificateChainPath","scalar":"string"},
+	{"name":"credentialBundlePath","scalar":"string"},
+	{"name":"keyPath","scalar":"string"},
+	{"name":"keyType","scalar":"string"},
+	{"name":"maxExpirationSeconds","scalar":"numeric"},
+	{"name":"signerName","scalar":"string"},
+	{"name":"user","scalar":"numeric"},
+	{"name":"userAnnotations","object":true,"values":{"scalar":"string"}}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.PodDNSConfigApplyConfiguration","object":true,"fields":[
+	{"name":"nameservers","items":{"scalar":"string"}},
+	{"name":"options","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.PodDNSConfigOptionApplyConfiguration"}},
+	{"name":"searches","items":{"scalar":"string"}}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.PodDNSConfigOptionApplyConfiguration","object":true,"fields":[
+	{"name":"name","scalar":"string"},
+	{"name":"value","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.PodOSApplyConfiguration","object":true,"fields":[
+	{"name":"name","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.PodReadinessGateApplyConfiguration","object":true,"fields":[
+	{"name":"conditionType","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.PodResourceClaimApplyConfiguration","object":true,"fields":[
+	{"name":"name","scalar":"string"},
+	{"name":"resourceClaimName","scalar":"string"},
+	{"name":"resourceClaimTemplateName","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.PodSchedulingGateApplyConfiguration","object":true,"fields":[
+	{"name":"name","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.PodSchedulingGroupApplyConfiguration","object":true,"fields":[
+	{"name":"podGroupName","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.PodSecurityContextApplyConfiguration","object":true,"fields":[
+	{"name":"appArmorProfile","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.AppArmorProfileApplyConfiguration"},
+	{"name":"fsGroup","scalar":"numeric"},
+	{"name":"fsGroupChangePolicy","scalar":"string"},
+	{"name":"runAsGroup","scalar":"numeric"},
+	{"name":"runAsNonRoot","scalar":"boolean"},
+	{"name":"runAsUser","scalar":"numeric"},
+	{"name":"seLinuxChangePolicy","scalar":"string"},
+	{"name":"seLinuxOptions","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.SELinuxOptionsApplyConfiguration"},
+	{"name":"seccompProfile","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.SeccompProfileApplyConfiguration"},
+	{"name":"supplementalGroups","items":{"scalar":"numeric"}},
+	{"name":"supplementalGroupsPolicy","scalar":"string"},
+	{"name":"sysctls","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.SysctlApplyConfiguration"}},
+	{"name":"windowsOptions","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.WindowsSecurityContextOptionsApplyConfiguration"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.PodSpecApplyConfiguration","object":true,"fields":[
+	{"name":"activeDeadlineSeconds","scalar":"numeric"},
+	{"name":"affinity","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.AffinityApplyConfiguration"},
+	{"name":"automountServiceAccountToken","scalar":"boolean"},
+	{"name":"containers","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ContainerApplyConfiguration"}},
+	{"name":"dnsConfig","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.PodDNSConfigApplyConfiguration"},
+	{"name":"dnsPolicy","scalar":"string"},
+	{"name":"enableServiceLinks","scalar":"boolean"},
+	{"name":"ephemeralContainers","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.EphemeralContainerApplyConfiguration"}},
+	{"name":"evictionResponders","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.EvictionResponderApplyConfiguration"}},
+	{"name":"hostAliases","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.HostAliasApplyConfiguration"}},
+	{"name":"hostIPC","scalar":"boolean"},
+	{"name":"hostNetwork","scalar":"boolean"},
+	{"name":"hostPID","scalar":"boolean"},
+	{"name":"hostUsers","scalar":"boolean"},
+	{"name":"hostname","scalar":"string"},
+	{"name":"hostnameOverride","scalar":"string"},
+	{"name":"imagePullSecrets","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.LocalObjectReferenceApplyConfiguration"}},
+	{"name":"initContainers","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ContainerApplyConfiguration"}},
+	{"name":"nodeName","scalar":"string"},
+	{"name":"nodeSelector","object":true,"values":{"scalar":"string"}},
+	{"name":"os","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.PodOSApplyConfiguration"},
+	{"name":"overhead","object":true,"values":{"ref":"io.k8s.apimachinery.pkg.api.resource.Quantity"}},
+	{"name":"preemptionPolicy","scalar":"string"},
+	{"name":"priority","scalar":"numeric"},
+	{"name":"priorityClassName","scalar":"string"},
+	{"name":"readinessGates","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.PodReadinessGateApplyConfiguration"}},
+	{"name":"resourceClaims","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.PodResourceClaimApplyConfiguration"}},
+	{"name":"resources","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ResourceRequirementsApplyConfiguration"},
+	{"name":"restartPolicy","scalar":"string"},
+	{"name":"runtimeClassName","scalar":"string"},
+	{"name":"schedulerName","scalar":"string"},
+	{"name":"schedulingGates","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.PodSchedulingGateApplyConfiguration"}},
+	{"name":"schedulingGroup","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.PodSchedulingGroupApplyConfiguration"},
+	{"name":"securityContext","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.PodSecurityContextApplyConfiguration"},
+	{"name":"serviceAccount","scalar":"string"},
+	{"name":"serviceAccountName","scalar":"string"},
+	{"name":"setHostnameAsFQDN","scalar":"boolean"},
+	{"name":"shareProcessNamespace","scalar":"boolean"},
+	{"name":"subdomain","scalar":"string"},
+	{"name":"terminationGracePeriodSeconds","scalar":"numeric"},
+	{"name":"tolerations","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.TolerationApplyConfiguration"}},
+	{"name":"topologySpreadConstraints","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.TopologySpreadConstraintApplyConfiguration"}},
+	{"name":"volumes","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.VolumeApplyConfiguration"}}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.PodTemplateSpecApplyConfiguration","object":true,"fields":[
+	{"name":"metadata","ref":"io.k8s.client-go.applyconfigurations.meta.v1.ObjectMetaApplyConfiguration"},
+	{"name":"spec","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.PodSpecApplyConfiguration"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.PortworxVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"fsType","scalar":"string"},
+	{"name":"readOnly","scalar":"boolean"},
+	{"name":"volumeID","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.PreferredSchedulingTermApplyConfiguration","object":true,"fields":[
+	{"name":"preference","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.NodeSelectorTermApplyConfiguration"},
+	{"name":"weight","scalar":"numeric"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.ProbeApplyConfiguration","object":true,"fields":[
+	{"name":"exec","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ExecActionApplyConfiguration"},
+	{"name":"failureThreshold","scalar":"numeric"},
+	{"name":"grpc","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.GRPCActionApplyConfiguration"},
+	{"name":"httpGet","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.HTTPGetActionApplyConfiguration"},
+	{"name":"initialDelaySeconds","scalar":"numeric"},
+	{"name":"periodSeconds","scalar":"numeric"},
+	{"name":"successThreshold","scalar":"numeric"},
+	{"name":"tcpSocket","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.TCPSocketActionApplyConfiguration"},
+	{"name":"terminationGracePeriodSeconds","scalar":"numeric"},
+	{"name":"timeoutSeconds","scalar":"numeric"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.ProjectedVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"defaultMode","scalar":"numeric"},
+	{"name":"defaultUser","scalar":"numeric"},
+	{"name":"sources","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.VolumeProjectionApplyConfiguration"}}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.QuobyteVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"group","scalar":"string"},
+	{"name":"readOnly","scalar":"boolean"},
+	{"name":"registry","scalar":"string"},
+	{"name":"tenant","scalar":"string"},
+	{"name":"user","scalar":"string"},
+	{"name":"volume","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.RBDVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"fsType","scalar":"string"},
+	{"name":"image","scalar":"string"},
+	{"name":"keyring","scalar":"string"},
+	{"name":"monitors","items":{"scalar":"string"}},
+	{"name":"pool","scalar":"string"},
+	{"name":"readOnly","scalar":"boolean"},
+	{"name":"secretRef","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.LocalObjectReferenceApplyConfiguration"},
+	{"name":"user","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.ResourceClaimApplyConfiguration","object":true,"fields":[
+	{"name":"name","scalar":"string"},
+	{"name":"request","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.ResourceFieldSelectorApplyConfiguration","object":true,"fields":[
+	{"name":"containerName","scalar":"string"},
+	{"name":"divisor","ref":"io.k8s.apimachinery.pkg.api.resource.Quantity"},
+	{"name":"resource","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.ResourceRequirementsApplyConfiguration","object":true,"fields":[
+	{"name":"claims","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ResourceClaimApplyConfiguration"}},
+	{"name":"limits","object":true,"values":{"ref":"io.k8s.apimachinery.pkg.api.resource.Quantity"}},
+	{"name":"requests","object":true,"values":{"ref":"io.k8s.apimachinery.pkg.api.resource.Quantity"}}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.SELinuxOptionsApplyConfiguration","object":true,"fields":[
+	{"name":"level","scalar":"string"},
+	{"name":"role","scalar":"string"},
+	{"name":"type","scalar":"string"},
+	{"name":"user","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.ScaleIOVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"fsType","scalar":"string"},
+	{"name":"gateway","scalar":"string"},
+	{"name":"protectionDomain","scalar":"string"},
+	{"name":"readOnly","scalar":"boolean"},
+	{"name":"secretRef","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.LocalObjectReferenceApplyConfiguration"},
+	{"name":"sslEnabled","scalar":"boolean"},
+	{"name":"storageMode","scalar":"string"},
+	{"name":"storagePool","scalar":"string"},
+	{"name":"system","scalar":"string"},
+	{"name":"volumeName","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.SeccompProfileApplyConfiguration","object":true,"fields":[
+	{"name":"localhostProfile","scalar":"string"},
+	{"name":"type","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.SecretEnvSourceApplyConfiguration","object":true,"fields":[
+	{"name":"name","scalar":"string"},
+	{"name":"optional","scalar":"boolean"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.SecretKeySelectorApplyConfiguration","object":true,"fields":[
+	{"name":"key","scalar":"string"},
+	{"name":"name","scalar":"string"},
+	{"name":"optional","scalar":"boolean"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.SecretProjectionApplyConfiguration","object":true,"fields":[
+	{"name":"items","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.KeyToPathApplyConfiguration"}},
+	{"name":"name","scalar":"string"},
+	{"name":"optional","scalar":"boolean"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.SecretVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"defaultMode","scalar":"numeric"},
+	{"name":"defaultUser","scalar":"numeric"},
+	{"name":"items","items":{"ref":"com.github.applygen.applygen.applyconfigurations.core.v1.KeyToPathApplyConfiguration"}},
+	{"name":"optional","scalar":"boolean"},
+	{"name":"secretName","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.SecurityContextApplyConfiguration","object":true,"fields":[
+	{"name":"allowPrivilegeEscalation","scalar":"boolean"},
+	{"name":"appArmorProfile","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.AppArmorProfileApplyConfiguration"},
+	{"name":"capabilities","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.CapabilitiesApplyConfiguration"},
+	{"name":"privileged","scalar":"boolean"},
+	{"name":"procMount","scalar":"string"},
+	{"name":"readOnlyRootFilesystem","scalar":"boolean"},
+	{"name":"runAsGroup","scalar":"numeric"},
+	{"name":"runAsNonRoot","scalar":"boolean"},
+	{"name":"runAsUser","scalar":"numeric"},
+	{"name":"seLinuxOptions","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.SELinuxOptionsApplyConfiguration"},
+	{"name":"seccompProfile","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.SeccompProfileApplyConfiguration"},
+	{"name":"windowsOptions","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.WindowsSecurityContextOptionsApplyConfiguration"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.ServiceAccountTokenProjectionApplyConfiguration","object":true,"fields":[
+	{"name":"audience","scalar":"string"},
+	{"name":"expirationSeconds","scalar":"numeric"},
+	{"name":"path","scalar":"string"},
+	{"name":"user","scalar":"numeric"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.SleepActionApplyConfiguration","object":true,"fields":[
+	{"name":"seconds","scalar":"numeric"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.StorageOSVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"fsType","scalar":"string"},
+	{"name":"readOnly","scalar":"boolean"},
+	{"name":"secretRef","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.LocalObjectReferenceApplyConfiguration"},
+	{"name":"volumeName","scalar":"string"},
+	{"name":"volumeNamespace","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.SysctlApplyConfiguration","object":true,"fields":[
+	{"name":"name","scalar":"string"},
+	{"name":"value","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.TCPSocketActionApplyConfiguration","object":true,"fields":[
+	{"name":"host","scalar":"string"},
+	{"name":"port","ref":"io.k8s.apimachinery.pkg.api.resource.Quantity"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.TolerationApplyConfiguration","object":true,"fields":[
+	{"name":"effect","scalar":"string"},
+	{"name":"key","scalar":"string"},
+	{"name":"operator","scalar":"string"},
+	{"name":"tolerationSeconds","scalar":"numeric"},
+	{"name":"value","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.TopologySpreadConstraintApplyConfiguration","object":true,"fields":[
+	{"name":"labelSelector","ref":"io.k8s.client-go.applyconfigurations.meta.v1.LabelSelectorApplyConfiguration"},
+	{"name":"matchLabelKeys","items":{"scalar":"string"}},
+	{"name":"maxSkew","scalar":"numeric"},
+	{"name":"minDomains","scalar":"numeric"},
+	{"name":"nodeAffinityPolicy","scalar":"string"},
+	{"name":"nodeTaintsPolicy","scalar":"string"},
+	{"name":"topologyKey","scalar":"string"},
+	{"name":"whenUnsatisfiable","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.TypedLocalObjectReferenceApplyConfiguration","object":true,"fields":[
+	{"name":"apiGroup","scalar":"string"},
+	{"name":"kind","scalar":"string"},
+	{"name":"name","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.TypedObjectReferenceApplyConfiguration","object":true,"fields":[
+	{"name":"apiGroup","scalar":"string"},
+	{"name":"kind","scalar":"string"},
+	{"name":"name","scalar":"string"},
+	{"name":"namespace","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.VolumeApplyConfiguration","object":true,"fields":[
+	{"name":"awsElasticBlockStore","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.AWSElasticBlockStoreVolumeSourceApplyConfiguration"},
+	{"name":"azureDisk","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.AzureDiskVolumeSourceApplyConfiguration"},
+	{"name":"azureFile","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.AzureFileVolumeSourceApplyConfiguration"},
+	{"name":"cephfs","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.CephFSVolumeSourceApplyConfiguration"},
+	{"name":"cinder","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.CinderVolumeSourceApplyConfiguration"},
+	{"name":"configMap","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ConfigMapVolumeSourceApplyConfiguration"},
+	{"name":"csi","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.CSIVolumeSourceApplyConfiguration"},
+	{"name":"downwardAPI","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.DownwardAPIVolumeSourceApplyConfiguration"},
+	{"name":"emptyDir","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.EmptyDirVolumeSourceApplyConfiguration"},
+	{"name":"ephemeral","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.EphemeralVolumeSourceApplyConfiguration"},
+	{"name":"fc","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.FCVolumeSourceApplyConfiguration"},
+	{"name":"flexVolume","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.FlexVolumeSourceApplyConfiguration"},
+	{"name":"flocker","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.FlockerVolumeSourceApplyConfiguration"},
+	{"name":"gcePersistentDisk","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.GCEPersistentDiskVolumeSourceApplyConfiguration"},
+	{"name":"gitRepo","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.GitRepoVolumeSourceApplyConfiguration"},
+	{"name":"glusterfs","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.GlusterfsVolumeSourceApplyConfiguration"},
+	{"name":"hostPath","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.HostPathVolumeSourceApplyConfiguration"},
+	{"name":"image","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ImageVolumeSourceApplyConfiguration"},
+	{"name":"iscsi","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ISCSIVolumeSourceApplyConfiguration"},
+	{"name":"name","scalar":"string"},
+	{"name":"nfs","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.NFSVolumeSourceApplyConfiguration"},
+	{"name":"persistentVolumeClaim","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.PersistentVolumeClaimVolumeSourceApplyConfiguration"},
+	{"name":"photonPersistentDisk","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.PhotonPersistentDiskVolumeSourceApplyConfiguration"},
+	{"name":"portworxVolume","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.PortworxVolumeSourceApplyConfiguration"},
+	{"name":"projected","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ProjectedVolumeSourceApplyConfiguration"},
+	{"name":"quobyte","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.QuobyteVolumeSourceApplyConfiguration"},
+	{"name":"rbd","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.RBDVolumeSourceApplyConfiguration"},
+	{"name":"scaleIO","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ScaleIOVolumeSourceApplyConfiguration"},
+	{"name":"secret","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.SecretVolumeSourceApplyConfiguration"},
+	{"name":"storageos","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.StorageOSVolumeSourceApplyConfiguration"},
+	{"name":"vsphereVolume","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.VsphereVirtualDiskVolumeSourceApplyConfiguration"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.VolumeDeviceApplyConfiguration","object":true,"fields":[
+	{"name":"devicePath","scalar":"string"},
+	{"name":"name","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.VolumeMountApplyConfiguration","object":true,"fields":[
+	{"name":"bindMountOptions","items":{"scalar":"string"}},
+	{"name":"mountPath","scalar":"string"},
+	{"name":"mountPropagation","scalar":"string"},
+	{"name":"name","scalar":"string"},
+	{"name":"readOnly","scalar":"boolean"},
+	{"name":"recursiveReadOnly","scalar":"string"},
+	{"name":"subPath","scalar":"string"},
+	{"name":"subPathExpr","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.VolumeProjectionApplyConfiguration","object":true,"fields":[
+	{"name":"clusterTrustBundle","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ClusterTrustBundleProjectionApplyConfiguration"},
+	{"name":"configMap","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ConfigMapProjectionApplyConfiguration"},
+	{"name":"downwardAPI","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.DownwardAPIProjectionApplyConfiguration"},
+	{"name":"podCertificate","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.PodCertificateProjectionApplyConfiguration"},
+	{"name":"secret","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.SecretProjectionApplyConfiguration"},
+	{"name":"serviceAccountToken","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.ServiceAccountTokenProjectionApplyConfiguration"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.VolumeResourceRequirementsApplyConfiguration","object":true,"fields":[
+	{"name":"limits","object":true,"values":{"ref":"io.k8s.apimachinery.pkg.api.resource.Quantity"}},
+	{"name":"requests","object":true,"values":{"ref":"io.k8s.apimachinery.pkg.api.resource.Quantity"}}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.VsphereVirtualDiskVolumeSourceApplyConfiguration","object":true,"fields":[
+	{"name":"fsType","scalar":"string"},
+	{"name":"storagePolicyID","scalar":"string"},
+	{"name":"storagePolicyName","scalar":"string"},
+	{"name":"volumePath","scalar":"string"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.WeightedPodAffinityTermApplyConfiguration","object":true,"fields":[
+	{"name":"podAffinityTerm","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.PodAffinityTermApplyConfiguration"},
+	{"name":"weight","scalar":"numeric"}]}
+{"name":"com.github.applygen.applygen.applyconfigurations.core.v1.WindowsSecurityContextOptionsApplyConfiguration","object":true,"fields":[
+	{"name":"gmsaCredentialSpec","scalar":"string"},
+	{"name":"gmsaCredentialSpecName","scalar":"string"},
+	{"name":"hostProcess","scalar":"boolean"},
+	{"name":"runAsUserName","scalar":"string"}]}
 {"name":"com.github.applygen.applygen.examples.operator.api.v1.Website","apiVersion":"operator.example.com/v1","kind":"Website","hasStatus":true,"object":true,"fields":[
 	{"name":"apiVersion","scalar":"string"},
 	{"name":"kind","scalar":"string"},
@@ -34,9 +641,12 @@ var schema = applyimpl.Schema{Text: `
 {"name":"com.github.applygen.applygen.examples.operator.api.v1.WebsiteSpec","object":true,"fields":[
 	{"name":"exclusive","scalar":"boolean"},
 	{"name":"image","scalar":"string"},
-	{"name":"replicas","scalar":"numeric"}]}
+	{"name":"podTemplate","ref":"com.github.applygen.applygen.applyconfigurations.core.v1.PodTemplateSpecApplyConfiguration"},
+	{"name":"replicas","scalar":"numeric"},
+	{"name":"unset","items":{"scalar":"string"}}]}
 {"name":"com.github.applygen.applygen.examples.operator.api.v1.WebsiteStatus","object":true,"fields":[
 	{"name":"conditions","items":{"ref":"io.k8s.apimachinery.pkg.apis.meta.v1.Condition"},"associative":true,"keys":["type"]}]}
+{"name":"io.k8s.apimachinery.pkg.api.resource.Quantity","scalar":"untyped"}
 {"name":"io.k8s.apimachinery.pkg.apis.meta.v1.Condition","object":true,"fields":[
 	{"name":"lastTransitionTime","scalar":"string"},
 	{"name":"message","scalar":"string"},
@@ -75,4 +685,32 @@ var schema = applyimpl.Schema{Text: `
 	{"name":"kind","scalar":"string","default":""},
 	{"name":"name","scalar":"string","default":""},
 	{"name":"uid","scalar":"string","default":""}]}
+{"name":"io.k8s.client-go.applyconfigurations.meta.v1.LabelSelectorApplyConfiguration","object":true,"fields":[
+	{"name":"matchExpressions","items":{"ref":"io.k8s.client-go.applyconfigurations.meta.v1.LabelSelectorRequirementApplyConfiguration"}},
+	{"name":"matchLabels","object":true,"values":{"scalar":"string"}}]}
+{"name":"io.k8s.client-go.applyconfigurations.meta.v1.LabelSelectorRequirementApplyConfiguration","object":true,"fields":[
+	{"name":"key","scalar":"string"},
+	{"name":"operator","scalar":"string"},
+	{"name":"values","items":{"scalar":"string"}}]}
+{"name":"io.k8s.client-go.applyconfigurations.meta.v1.ObjectMetaApplyConfiguration","object":true,"fields":[
+	{"name":"annotations","object":true,"values":{"scalar":"string"}},
+	{"name":"creationTimestamp","scalar":"string"},
+	{"name":"deletionGracePeriodSeconds","scalar":"numeric"},
+	{"name":"deletionTimestamp","scalar":"string"},
+	{"name":"finalizers","items":{"scalar":"string"}},
+	{"name":"generateName","scalar":"string"},
+	{"name":"generation","scalar":"numeric"},
+	{"name":"labels","object":true,"values":{"scalar":"string"}},
+	{"name":"name","scalar":"string"},
+	{"name":"namespace","scalar":"string"},
+	{"name":"ownerReferences","items":{"ref":"io.k8s.client-go.applyconfigurations.meta.v1.OwnerReferenceApplyConfiguration"}},
+	{"name":"resourceVersion","scalar":"string"},
+	{"name":"uid","scalar":"string"}]}
+{"name":"io.k8s.client-go.applyconfigurations.meta.v1.OwnerReferenceApplyConfiguration","object":true,"fields":[
+	{"name":"apiVersion","scalar":"string"},
+	{"name":"blockOwnerDeletion","scalar":"boolean"},
+	{"name":"controller","scalar":"boolean"},
+	{"name":"kind","scalar":"string"},
+	{"name":"name","scalar":"string"},
+	{"name":"uid","scalar":"string"}]}
 `}

@@ -17,7 +17,8 @@ type BoxApplyConfiguration struct {
 	Right *string `json:"right,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.apply.applier.internal.gadget.v1.Box,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.apply.applier.internal.gadget.v1.Box,omitzero,inline"`
 }
 
 // Box returns an empty builder.
@@ -61,4 +62,9 @@ func (b *BoxApplyConfiguration) UnsetRight() *BoxApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *BoxApplyConfiguration) DeepCopy() *BoxApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*BoxApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *BoxApplyConfiguration) DeepCopyInto(out *BoxApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

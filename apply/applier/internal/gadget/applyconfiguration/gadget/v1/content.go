@@ -49,7 +49,8 @@ type ContentApplyConfiguration struct {
 	Rekeyed []ItemApplyConfiguration `json:"rekeyed,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.apply.applier.internal.gadget.v1.Content,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.apply.applier.internal.gadget.v1.Content,omitzero,inline"`
 }
 
 // Content returns an empty builder.
@@ -430,4 +431,9 @@ func (b *ContentApplyConfiguration) UnsetRekeyedItem(name string) *ContentApplyC
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ContentApplyConfiguration) DeepCopy() *ContentApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ContentApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ContentApplyConfiguration) DeepCopyInto(out *ContentApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -17,7 +17,8 @@ type EngineApplyConfiguration struct {
 	Power *int32 `json:"power,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.apply.applier.internal.gadget.v1.Engine,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.apply.applier.internal.gadget.v1.Engine,omitzero,inline"`
 }
 
 // Engine returns an empty builder.
@@ -61,4 +62,9 @@ func (b *EngineApplyConfiguration) UnsetPower() *EngineApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *EngineApplyConfiguration) DeepCopy() *EngineApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*EngineApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *EngineApplyConfiguration) DeepCopyInto(out *EngineApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

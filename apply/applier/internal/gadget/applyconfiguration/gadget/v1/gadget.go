@@ -24,7 +24,8 @@ type GadgetApplyConfiguration struct {
 	Status *ContentApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.apply.applier.internal.gadget.v1.Gadget,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.apply.applier.internal.gadget.v1.Gadget,omitzero,inline"`
 }
 
 // Gadget returns a builder with only its identity set.
@@ -335,6 +336,11 @@ func (b *GadgetApplyConfiguration) UnsetStatus() *GadgetApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *GadgetApplyConfiguration) DeepCopy() *GadgetApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*GadgetApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *GadgetApplyConfiguration) DeepCopyInto(out *GadgetApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

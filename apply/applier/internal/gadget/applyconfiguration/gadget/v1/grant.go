@@ -18,7 +18,8 @@ type GrantApplyConfiguration struct {
 	Allow *bool `json:"allow,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.apply.applier.internal.gadget.v1.Grant,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.apply.applier.internal.gadget.v1.Grant,omitzero,inline"`
 }
 
 // Grant returns an empty builder.
@@ -62,4 +63,9 @@ func (b *GrantApplyConfiguration) UnsetAllow() *GrantApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *GrantApplyConfiguration) DeepCopy() *GrantApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*GrantApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *GrantApplyConfiguration) DeepCopyInto(out *GrantApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

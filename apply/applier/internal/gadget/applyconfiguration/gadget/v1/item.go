@@ -19,7 +19,8 @@ type ItemApplyConfiguration struct {
 	Ports []PortApplyConfiguration `json:"ports,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.apply.applier.internal.gadget.v1.Item,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.apply.applier.internal.gadget.v1.Item,omitzero,inline"`
 }
 
 // Item returns an empty builder.
@@ -95,4 +96,9 @@ func (b *ItemApplyConfiguration) UnsetPortsItem(port int32, protocol string) *It
 // DeepCopy returns a copy that shares nothing with b.
 func (b *ItemApplyConfiguration) DeepCopy() *ItemApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*ItemApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *ItemApplyConfiguration) DeepCopyInto(out *ItemApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -17,7 +17,8 @@ type RuleApplyConfiguration struct {
 	Note *string `json:"note,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.apply.applier.internal.gadget.v1.Rule,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.apply.applier.internal.gadget.v1.Rule,omitzero,inline"`
 }
 
 // Rule returns an empty builder.
@@ -61,4 +62,9 @@ func (b *RuleApplyConfiguration) UnsetNote() *RuleApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *RuleApplyConfiguration) DeepCopy() *RuleApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*RuleApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *RuleApplyConfiguration) DeepCopyInto(out *RuleApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -24,7 +24,8 @@ type CacheApplyConfiguration struct {
 	Spec *CacheSpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.examples.demo.api.v1.Cache,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.examples.demo.api.v1.Cache,omitzero,inline"`
 }
 
 // Cache returns a builder with only its identity set.
@@ -311,6 +312,11 @@ func (b *CacheApplyConfiguration) UnsetSpec() *CacheApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CacheApplyConfiguration) DeepCopy() *CacheApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CacheApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CacheApplyConfiguration) DeepCopyInto(out *CacheApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -25,7 +25,8 @@ type CacheSpecApplyConfiguration struct {
 	Env []corev1ac.EnvVarApplyConfiguration `json:"env,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.examples.demo.api.v1.CacheSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.examples.demo.api.v1.CacheSpec,omitzero,inline"`
 }
 
 // CacheSpec returns an empty builder.
@@ -107,4 +108,9 @@ func (b *CacheSpecApplyConfiguration) UnsetEnvItem(name string) *CacheSpecApplyC
 // DeepCopy returns a copy that shares nothing with b.
 func (b *CacheSpecApplyConfiguration) DeepCopy() *CacheSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*CacheSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *CacheSpecApplyConfiguration) DeepCopyInto(out *CacheSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

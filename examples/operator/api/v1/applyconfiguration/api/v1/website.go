@@ -26,7 +26,8 @@ type WebsiteApplyConfiguration struct {
 	Status *WebsiteStatusApplyConfiguration `json:"status,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.examples.operator.api.v1.Website,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.examples.operator.api.v1.Website,omitzero,inline"`
 }
 
 // Website returns a builder with only its identity set.
@@ -337,6 +338,11 @@ func (b *WebsiteApplyConfiguration) UnsetStatus() *WebsiteApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *WebsiteApplyConfiguration) DeepCopy() *WebsiteApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*WebsiteApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *WebsiteApplyConfiguration) DeepCopyInto(out *WebsiteApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

@@ -6,6 +6,7 @@ package v1
 
 import (
 	applyimpl "github.com/applygen/applygen/apply/applyimpl"
+	corev1ac "github.com/applygen/applygen/applyconfigurations/core/v1"
 	apiv1 "github.com/applygen/applygen/examples/operator/api/v1"
 	internal "github.com/applygen/applygen/examples/operator/api/v1/applyconfiguration/internal"
 )
@@ -23,8 +24,16 @@ type WebsiteSpecApplyConfiguration struct {
 	// Exclusive says that two versions must never run at once.
 	Exclusive *bool `json:"exclusive,omitempty"`
 
+	// PodTemplate is laid over the operator's, whose container is named web.
+	PodTemplate *corev1ac.PodTemplateSpecApplyConfiguration `json:"podTemplate,omitempty"`
+
+	// Unset lists what the pod template must not have, as paths such as
+	// spec.containers[name=web].readinessProbe.
+	Unset []string `json:"unset,omitzero"`
+
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.examples.operator.api.v1.WebsiteSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.examples.operator.api.v1.WebsiteSpec,omitzero,inline"`
 }
 
 // WebsiteSpec returns an empty builder.
@@ -78,7 +87,51 @@ func (b *WebsiteSpecApplyConfiguration) UnsetExclusive() *WebsiteSpecApplyConfig
 	return b
 }
 
+// WithPodTemplate sets podTemplate.
+func (b *WebsiteSpecApplyConfiguration) WithPodTemplate(value *corev1ac.PodTemplateSpecApplyConfiguration) *WebsiteSpecApplyConfiguration {
+	b.PodTemplate = value
+	applyimpl.Lift(&b.Tombstones.State, "podTemplate")
+	return b
+}
+
+// EditPodTemplate edits podTemplate in place, creating it if absent.
+func (b *WebsiteSpecApplyConfiguration) EditPodTemplate(edit func(*corev1ac.PodTemplateSpecApplyConfiguration)) *WebsiteSpecApplyConfiguration {
+	applyimpl.Edit(b, "podTemplate", edit)
+	return b
+}
+
+// UnsetPodTemplate says that podTemplate must not exist.
+func (b *WebsiteSpecApplyConfiguration) UnsetPodTemplate() *WebsiteSpecApplyConfiguration {
+	applyimpl.Unset(b, "podTemplate")
+	return b
+}
+
+// WithUnset appends to unset.
+//
+//go:noinline
+func (b *WebsiteSpecApplyConfiguration) WithUnset(values ...string) *WebsiteSpecApplyConfiguration {
+	applyimpl.Append(b, "unset", &b.Tombstones.State, &b.Unset, values)
+	return b
+}
+
+// ReplaceUnset replaces unset. With no values it is sent empty.
+func (b *WebsiteSpecApplyConfiguration) ReplaceUnset(values ...string) *WebsiteSpecApplyConfiguration {
+	applyimpl.Replace(b, "unset", values)
+	return b
+}
+
+// UnsetUnset says that unset must not exist.
+func (b *WebsiteSpecApplyConfiguration) UnsetUnset() *WebsiteSpecApplyConfiguration {
+	applyimpl.Unset(b, "unset")
+	return b
+}
+
 // DeepCopy returns a copy that shares nothing with b.
 func (b *WebsiteSpecApplyConfiguration) DeepCopy() *WebsiteSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*WebsiteSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *WebsiteSpecApplyConfiguration) DeepCopyInto(out *WebsiteSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -19,7 +19,8 @@ type WebsiteStatusApplyConfiguration struct {
 	Conditions []metav1ac.ConditionApplyConfiguration `json:"conditions,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.examples.operator.api.v1.WebsiteStatus,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.examples.operator.api.v1.WebsiteStatus,omitzero,inline"`
 }
 
 // WebsiteStatus returns an empty builder.
@@ -69,4 +70,9 @@ func (b *WebsiteStatusApplyConfiguration) UnsetConditionsItem(keyType string) *W
 // DeepCopy returns a copy that shares nothing with b.
 func (b *WebsiteStatusApplyConfiguration) DeepCopy() *WebsiteStatusApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*WebsiteStatusApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *WebsiteStatusApplyConfiguration) DeepCopyInto(out *WebsiteStatusApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -19,7 +19,8 @@ type BackendApplyConfiguration struct {
 	Weight *int32 `json:"weight,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.test.peers.internal.route.v1.Backend,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.test.peers.internal.route.v1.Backend,omitzero,inline"`
 }
 
 // Backend returns an empty builder.
@@ -76,4 +77,9 @@ func (b *BackendApplyConfiguration) UnsetWeight() *BackendApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *BackendApplyConfiguration) DeepCopy() *BackendApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*BackendApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *BackendApplyConfiguration) DeepCopyInto(out *BackendApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -17,7 +17,8 @@ type RetryApplyConfiguration struct {
 	OnReset *bool `json:"onReset,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.test.peers.internal.route.v1.Retry,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.test.peers.internal.route.v1.Retry,omitzero,inline"`
 }
 
 // Retry returns an empty builder.
@@ -61,4 +62,9 @@ func (b *RetryApplyConfiguration) UnsetOnReset() *RetryApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *RetryApplyConfiguration) DeepCopy() *RetryApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*RetryApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *RetryApplyConfiguration) DeepCopyInto(out *RetryApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }

@@ -22,7 +22,8 @@ type RouteApplyConfiguration struct {
 	Spec *RouteSpecApplyConfiguration `json:"spec,omitempty"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.test.peers.internal.route.v1.Route,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.test.peers.internal.route.v1.Route,omitzero,inline"`
 }
 
 // Route returns a builder with only its identity set.
@@ -309,6 +310,11 @@ func (b *RouteApplyConfiguration) UnsetSpec() *RouteApplyConfiguration {
 // DeepCopy returns a copy that shares nothing with b.
 func (b *RouteApplyConfiguration) DeepCopy() *RouteApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*RouteApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *RouteApplyConfiguration) DeepCopyInto(out *RouteApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
 
 // IsApplyConfiguration implements runtime.ApplyConfiguration.

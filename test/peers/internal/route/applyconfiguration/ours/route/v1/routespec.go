@@ -17,7 +17,8 @@ type RouteSpecApplyConfiguration struct {
 	Rules []RuleApplyConfiguration `json:"rules,omitzero"`
 
 	// Tombstones is written by the Unset and Null methods.
-	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.test.peers.internal.route.v1.RouteSpec,omitzero"`
+	// +kubebuilder:validation:Schemaless
+	Tombstones internal.State `json:"tombstones:com.github.applygen.applygen.test.peers.internal.route.v1.RouteSpec,omitzero,inline"`
 }
 
 // RouteSpec returns an empty builder.
@@ -93,4 +94,9 @@ func (b *RouteSpecApplyConfiguration) UnsetRulesItem(name string) *RouteSpecAppl
 // DeepCopy returns a copy that shares nothing with b.
 func (b *RouteSpecApplyConfiguration) DeepCopy() *RouteSpecApplyConfiguration {
 	return applyimpl.DeepCopy(b).(*RouteSpecApplyConfiguration)
+}
+
+// DeepCopyInto makes out such a copy.
+func (b *RouteSpecApplyConfiguration) DeepCopyInto(out *RouteSpecApplyConfiguration) {
+	applyimpl.DeepCopyInto(b, out)
 }
