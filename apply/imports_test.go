@@ -14,7 +14,9 @@ var layers = []string{
 	"internal/lazy", "internal/marker", "internal/jsonfield", "internal/jsontext", "internal/schema", "internal/oneof",
 	"apply/internal/trie", "apply/internal/paths", "apply/internal/govalue", "apply/internal/document",
 	"apply/internal/intent", "apply/internal/owners", "apply/internal/builtin", "apply/internal/decide",
-	"apply/internal/builder", "apply", "apply/applier",
+	"apply/internal/builder", "apply/internal/manifest", "apply",
+	"apply/internal/openapi", "apply/internal/mapping", "apply/applier", "apply/applymeta",
+	"apply/internal/batch", "apply/internal/members", "apply/applyset",
 }
 
 // forbidden adds what the order of the layers does not say.
@@ -26,7 +28,9 @@ var forbidden = map[string][]string{
 	"apply":                   {"apply/internal/decide"},
 }
 
-// Only the last layer does I/O or reads the clock.
+// Only these layers do I/O or read the clock, or depend on a REST client.
+var connected = []string{"apply/internal/openapi", "apply/internal/mapping", "apply/applier", "apply/applymeta", "apply/internal/batch", "apply/applyset"}
+
 var impure = []string{"context", "io/fs", "math/rand", "math/rand/v2", "net", "os", "time"}
 
 func TestImportRules(t *testing.T) {
@@ -43,15 +47,15 @@ func TestImportRules(t *testing.T) {
 		direct, all, _ := strings.Cut(line, " : ")
 		imports := strings.Fields(direct)
 		name := strings.TrimPrefix(imports[0], prefix)
-		isLast := name == layers[len(layers)-1]
+		isConnected := slices.Contains(connected, name)
 		for _, path := range imports[1:] {
 			short, isOurs := strings.CutPrefix(path, prefix)
 			if isOurs && !slices.Contains(layers[:slices.Index(layers, name)], short) ||
-				slices.Contains(forbidden[name], short) || !isLast && slices.Contains(impure, path) {
+				slices.Contains(forbidden[name], short) || !isConnected && slices.Contains(impure, path) {
 				t.Errorf("%s may not import %s", name, short)
 			}
 		}
-		if !isLast && strings.Contains(all, "k8s.io/client-go/rest") || strings.Contains(all, "controller-runtime") {
+		if !isConnected && strings.Contains(all, "k8s.io/client-go/rest") || strings.Contains(all, "controller-runtime") {
 			t.Errorf("%s depends on a client that it does not need", name)
 		}
 	}

@@ -96,6 +96,12 @@ func New(client Client, manager string) (*Applier, error) {
 	return &Applier{client: client, manager: manager, wary: lru.New(rememberedFailures), types: typesOf(client)}, nil
 }
 
+// Client returns the client with which the Applier sends its requests.
+func (a *Applier) Client() Client { return a.client }
+
+// Manager returns the name of the field manager.
+func (a *Applier) Manager() string { return a.manager }
+
 // checkManager matters because a server answers a patch that holds an invalid
 // name with success, and ignores it.
 func checkManager(manager string) error {
@@ -156,6 +162,30 @@ func IsNoOp(cfg runtime.ApplyConfiguration, live metav1.Object, manager string, 
 	return judge(cfg, live, manager, "", opts)
 }
 
+// IsNoOp is the function of that name for the Applier's manager. It can also judge the
+// manifest of a custom kind, for which it may fetch the schema. If the answer is true,
+// it fills in the option Report.
+func (a *Applier) IsNoOp(ctx context.Context, cfg runtime.ApplyConfiguration, live metav1.Object, opts ...Option) (bool, error) {
+	o, err := collect(append(slices.Clip(opts), Live(live)))
+	if err != nil {
+		return false, err
+	}
+	o.Manager = a.manager
+	said, err := a.read(ctx, cfg, o)
+	if err != nil {
+		return false, err
+	}
+	call := decide.Call{Goal: said.goal, Require: o.require}
+	_, call.Wary = a.wary.Get(waryKey{targetOf(said.goal), a.manager, ""})
+	if call.Cached, err = cachedOf(targetOf(said.goal), o.cached); err != nil || !call.IsNoOp() {
+		return false, err
+	}
+	if o.report != nil {
+		*o.report = Result{Outcome: Unchanged, Unheld: said.goal.Unheld()}
+	}
+	return true, nil
+}
+
 // IsStatusNoOp is IsNoOp for the status subresource.
 func IsStatusNoOp(cfg runtime.ApplyConfiguration, live metav1.Object, manager string, opts ...Option) (bool, error) {
 	return judge(cfg, live, manager, decide.Status, opts)
@@ -172,5 +202,5 @@ func judge(cfg runtime.ApplyConfiguration, live metav1.Object, manager, subresou
 		return false, err
 	}
 	cached, err := cachedOf(targetOf(goal), o.cached)
-	return cached != nil && decide.IsNoOp(goal, cached), err
+	return decide.Call{Goal: goal, Cached: cached, Require: o.require}.IsNoOp(), err
 }

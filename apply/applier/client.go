@@ -9,7 +9,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/dynamic"
+
+	"github.com/applygen/applygen/apply/internal/mapping"
 )
 
 // Target names an object.
@@ -40,6 +43,14 @@ type Client interface {
 type Recreator interface {
 	Create(ctx context.Context, target Target, obj *unstructured.Unstructured, opts metav1.CreateOptions) error
 	Delete(ctx context.Context, target Target, opts metav1.DeleteOptions) error
+}
+
+// Lister is a Client that can find the members of a set, for package applyset. It must
+// ask the server and not a cache. The target has no name.
+type Lister interface {
+	List(ctx context.Context, target Target, opts metav1.ListOptions) (*unstructured.UnstructuredList, error)
+	Watch(ctx context.Context, target Target, opts metav1.ListOptions) (watch.Interface, error)
+	RESTMapper() meta.RESTMapper
 }
 
 // Describer is a Client that can fetch the server's schemas, for manifests.
@@ -91,45 +102,33 @@ func (c dynamicClient) Delete(ctx context.Context, target Target, opts metav1.De
 	return resource.Delete(ctx, target.Name, opts)
 }
 
+func (c dynamicClient) List(ctx context.Context, target Target, opts metav1.ListOptions) (*unstructured.UnstructuredList, error) {
+	resource, err := c.resource(ctx, target)
+	if err != nil {
+		return nil, err
+	}
+	return resource.List(ctx, opts)
+}
+
+func (c dynamicClient) Watch(ctx context.Context, target Target, opts metav1.ListOptions) (watch.Interface, error) {
+	resource, err := c.resource(ctx, target)
+	if err != nil {
+		return nil, err
+	}
+	return resource.Watch(ctx, opts)
+}
+
 func (c dynamicClient) RESTMapper() meta.RESTMapper { return c.mapper }
 
 func (c dynamicClient) resource(ctx context.Context, target Target) (dynamic.ResourceInterface, error) {
-	mapping, err := currentMappingOf(ctx, c.mapper, target.Kind)
+	found, err := mapping.Current(ctx, c.mapper, target.Kind)
 	switch {
 	case err != nil:
 		return nil, err
-	case mapping.Scope.Name() == meta.RESTScopeNameRoot:
-		return c.client.Resource(mapping.Resource), nil
+	case found.Scope.Name() == meta.RESTScopeNameRoot:
+		return c.client.Resource(found.Resource), nil
 	case target.Namespace == "":
 		return nil, fmt.Errorf("a %s needs a namespace", target.Kind.Kind)
 	}
-	return c.client.Resource(mapping.Resource).Namespace(target.Namespace), nil
-}
-
-// currentMappingOf also finds a kind that was installed since the last discovery.
-func currentMappingOf(ctx context.Context, mapper meta.RESTMapper, kind schema.GroupVersionKind) (*meta.RESTMapping, error) {
-	mapping, err := mappingOf(ctx, mapper, kind)
-	if resettable, ok := mapper.(meta.ResettableRESTMapper); ok && meta.IsNoMatchError(err) {
-		resettable.Reset()
-		return mappingOf(ctx, mapper, kind)
-	}
-	return mapping, err
-}
-
-// mappingOf returns when the context ends, which a mapper that is busy with
-// discovery does not.
-func mappingOf(ctx context.Context, mapper meta.RESTMapper, kind schema.GroupVersionKind) (*meta.RESTMapping, error) {
-	var mapping *meta.RESTMapping
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		mapping, err = mapper.RESTMapping(kind.GroupKind(), kind.Version)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return mapping, err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+	return c.client.Resource(found.Resource).Namespace(target.Namespace), nil
 }

@@ -3,6 +3,7 @@ package applier
 import (
 	"errors"
 	"reflect"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -16,8 +17,9 @@ type Option interface {
 
 type options struct {
 	decide.Options
-	dryRun       bool
-	into, cached metav1.Object
+	dryRun, predict bool
+	require         []func(metav1.Object) error
+	into, cached    metav1.Object
 	// looked says that the option Live was given, with an object or without.
 	looked bool
 	report *Result
@@ -53,11 +55,16 @@ const (
 	// change an immutable field, and accepts the configuration as a new object.
 	// All that other managers put into the object is lost.
 	Recreate
+	// Predict is for the plan or dry run of an object whose namespace or kind does not
+	// exist yet. It takes the object to be new, and stored as it is sent, and does not
+	// ask the server. Such a plan approves whatever the server adds to the new object.
+	Predict
 )
 
 func (f flag) applyTo(o *options) error {
 	o.Force = o.Force || f == Force
 	o.dryRun = o.dryRun || f == DryRun
+	o.predict = o.predict || f == Predict
 	o.Recreate = o.Recreate || f == Recreate
 	switch {
 	case f == NoHold && o.Holding != decide.HoldAll:
@@ -74,16 +81,22 @@ type optionFunc func(*options) error
 
 func (f optionFunc) applyTo(o *options) error { return f(o) }
 
+// exchangeOption passes a value into one call or out of it.
+type exchangeOption struct{ optionFunc }
+
+// IsForOneCall lets a set, which may make no call or several, refuse the option.
+func (exchangeOption) IsForOneCall() {}
+
 // Into also stores the resulting object in obj, a pointer to the kind's Go type
 // or to an Unstructured. On failure obj is unchanged.
 func Into(obj metav1.Object) Option {
-	return optionFunc(func(o *options) error {
+	return exchangeOption{func(o *options) error {
 		if v := reflect.ValueOf(obj); v.Kind() != reflect.Pointer || v.IsNil() {
 			return errors.New("the option Into needs a pointer that is not nil")
 		}
 		o.into = obj
 		return nil
-	})
+	}}
 }
 
 // Live supplies the object as the caller last saw it, typically in a cache. If
@@ -92,32 +105,50 @@ func Into(obj metav1.Object) Option {
 //
 // If obj is being deleted, the apply never creates it again: the error is NotFound.
 func Live(obj metav1.Object) Option {
-	return optionFunc(func(o *options) error {
+	return exchangeOption{func(o *options) error {
 		o.cached, o.looked = nil, true
 		if v := reflect.ValueOf(obj); v.Kind() == reflect.Pointer && !v.IsNil() && obj.GetResourceVersion() != "" {
 			o.cached = obj
 		}
 		return nil
-	})
+	}}
 }
 
 // Adopt takes over all that the named managers own, however they wrote it, and ends
 // their holds. Adopted fields that the configuration leaves out are removed.
 // Client-side apply's manager is "kubectl-client-side-apply", and the fields of an
 // object that has no managedFields belong to "before-first-apply".
-func Adopt(managers ...string) Option {
-	return optionFunc(func(o *options) error {
-		o.Adopt = append(o.Adopt, managers...)
-		return nil
-	})
+func Adopt(managers ...string) Option { return adopt(slices.Clone(managers)) }
+
+// adopt and release are not functions, so that a set can tell that they have not changed.
+type (
+	adopt   []string
+	release []string
+)
+
+func (managers adopt) applyTo(o *options) error {
+	o.Adopt = append(o.Adopt, managers...)
+	return nil
+}
+
+func (paths release) applyTo(o *options) error {
+	o.Release = append(o.Release, paths...)
+	return nil
 }
 
 // Release stops owning the fields at the given paths, such as "spec.replicas", and
 // leaves their values alone. A value that the configuration has for such a field is
 // used only to create the object.
-func Release(paths ...string) Option {
+func Release(paths ...string) Option { return release(slices.Clone(paths)) }
+
+// Require writes to an object that exists only if check accepts it, and otherwise fails
+// with check's error. The write is conditional on the very state that was checked, so
+// check may be called more than once. It must not change the object.
+func Require(check func(live metav1.Object) error) Option {
 	return optionFunc(func(o *options) error {
-		o.Release = append(o.Release, paths...)
+		if o.require = append(o.require, check); check == nil {
+			return errors.New("the option Require needs a function")
+		}
 		return nil
 	})
 }
@@ -125,12 +156,12 @@ func Release(paths ...string) Option {
 // Report stores in result what a successful call did. Without the option Live, it
 // may take one more request to find out.
 func Report(result *Result) Option {
-	return optionFunc(func(o *options) error {
+	return exchangeOption{func(o *options) error {
 		if o.report = result; result == nil {
 			return errors.New("the option Report needs a pointer that is not nil")
 		}
 		return nil
-	})
+	}}
 }
 
 // Result is what a call did, or with DryRun what it would do.

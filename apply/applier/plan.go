@@ -84,6 +84,9 @@ func (p *Plan) Creates() bool { return p == nil || p.approval.UID == "" }
 // changes are then the new object's fields, without the server's defaults.
 func (p *Plan) Recreates() bool { return p != nil && p.approval.Recreates }
 
+// IsPredicted reports whether the plan was made with the option Predict.
+func (p *Plan) IsPredicted() bool { return p != nil && p.approval.Predicted }
+
 // Unheld is as in a Result.
 func (p *Plan) Unheld() []string {
 	if p.isEmpty() {
@@ -109,7 +112,7 @@ func (p *Plan) Changes() (changes []Change) {
 }
 
 // Plan asks the server what Apply would do, and writes nothing. It fails where
-// Apply would. All options but Live, Into and Report become part of the plan.
+// Apply would. All options but Live, Into, Report and Require become part of the plan.
 func (a *Applier) Plan(ctx context.Context, cfg runtime.ApplyConfiguration, opts ...Option) (*Plan, error) {
 	return a.plan(ctx, cfg, "", opts)
 }
@@ -150,7 +153,7 @@ func (a *Applier) plan(ctx context.Context, cfg runtime.ApplyConfiguration, subr
 // ApplyPlan carries out a plan made by the same manager. If it would no longer
 // make the planned changes, it writes nothing and the error is a
 // *StalePlanError. The write is conditional on the very state that was checked.
-// Of the options, only Into, Report and DryRun are allowed.
+// Of the options, only Into, Report, Require and DryRun are allowed.
 func (a *Applier) ApplyPlan(ctx context.Context, plan *Plan, opts ...Option) (*unstructured.Unstructured, error) {
 	if plan.isEmpty() {
 		return nil, errors.New("the plan is empty; make it with Plan or UnmarshalPlan")
@@ -162,8 +165,8 @@ func (a *Applier) ApplyPlan(ctx context.Context, plan *Plan, opts ...Option) (*u
 	if err != nil {
 		return nil, err
 	}
-	if !reflect.ValueOf(o.Options).IsZero() || o.cached != nil {
-		return nil, errors.New("a plan takes only the options Into, Report and DryRun; the others would change what was approved")
+	if !reflect.ValueOf(o.Options).IsZero() || o.cached != nil || o.predict {
+		return nil, errors.New("a plan takes only the options Into, Report, Require and DryRun; the others would change what was approved")
 	}
 	said := reading{goal: plan.goal}
 	if said.goal == nil {

@@ -30,6 +30,7 @@ type planFile struct {
 	Adopt       []string `json:"adopt,omitempty"`
 	Release     []string `json:"release,omitempty"`
 	Recreate    bool     `json:"recreate,omitempty"`
+	Predicted   bool     `json:"predicted,omitempty"`
 	// Without Unheld every tombstone is held, unless NoHold is set.
 	Unheld   []string        `json:"unheld,omitempty"`
 	UID      types.UID       `json:"uid,omitempty"`
@@ -46,7 +47,7 @@ func (p *Plan) MarshalJSON() ([]byte, error) {
 	g := p.options
 	return json.Marshal(planFile{
 		Version: planVersion, Manager: g.Manager, Subresource: g.Subresource, Force: g.Force, NoHold: g.Holding == decide.HoldNone,
-		Adopt: g.Adopt, Release: g.Release, Recreate: p.Recreates(), Unheld: p.unheld,
+		Adopt: g.Adopt, Release: g.Release, Recreate: p.Recreates(), Predicted: p.IsPredicted(), Unheld: p.unheld,
 		UID: p.approval.UID, Manifest: p.manifest, Changes: append([]Change{}, p.Changes()...),
 	})
 }
@@ -104,7 +105,7 @@ func (f planFile) options() decide.Options {
 }
 
 func (f planFile) approval() decide.Approval {
-	approval := decide.Approval{UID: f.UID, Recreates: f.Recreate}
+	approval := decide.Approval{UID: f.UID, Recreates: f.Recreate, Predicted: f.Predicted}
 	for _, c := range f.Changes {
 		change := decide.Change{Path: c.Path, Action: decide.Action(c.Action), Old: c.Old, New: c.New}
 		for _, owner := range c.Displaces {

@@ -40,6 +40,9 @@ func (p *Plan) String() string {
 			line("    displaces %s", owner)
 		}
 	}
+	if p.IsPredicted() {
+		line("! predicted: the server has not checked this, and may add to it")
+	}
 	for _, path := range p.Unheld() {
 		line("! %s: not held, since that could break another manager's apply", path)
 	}

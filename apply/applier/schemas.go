@@ -15,6 +15,7 @@ import (
 	"github.com/applygen/applygen/apply/internal/builtin"
 	"github.com/applygen/applygen/apply/internal/decide"
 	"github.com/applygen/applygen/apply/internal/manifest"
+	"github.com/applygen/applygen/apply/internal/mapping"
 	"github.com/applygen/applygen/apply/internal/openapi"
 	"github.com/applygen/applygen/internal/schema"
 )
@@ -76,11 +77,11 @@ func getDefinition(ctx context.Context, client Client, kind runtimeschema.GroupV
 	if !ok || c.RESTMapper() == nil {
 		return none, fmt.Errorf("a %T cannot find the schema of a %s; %s", client, kind.Kind, advice)
 	}
-	mapping, err := currentMappingOf(ctx, c.RESTMapper(), kind)
+	found, err := mapping.Current(ctx, c.RESTMapper(), kind)
 	if err != nil {
 		return none, err
 	}
-	object, err := client.Get(ctx, Target{Kind: builtin.Definition, Name: mapping.Resource.GroupResource().String()})
+	object, err := client.Get(ctx, Target{Kind: builtin.Definition, Name: found.Resource.GroupResource().String()})
 	if err != nil {
 		// Not wrapped, so that it is not taken for an answer about the object.
 		return none, fmt.Errorf("finding the schema of a %s: %s; %s", kind.Kind, err.Error(), advice)

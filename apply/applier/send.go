@@ -15,6 +15,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/applygen/applygen/apply/internal/decide"
+	"github.com/applygen/applygen/apply/internal/mapping"
 )
 
 type waryKey struct {
@@ -37,6 +38,11 @@ func (a *Applier) execute(ctx context.Context, call decide.Call, o options) (res
 	key := waryKey{target, call.Goal.Manager, call.Goal.Subresource}
 	_, call.Wary = a.wary.Get(key)
 	call.DryRun, call.Missing, call.NeedsOutcome = o.dryRun, o.looked && o.cached == nil, o.report != nil
+
+	call.Require, call.Predict = o.require, o.predict
+	if o.predict && !o.dryRun {
+		return result, errors.New("the option Predict is for a plan or a dry run")
+	}
 
 	var cleanupCtx context.Context
 	for e := range call.Exchanges(&result) {
@@ -99,7 +105,7 @@ func (a *Applier) send(ctx context.Context, target Target, manager string, e *de
 		return a.client.Patch(ctx, target, e.Subresource, e.PatchType, e.Body, opts)
 	case decide.Discover:
 		if client, ok := a.client.(mapped); ok && client.RESTMapper() != nil {
-			_, err := mappingOf(ctx, client.RESTMapper(), target.Kind)
+			_, err := mapping.Known(ctx, client.RESTMapper(), target.Kind)
 			return nil, err
 		}
 		return nil, nil

@@ -39,7 +39,7 @@ func (a *Applier) ApplySubresource(ctx context.Context, target Target, subresour
 	case said.Kind.GroupKind() == target.Kind.GroupKind(),
 		said.Name != "" && said.Name != target.Name, said.Namespace != "" && said.Namespace != target.Namespace:
 		return nil, fmt.Errorf("%s of %s: the configuration is for %s of %s", target, target.Kind.GroupVersion(), said, said.Kind.GroupVersion())
-	case o.looked || o.report != nil || len(o.Adopt)+len(o.Release) > 0:
+	case o.looked || o.predict || o.report != nil || len(o.Adopt)+len(o.Release)+len(o.require) > 0:
 		return nil, fmt.Errorf("%s: an apply of a %s takes no options but Force, DryRun and Into", target, said.Kind.Kind)
 	}
 	in.Value = intent.WithMetadata(in.Value, func(metadata map[string]any) {

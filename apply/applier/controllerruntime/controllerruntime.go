@@ -4,6 +4,7 @@ package controllerruntime
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -11,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/applygen/applygen/apply/applier"
@@ -72,6 +74,32 @@ func (a adapter) Create(ctx context.Context, _ applier.Target, obj *unstructured
 
 func (a adapter) Delete(ctx context.Context, target applier.Target, opts metav1.DeleteOptions) error {
 	return a.client.Delete(ctx, objectFor(target), &client.DeleteOptions{DryRun: opts.DryRun, Preconditions: opts.Preconditions, PropagationPolicy: opts.PropagationPolicy})
+}
+
+func (a adapter) List(ctx context.Context, target applier.Target, opts metav1.ListOptions) (*unstructured.UnstructuredList, error) {
+	list := listFor(target)
+	if err := a.reader.List(ctx, list, listOptions(target, opts)); err != nil {
+		return nil, err
+	}
+	return list, nil
+}
+
+func (a adapter) Watch(ctx context.Context, target applier.Target, opts metav1.ListOptions) (watch.Interface, error) {
+	watcher, ok := a.reader.(client.WithWatch)
+	if !ok {
+		return nil, fmt.Errorf("the reader, a %T, is not a client.WithWatch: %w", a.reader, errors.ErrUnsupported)
+	}
+	return watcher.Watch(ctx, listFor(target), listOptions(target, opts))
+}
+
+func listOptions(target applier.Target, opts metav1.ListOptions) *client.ListOptions {
+	return &client.ListOptions{Namespace: target.Namespace, Limit: opts.Limit, Continue: opts.Continue, Raw: &opts}
+}
+
+func listFor(target applier.Target) *unstructured.UnstructuredList {
+	list := &unstructured.UnstructuredList{}
+	list.SetGroupVersionKind(target.Kind.GroupVersion().WithKind(target.Kind.Kind + "List"))
+	return list
 }
 
 func (a adapter) RESTMapper() meta.RESTMapper { return a.client.RESTMapper() }

@@ -14,6 +14,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"strconv"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -21,6 +22,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
 	"github.com/applygen/applygen/apply/applier"
@@ -192,6 +195,50 @@ func (s *Server) Delete(ctx context.Context, target applier.Target, opts metav1.
 func (s *Server) delete(ctx context.Context, target applier.Target, opts metav1.DeleteOptions) (*unstructured.Unstructured, error) {
 	request := Request{Verb: "delete", Target: target, DryRun: len(opts.DryRun) > 0}
 	return s.call(ctx, request, func(st *store, at address) (*object, error) { return st.delete(at, opts) })
+}
+
+// List returns the objects of a kind, in the target's namespace if it has one.
+func (s *Server) List(ctx context.Context, target applier.Target, opts metav1.ListOptions) (*unstructured.UnstructuredList, error) {
+	list := &unstructured.UnstructuredList{}
+	err := s.serveSelection(ctx, Request{Verb: "list", Target: target}, opts, func(st *store, selected selection) error {
+		objects, err := st.list(selected)
+		for _, obj := range objects {
+			list.Items = append(list.Items, *obj.export())
+		}
+		list.SetResourceVersion(strconv.Itoa(st.revision))
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	list.SetGroupVersionKind(target.Kind.GroupVersion().WithKind(target.Kind.Kind + "List"))
+	return list, nil
+}
+
+// Watch follows the objects that List returns.
+func (s *Server) Watch(ctx context.Context, target applier.Target, opts metav1.ListOptions) (watch.Interface, error) {
+	mapping, err := s.RESTMapper().RESTMapping(target.Kind.GroupKind(), target.Kind.Version)
+	if err != nil {
+		return nil, err
+	}
+	client, err := dynamic.NewForConfig(s.Config())
+	if err != nil {
+		return nil, err
+	}
+	if mapping.Scope.Name() == meta.RESTScopeNameRoot {
+		target.Namespace = ""
+	}
+	return client.Resource(mapping.Resource).Namespace(target.Namespace).Watch(ctx, opts)
+}
+
+func (s *Server) serveSelection(ctx context.Context, request Request, opts metav1.ListOptions, do func(*store, selection) error) error {
+	return s.serve(ctx, request, func(st *store, at address) error {
+		selected, err := newSelection(at, opts)
+		if err != nil {
+			return err
+		}
+		return do(st, selected)
+	})
 }
 
 // call is serve for a request about one object.

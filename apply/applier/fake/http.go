@@ -212,11 +212,8 @@ func (x *exchange) call(verb string, do func(*store, address) (*object, error)) 
 }
 
 func (x *exchange) callForSelection(verb string, opts metav1.ListOptions, do func(*store, selection) (any, error)) (reply any, err error) {
-	err = x.server.serve(x.Context(), x.request(verb), func(st *store, at address) error {
-		selected, err := newSelection(at, opts)
-		if err == nil {
-			reply, err = do(st, selected)
-		}
+	err = x.server.serveSelection(x.Context(), x.request(verb), opts, func(st *store, selected selection) (err error) {
+		reply, err = do(st, selected)
 		return err
 	})
 	return reply, err

@@ -75,6 +75,9 @@ type Kind struct {
 	// FilledIn is what a server puts into an object that was sent with only a name,
 	// as JSON in which "*" stands for any value.
 	FilledIn string
+	// Precious says that deleting an object loses data, and Contains that it deletes
+	// objects of other kinds.
+	Precious, Contains bool
 }
 
 // kinds is keyed by kind and group, as in "DaemonSet.apps".
@@ -82,7 +85,10 @@ var kinds = lazy.Value[map[string]Kind]{Build: func() map[string]Kind {
 	return map[string]Kind{
 		"DaemonSet.apps":  {Counter: "deprecated.daemonset.template.generation"},
 		"Deployment.apps": {Stamp: "deployment.kubernetes.io/revision"},
-		"Namespace":       {FilledIn: `{"metadata":{"labels":{"kubernetes.io/metadata.name":"*"}},"spec":{"finalizers":["kubernetes"]},"status":{"phase":"*"}}`},
+		"Namespace":       {FilledIn: `{"metadata":{"labels":{"kubernetes.io/metadata.name":"*"}},"spec":{"finalizers":["kubernetes"]},"status":{"phase":"*"}}`, Precious: true, Contains: true},
+		"CustomResourceDefinition.apiextensions.k8s.io": {Precious: true, Contains: true},
+		"PersistentVolume":      {Precious: true},
+		"PersistentVolumeClaim": {Precious: true},
 		// kubectl and other tools keep a copy of the data in annotations.
 		"Secret": {Confidential: []string{".data", ".stringData", ".metadata.annotations"}, FilledIn: `{"type":"Opaque"}`},
 	}

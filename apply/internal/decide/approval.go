@@ -20,6 +20,8 @@ type Approval struct {
 	// UID is empty if the object is to be created.
 	UID       types.UID
 	Recreates bool
+	// Predicted says that the server was not asked, so the changes are not binding.
+	Predicted bool
 	Changes   []Change
 }
 
@@ -46,6 +48,9 @@ func planOf(g *Goal, before, after *unstructured.Unstructured, outcome Outcome) 
 func (a *Approval) check(c Call, s server, live *unstructured.Unstructured) error {
 	if live == nil && a.UID != "" || live != nil && live.GetUID() != a.UID {
 		return &Stale{Replaced: true}
+	}
+	if a.Predicted && live == nil {
+		return nil
 	}
 	replan := func() (Approval, error) {
 		// With force, so that a new conflict is reported as a change.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"iter"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -71,6 +72,10 @@ type Call struct {
 	NeedsOutcome, NeedsChanges bool
 	// Approved, if it is set, is all that the call may do.
 	Approved *Approval
+	// Require lists what must accept an object that exists before it is written to.
+	Require []func(metav1.Object) error
+	// Predict answers a dry run's requests as a server with no objects might.
+	Predict bool
 	// Finalizer, if it is set, is all that the goal is about.
 	Finalizer *Finalizer
 	// Subject is the object's kind if the goal is of another, as a Scale is. Such a
@@ -79,6 +84,20 @@ type Call struct {
 	// Wary says that the last call for this object failed after a claim. This one
 	// then reads first, and rehearses before it claims.
 	Wary bool
+}
+
+// IsNoOp reports whether Cached spares all requests.
+func (c Call) IsNoOp() bool {
+	return c.Cached != nil && !c.Wary && c.accept(c.Cached.Meta) == nil && IsNoOp(c.Goal, c.Cached)
+}
+
+func (c Call) accept(live metav1.Object) error {
+	for _, check := range c.Require {
+		if err := check(live); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Result is what a call came to.

@@ -29,8 +29,11 @@ type run struct {
 
 func (c Call) run(exchange func(*Exchange)) (result Result) {
 	g := c.Goal
-	if c.Cached != nil && !c.Wary && IsNoOp(g, c.Cached) {
+	if c.IsNoOp() {
 		return Result{Outcome: Unchanged}
+	}
+	if c.Predict {
+		exchange = answerAsIfEmpty
 	}
 	r := &run{Call: c, required: g.precondition(), server: server{goal: g, exchange: exchange, apiVersion: g.apiVersion, dryRun: c.DryRun, force: g.Force}}
 	if c.Finalizer != nil {
@@ -60,6 +63,7 @@ func (c Call) run(exchange func(*Exchange)) (result Result) {
 	}
 	if result.Outcome, result.Wary = r.outcome, c.Wary && c.DryRun; c.NeedsChanges {
 		result.Plan, result.Err = planOf(g, r.before, result.Object, r.outcome)
+		result.Plan.Predicted = c.Predict
 	}
 	return result
 }
@@ -73,7 +77,7 @@ func (r *run) firstAttempt() func() (*unstructured.Unstructured, error) {
 	case r.Missing && r.NeedsOutcome && r.Approved == nil && r.mayCreate() && !r.Wary:
 		return r.create
 	case !g.Tombstones.Empty(), len(g.Adopt) > 0, !g.released.Empty(), g.Recreate,
-		r.NeedsOutcome, r.NeedsChanges, r.Approved != nil, r.Wary, r.required != g.precondition(),
+		r.NeedsOutcome, r.NeedsChanges, r.Approved != nil, len(r.Require) > 0, r.Wary, r.required != g.precondition(),
 		r.Cached != nil && r.Cached.needsMending(g):
 		return r.readAndApply
 	default:
@@ -171,6 +175,9 @@ func (r *run) recreate(live *unstructured.Unstructured) (*unstructured.Unstructu
 func (r *run) update(object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	s := r.server
 	if err := r.required.check(r.Goal.Kind, object); err != nil {
+		return nil, err
+	}
+	if err := r.accept(object); err != nil {
 		return nil, err
 	}
 	if object.GetDeletionTimestamp() != nil && !r.Goal.Recreate {

@@ -5,14 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/applygen/applygen/apply/applier"
 	"github.com/applygen/applygen/apply/internal/batch"
@@ -74,14 +72,10 @@ func (inv *inventory) patiently(write work) work {
 		if o.definition != nil && o.definition.err != nil {
 			return o.locate(fmt.Errorf("%s: not applied, because %s failed", o.Target, o.definition))
 		}
-		err := write(ctx, o)
-		if o.definition != nil && o.definition.result.Outcome != applier.Unchanged && mayBeEarly(err) {
-			// Nothing tells when a server has taken up a changed CRD, and there may be several servers.
-			_ = wait.ExponentialBackoffWithContext(ctx, wait.Backoff{Duration: 50 * time.Millisecond, Factor: 2, Steps: 7}, func(ctx context.Context) (bool, error) {
-				err = write(ctx, o)
-				return !mayBeEarly(err), nil
-			})
+		if o.definition != nil && o.definition.result.Outcome != applier.Unchanged {
+			return batch.AfterDefinition(ctx, func() error { return write(ctx, o) })
 		}
+		err := write(ctx, o)
 		if err != nil || o.Kind != builtin.Definition || o.result.Outcome == applier.Unchanged {
 			return err
 		}
@@ -90,11 +84,6 @@ func (inv *inventory) patiently(write work) work {
 		}
 		return nil
 	}
-}
-
-// mayBeEarly reports whether an error could come from a server that has an older CRD, or none.
-func mayBeEarly(err error) bool {
-	return apierrors.IsNotFound(err) || apierrors.IsInvalid(err) || err != nil && strings.Contains(err.Error(), "failed to create typed patch object")
 }
 
 // rehearsing gives a dry run the applier that can answer for its object.
@@ -109,7 +98,7 @@ func (inv *inventory) rehearsing(manager string, rehearse func(context.Context, 
 			return rehearse(ctx, o, offline)
 		}
 		err := rehearse(ctx, o, connected)
-		if o.definition != nil && o.definition.result.Outcome == applier.Configured && mayBeEarly(err) {
+		if o.definition != nil && o.definition.result.Outcome == applier.Configured && batch.MayBeEarly(err) {
 			return advised{err, fmt.Sprintf("The server checks against the CRD that it has now. Apply %s first.", o.definition)}
 		}
 		return err
