@@ -117,8 +117,12 @@ func (a *Applier) send(ctx context.Context, target Target, manager string, e *de
 		return nil, fmt.Errorf("the option Recreate needs a client that is a Recreator, which a %T is not", a.client)
 	}
 	if e.Verb == decide.Delete {
+		preconditions := &metav1.Preconditions{UID: &e.UID}
+		if e.ResourceVersion != "" {
+			preconditions.ResourceVersion = &e.ResourceVersion
+		}
 		return nil, client.Delete(ctx, target, metav1.DeleteOptions{
-			DryRun: dryRun, Preconditions: &metav1.Preconditions{UID: &e.UID}, PropagationPolicy: ptr.To(metav1.DeletePropagationBackground),
+			DryRun: dryRun, Preconditions: preconditions, PropagationPolicy: ptr.To(metav1.DeletePropagationBackground),
 		})
 	}
 	obj := &unstructured.Unstructured{}

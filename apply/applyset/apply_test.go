@@ -224,6 +224,17 @@ func TestRecreate(t *testing.T) {
 	w.equal(w.has("PersistentVolumeClaim", "claim"), true)
 }
 
+func TestRecreateSparesWhatTurnsForeign(t *testing.T) {
+	w := newWorld(t)
+	uid := w.apply(list{deployment("web", "old")}).Members[0].Live().GetUID()
+	w.once("DELETE deployments/web", func() {
+		w.patch("Deployment.v1.apps", "web", `{"metadata":{"labels":{"`+applyset.PartOfLabel+`":"theirs"}}}`)
+	})
+	_, err := w.try(list{deployment("web", "new")}, applyset.Recreate)
+	w.wantError(err, "another set, theirs")
+	w.equal(w.get("Deployment.v1.apps", "web").GetUID(), uid)
+}
+
 func TestOptionsOfOneMember(t *testing.T) {
 	w := newWorld(t)
 	w.apply(list{deployment("web", "x")})

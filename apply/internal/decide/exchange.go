@@ -20,7 +20,7 @@ const (
 	Patch
 	// Create sends Body as a new object.
 	Create
-	// Delete deletes the object if it has the UID, and its dependents after it.
+	// Delete deletes the object if it has the UID and any ResourceVersion, and its dependents after it.
 	Delete
 	// Discover fails with a no-match error if the API version is known not to be
 	// served. What it knows may be out of date.
@@ -31,14 +31,15 @@ const (
 
 // Exchange is a request about the goal's object, and the place for its answer.
 type Exchange struct {
-	Verb          Verb
-	APIVersion    string
-	Subresource   string
-	PatchType     types.PatchType
-	Body          []byte
-	UID           types.UID
-	Attempt       int
-	Force, DryRun bool
+	Verb            Verb
+	APIVersion      string
+	Subresource     string
+	PatchType       types.PatchType
+	Body            []byte
+	UID             types.UID
+	ResourceVersion string
+	Attempt         int
+	Force, DryRun   bool
 	// Cleanup requests mend what a failure left, so they are to be sent even if the
 	// caller has given up.
 	Cleanup bool

@@ -160,7 +160,11 @@ func (r *run) create() (*unstructured.Unstructured, error) {
 func (r *run) recreate(live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	preview, err := checkReplacement(r.server)
 	if err == nil && !r.DryRun {
-		err = deleteAndWait(r.server, live.GetUID())
+		doomed := precondition{uid: live.GetUID()}
+		if len(r.Require) > 0 {
+			doomed.resourceVersion = live.GetResourceVersion()
+		}
+		err = deleteAndWait(r.server, doomed)
 	}
 	if err != nil {
 		return nil, err

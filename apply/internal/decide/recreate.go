@@ -8,7 +8,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/applygen/applygen/apply/internal/builtin"
 	"github.com/applygen/applygen/apply/internal/intent"
@@ -39,12 +38,12 @@ func checkReplacement(s server) (*unstructured.Unstructured, error) {
 	return (&unstructured.Unstructured{Object: fresh}).DeepCopy(), nil
 }
 
-func deleteAndWait(s server, uid types.UID) error {
-	if _, err := s.send(Exchange{Verb: Delete, UID: uid}); err != nil {
+func deleteAndWait(s server, p precondition) error {
+	if _, err := s.send(Exchange{Verb: Delete, UID: p.uid, ResourceVersion: p.resourceVersion}); err != nil {
 		return asRace(err, true)
 	}
 	for attempt := 1; ; attempt++ {
-		live, err := s.getAgain(uid)
+		live, err := s.getAgain(p.uid)
 		if live == nil {
 			return err
 		}
