@@ -28,8 +28,9 @@ test-1.30: ## Run the tests that need a server on Kubernetes 1.30.3
 test-1.37: ## The same on Kubernetes 1.37.2, which is built from source
 	export KUBEBUILDER_ASSETS && KUBEBUILDER_ASSETS=$$(hack/build-server.sh 1.37.2) && go test -vet=off ./apply/... && go test -C examples -vet=off ./...
 
-simulate: ## Simulate 100,000 runs of the protocol under faults, and replay 500 on a real server
+simulate: ## Simulate 100,000 runs of the protocol and 20,000 of sets under faults, and replay some on a real server
 	go test -vet=off -v -timeout 2h ./apply/applier/internal/simulation -runs 100000 -replays 500
+	go test -vet=off -v -timeout 2h ./apply/applyset/internal/simulation -runs 20000 -replays 200
 
 test-crds: ## Generate from the CRDs of more projects than make test does
 	go test -C test/realapis -vet=off -timeout 20m -run RealCRDs . -more-crds
