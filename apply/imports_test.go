@@ -14,7 +14,7 @@ var layers = []string{
 	"internal/lazy", "internal/marker", "internal/jsonfield", "internal/jsontext", "internal/schema", "internal/oneof",
 	"apply/internal/trie", "apply/internal/paths", "apply/internal/govalue", "apply/internal/document",
 	"apply/internal/intent", "apply/internal/owners", "apply/internal/builtin", "apply/internal/decide",
-	"apply/internal/builder", "apply/internal/manifest", "apply",
+	"apply/internal/builder", "apply/internal/manifest", "apply/internal/overlay", "apply",
 	"apply/internal/openapi", "apply/internal/mapping", "apply/applier", "apply/applymeta",
 	"apply/internal/batch", "apply/internal/members", "apply/applyset",
 }

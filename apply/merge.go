@@ -9,6 +9,8 @@ import (
 
 	"github.com/applygen/applygen/apply/internal/builder"
 	"github.com/applygen/applygen/apply/internal/builtin"
+	"github.com/applygen/applygen/apply/internal/manifest"
+	"github.com/applygen/applygen/apply/internal/overlay"
 	"github.com/applygen/applygen/internal/schema"
 )
 
@@ -22,11 +24,13 @@ import (
 // earlier tombstone, and a member of a one-of replaces any other. Items keep
 // their order, and new ones follow.
 //
-// To mix manifests, our builders and client-go's, make T an interface.
+// To mix manifests, our builders and client-go's, make T an interface. For a custom
+// kind one input must bring the schema: our builder, or a manifest that an
+// applier has resolved.
 func Merge[T any](base T, overlays ...T) (merged T, err error) {
 	inputs := []any{base}
-	for _, overlay := range overlays {
-		inputs = append(inputs, overlay)
+	for _, input := range overlays {
+		inputs = append(inputs, input)
 	}
 	result, err := merge(inputs)
 	if err != nil {
@@ -51,7 +55,11 @@ func merge(inputs []any) (merged any, err error) {
 			return nil, fmt.Errorf("%s: %w", nameOfInput(i), err)
 		}
 	}
-	merged = builder.DeepCopy(pointerTo(inputs[0]))
+	if m, ok := pointerTo(inputs[0]).(*Manifest); ok {
+		merged = m.DeepCopy()
+	} else {
+		merged = builder.DeepCopy(pointerTo(inputs[0]))
+	}
 	for i, input := range inputs {
 		if i > 0 && !isNil(input) {
 			if err := layOver(merged, pointerTo(input), t); err != nil {
@@ -62,15 +70,20 @@ func merge(inputs []any) (merged any, err error) {
 	return merged, nil
 }
 
-func layOver(merged, overlay any, t *schema.Type) error {
-	if reflect.TypeOf(overlay) == reflect.TypeOf(merged) && !builder.IsUnstructured(merged) {
-		return builder.Overlay(merged, builder.DeepCopy(overlay), t)
+func layOver(merged, input any, t *schema.Type) error {
+	if reflect.TypeOf(input) == reflect.TypeOf(merged) && !isManifest(merged) {
+		return builder.Overlay(merged, builder.DeepCopy(input), t)
 	}
-	manifest, err := Marshal(overlay)
+	text, err := overlay.Text(input, t)
 	if err != nil {
 		return err
 	}
-	return builder.OverlayManifest(merged, manifest, t)
+	return overlay.Lay(merged, text, t)
+}
+
+func isManifest(cfg any) bool {
+	m, _ := manifest.Of(cfg) // it was validated
+	return m != nil
 }
 
 func nameOfInput(i int) string {
@@ -118,15 +131,18 @@ func typeOf(cfg any) (*schema.Type, error) {
 	if t := builder.Topology(cfg); t != nil {
 		return t, nil
 	}
+	if m, _ := manifest.Of(cfg); m != nil && m.Type() != nil {
+		return m.Type(), nil
+	}
 	if t := builtin.TypeOfBuilder(reflect.TypeOf(pointerTo(cfg)).Elem()); t != nil {
 		return t, nil
 	}
-	manifest, err := Marshal(cfg)
+	text, err := Marshal(cfg)
 	if err != nil {
 		return nil, err
 	}
 	unknown := builtin.AnyKind()
-	if err := utiljson.Unmarshal(manifest, &struct {
+	if err := utiljson.Unmarshal(text, &struct {
 		APIVersion *string `json:"apiVersion"`
 		Kind       *string `json:"kind"`
 	}{&unknown.APIVersion, &unknown.Kind}); err != nil || unknown.Kind == "" {

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	clientgoac "k8s.io/client-go/applyconfigurations/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/applygen/applygen/apply"
 	appsv1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/apps/v1"
@@ -269,4 +270,55 @@ func ExampleUnset() {
 	//   hostname:
 	//     k8s_io__value: unset
 	//   priority: 0
+}
+
+func TestMergeManifests(t *testing.T) {
+	const pod = `apiVersion: v1, kind: Pod, metadata: {name: p`
+	read := func(text string) *apply.Manifest { return readAll(t, expand("{"+text+"}"))[0] }
+	base := read(pod + `, annotations: {applygen/unset: "spec.hostname\nspec.subdomain"}}, spec: {priority: 1, nodeName: null, containers: [
+		{name: a, env: [{name: A, value: on}], ports: [{containerPort: 53}], livenessProbe: {grpc: {port: 1}}}, {name: b}]}`)
+	overlay := read(pod + `, annotations: {applygen/unset: "spec.containers[name=b]"}}, spec: {hostname: yes, priority: {UNSET}, containers: [
+		{name: a, ports: [{containerPort: 53, protocol: UDP}], livenessProbe: {exec: {}}}]}`)
+	const want = `{` + pod + `}, spec: {hostname: "yes", subdomain: {UNSET}, priority: {UNSET}, containers: [{name: a, env: [{name: A, value: "on"}],
+		ports: [{containerPort: 53}, {containerPort: 53, protocol: UDP}], livenessProbe: {exec: {}}}, {name: b, UNSET}]}}`
+	before := marshal(t, base)
+
+	merged, err := apply.Merge(base, nil, overlay)
+	check(t, err)
+	wantManifest(t, merged, want)
+	wantEqual(t, "the base", before, marshal(t, base))
+	wantEqual(t, "the source", "f.yaml:1", merged.Source())
+
+	generic, err := apply.ToUnstructured(read(pod + `, annotations: {applygen/unset: spec.hostname}}, spec: {subdomain: s}`))
+	check(t, err)
+	for _, first := range []any{corev1ac.Pod("p", ""), client.ApplyConfigurationFromUnstructured(generic)} {
+		mixed, err := apply.Merge[any](first, base, overlay)
+		check(t, err)
+		wantEqual(t, "the type", fmt.Sprintf("%T", first), fmt.Sprintf("%T", mixed))
+		wantEqual(t, "tombstones", tombstones(t, merged), tombstones(t, mixed))
+	}
+
+	check(t, apply.Unset(merged, "spec.hostname", "spec.containers[name=a]"))
+	wantManifest(t, merged, `{`+pod+`}, spec: {hostname: {UNSET}, subdomain: {UNSET}, priority: {UNSET}, containers: [{name: a, UNSET}, {name: b, UNSET}]}}`)
+}
+
+func TestMergeManifestsOfACustomKind(t *testing.T) {
+	identity := fmt.Sprintf("apiVersion: %s, kind: Widget, metadata: {name: w, namespace: ns", *widget().GetAPIVersion())
+	read := func(text string) *apply.Manifest { return readAll(t, expand("{"+identity+text+"}"))[0] }
+	base, overlay := read(`}, spec: {tags: [a]}`), read(`}, spec: {tags: [b, {UNSET, value: c}]}`)
+
+	merged, err := apply.Merge[any](base, overlay, widget())
+	check(t, err)
+	wantManifest(t, merged, "{"+identity+`}, spec: {tags: [a, b, {UNSET, value: c}]}}`)
+	labelled, err := apply.Merge(overlay, read(`, labels: {a: b}}`))
+	check(t, err)
+	wantManifest(t, labelled, "{"+identity+`, labels: {a: b}}, spec: {tags: [b, {UNSET, value: c}]}}`)
+
+	_, err = apply.Merge(base, overlay)
+	wantError(t, err, ".spec", "no schema", "Resolve")
+	_, err = apply.Merge(base, read(`, annotations: {applygen/unset: spec.tags}}`))
+	wantError(t, err, `"spec.tags"`, "Resolve")
+	wantError(t, apply.Unset(base, "spec.tags"), "only the metadata of a Widget", "Resolve")
+	wantError(t, apply.Unset(*base, "metadata.labels"), "pass a pointer")
+	wantError(t, apply.Unset(new(apply.Manifest), "metadata.labels"), "empty")
 }

@@ -8,9 +8,10 @@ import (
 
 	"github.com/applygen/applygen/apply/internal/builder"
 	"github.com/applygen/applygen/apply/internal/intent"
+	"github.com/applygen/applygen/apply/internal/manifest"
+	"github.com/applygen/applygen/apply/internal/overlay"
 	"github.com/applygen/applygen/apply/internal/paths"
 	"github.com/applygen/applygen/internal/jsontext"
-	"github.com/applygen/applygen/internal/marker"
 )
 
 // Unset gives a builder or manifest a tombstone at each path, in place of any
@@ -40,42 +41,15 @@ func Unset(cfg any, fields ...string) error {
 			set.Insert(path)
 		}
 	}
+	if len(faults) > 0 && t != nil && t.Name == "" {
+		faults = append(faults, fmt.Errorf("only the metadata of a %s is known; %s", t.Kind, builder.SchemaAdvice))
+	}
 	if len(faults) > 0 || set.Empty() {
 		return errors.Join(faults...)
 	}
-	manifest, err := jsontext.AppendValue(nil, markersFor(set))
+	markers, err := jsontext.AppendValue(nil, manifest.Markers(set))
 	if err != nil {
 		return err
 	}
-	return builder.OverlayManifest(cfg, manifest, t)
-}
-
-// markersFor returns the unstructured value that has just these tombstones.
-func markersFor(set *fieldpath.Set) any {
-	object, items := map[string]any{}, []any(nil)
-	add := func(element fieldpath.PathElement, content any) {
-		item, _ := content.(map[string]any)
-		switch {
-		case element.FieldName != nil:
-			object[*element.FieldName] = content
-			return
-		case element.Key != nil:
-			for _, key := range *element.Key {
-				item[key.Name] = key.Value.Unstructured()
-			}
-		default:
-			item[marker.SetValue] = (*element.Value).Unstructured()
-		}
-		items = append(items, item)
-	}
-	set.Members.Iterate(func(element fieldpath.PathElement) { add(element, map[string]any{marker.Key: marker.Unset}) })
-	set.Children.Iterate(func(element fieldpath.PathElement) {
-		if !set.Members.Has(element) {
-			add(element, markersFor(set.WithPrefix(element)))
-		}
-	})
-	if items != nil {
-		return items
-	}
-	return object
+	return overlay.Lay(cfg, markers, t)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/applygen/applygen/apply"
 	"github.com/applygen/applygen/apply/applier"
+	"github.com/applygen/applygen/apply/applymeta"
 	appsv1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/apps/v1"
 	autoscalingv2ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/autoscaling/v2"
 	corev1ac "github.com/applygen/applygen/internal/testbuiltin/applyconfigurations/core/v1"
@@ -102,4 +103,23 @@ func TestATombstoneOnAMemberIsHeldIfNoOtherIsSet(t *testing.T) {
 	s.mustApply("other", inApp(`livenessProbe: {grpc: {port: 1}}`))
 	s.mustApply("me", inApp(`livenessProbe: {periodSeconds: 5, exec: {UNSET}}`))
 	s.wantOwned("me:unset", `.spec.template.spec.containers[name="app"].livenessProbe.exec`)
+}
+
+func TestResolvedManifestsMergeByTheServersSchema(t *testing.T) {
+	s := absent(t, gadget)
+	a, _, _ := watched(s, "me")
+	identity := fmt.Sprintf("apiVersion: applier.example.com/v1\nkind: Gadget\nmetadata: {name: %s, namespace: %s}\n", s.name, s.namespace)
+	base := s.read([]byte(identity + "spec: {text: on, count: 1, sealed: {a: b}, ports: [{port: 53}], choice: {left: l}}"))
+	s.check(applymeta.AddLabels(base, map[string]string{"a": "b"})) // without a schema, so it must keep "on" as it is
+	base, err := a.Resolve(t.Context(), base)
+	s.check(err)
+	merged, err := apply.Merge(base, s.read([]byte(identity+"spec: {sealed: {c: d}, ports: [{port: 53, protocol: UDP}], choice: {right: r}}")))
+	s.check(err)
+	s.check(apply.Unset(merged, "spec.count"))
+	_, err = a.Apply(t.Context(), merged)
+	s.check(err)
+	s.want("spec", `{text: "on", sealed: {c: d}, ports: [{port: 53, protocol: TCP}, {port: 53, protocol: UDP}], choice: {right: r}}`)
+
+	_, err = a.Resolve(t.Context(), s.read([]byte("{apiVersion: applier.example.com/v1, kind: None, metadata: {name: a}}")))
+	s.wantError(err, "no matches for kind")
 }

@@ -1,6 +1,7 @@
 package applier
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 
+	"github.com/applygen/applygen/apply"
 	"github.com/applygen/applygen/apply/internal/builtin"
 	"github.com/applygen/applygen/apply/internal/decide"
 	"github.com/applygen/applygen/apply/internal/manifest"
@@ -39,6 +41,26 @@ func (a *Applier) WithOpenAPI(config *rest.Config) (*Applier, error) {
 	copied := *a
 	copied.types = publishedTypes(openapi.Through(client.RESTClient()))
 	return &copied, nil
+}
+
+// Resolve returns a copy of a manifest that carries the schema which the server now
+// has for its kind. apply.Merge and apply.Unset need that for a custom kind. An
+// applier does not look the copy's schema up again.
+func (a *Applier) Resolve(ctx context.Context, m *apply.Manifest) (*apply.Manifest, error) {
+	inside, err := manifest.Of(m)
+	if inside == nil {
+		return nil, cmp.Or(err, errors.New("the manifest is nil"))
+	}
+	t, err := a.types(ctx, inside.Kind(), time.Now())
+	if err == nil && t == nil {
+		err = errNoKind(inside.Kind())
+	}
+	if err != nil {
+		return nil, reading{manifest: inside}.locate(err)
+	}
+	resolved := new(apply.Manifest)
+	manifest.Store(resolved, inside.WithType(t))
+	return resolved, nil
 }
 
 // typeSource returns a kind's type as it has been at some time since the given one,

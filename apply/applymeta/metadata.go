@@ -1,6 +1,7 @@
 package applymeta
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -11,6 +12,8 @@ import (
 
 	"github.com/applygen/applygen/apply/internal/builder"
 	"github.com/applygen/applygen/apply/internal/builtin"
+	"github.com/applygen/applygen/apply/internal/manifest"
+	"github.com/applygen/applygen/apply/internal/overlay"
 	"github.com/applygen/applygen/internal/jsontext"
 	"github.com/applygen/applygen/internal/marker"
 )
@@ -18,15 +21,27 @@ import (
 // Get returns a copy of the apiVersion, kind and metadata that a configuration
 // sets. What has a tombstone is left out.
 func Get(cfg runtime.ApplyConfiguration) (*metav1.PartialObjectMetadata, error) {
-	manifest, err := builder.Encode(cfg, builder.Strip)
+	text, err := withoutTombstones(cfg)
 	if err != nil {
 		return nil, err
 	}
 	metadata := &metav1.PartialObjectMetadata{}
-	if err := utiljson.Unmarshal(manifest, metadata); err != nil {
+	if err := utiljson.Unmarshal(text, metadata); err != nil {
 		return nil, err
 	}
 	return metadata, nil
+}
+
+func withoutTombstones(cfg runtime.ApplyConfiguration) ([]byte, error) {
+	m, _ := manifest.Of(cfg) // an unstructured object may still lack its name
+	if m == nil {
+		return builder.Encode(cfg, builder.Strip)
+	}
+	in, err := m.LikelyIntent(manifest.Whole)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(in.Value)
 }
 
 // Set merges metadata into a configuration, as apply.Merge would. So an owner
@@ -36,7 +51,7 @@ func Set(cfg runtime.ApplyConfiguration, metadata *metav1ac.ObjectMetaApplyConfi
 	if err != nil {
 		return fmt.Errorf("the metadata to set: %w", err)
 	}
-	return overlay(cfg, text)
+	return merge(cfg, text)
 }
 
 // AddLabels merges entries into a configuration's labels.
@@ -94,9 +109,9 @@ func unsetEntries(cfg runtime.ApplyConfiguration, field string, keys []string) e
 	if err != nil {
 		return err
 	}
-	return overlay(cfg, text)
+	return merge(cfg, text)
 }
 
-func overlay(cfg runtime.ApplyConfiguration, metadata []byte) error {
-	return builder.OverlayManifest(cfg, fmt.Appendf(nil, `{"metadata":%s}`, metadata), builtin.AnyKind())
+func merge(cfg runtime.ApplyConfiguration, metadata []byte) error {
+	return overlay.Lay(cfg, fmt.Appendf(nil, `{"metadata":%s}`, metadata), builtin.AnyKind())
 }

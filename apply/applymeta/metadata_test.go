@@ -28,11 +28,34 @@ func owner(name string) (*corev1.Service, *runtime.Scheme) {
 	return &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: "prod", UID: types.UID("uid-" + name)}}, scheme
 }
 
+func read(t *testing.T, text string) *apply.Manifest {
+	t.Helper()
+	manifests, err := apply.ReadManifests("f.yaml", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return manifests[0]
+}
+
+func TestMetadataLeavesTheRestOfAManifest(t *testing.T) {
+	m := read(t, "kind: Thing\napiVersion: a/v1\nmetadata:\n  name: t\n  annotations: {applygen/unset: 'spec.ports[port=1]'}\nspec: {z: null, a: [1]}")
+	if err := errors.Join(applymeta.AddLabels(m, map[string]string{"a": "b"}), applymeta.UnsetLabels(m, "c")); err != nil {
+		t.Fatal(err)
+	}
+	const want = `{"kind":"Thing","apiVersion":"a/v1","metadata":{"name":"t","annotations":{"applygen/unset":"spec.ports[port=1]"},` +
+		`"labels":{"a":"b","c":{"k8s_io__value":"unset"}}},"spec":{"z":null,"a":[1]}}`
+	if got, err := apply.Marshal(m); err != nil || string(got) != want {
+		t.Errorf("got %s and the error %v, want %s", got, err, want)
+	}
+}
+
 func TestMetadataOfAnyConfiguration(t *testing.T) {
 	old := map[string]string{"kept": "1", "changed": "1"}
 	generic := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "example.com/v1", "kind": "Thing", "metadata": map[string]any{"name": "n"}}}
 	generic.SetLabels(old)
 	for name, cfg := range map[string]runtime.ApplyConfiguration{
+		"manifest": read(t, `{apiVersion: v1, kind: ConfigMap, data: {k8s_io__value: unset},
+			metadata: {name: "n", labels: {kept: "1", changed: "1"}, annotations: {applygen/unset: metadata.labels.added}}}`),
 		"built-in":     corev1ac.ConfigMap("n", "other").WithLabels(old).UnsetLabelsKey("added").UnsetAnnotations(),
 		"custom":       widgetac.Widget("n", "other").WithLabels(old).WithFinalizers("f"),
 		"client-go":    clientgoac.ConfigMap("n", "other").WithLabels(old),

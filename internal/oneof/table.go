@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/applygen/applygen/internal/lazy"
 	"github.com/applygen/applygen/internal/schema"
 )
 
@@ -17,7 +17,9 @@ func byType(values map[string]string) []schema.OneOf {
 
 // Table has the one-ofs of k8s.io/api, by a type's name below it. A struct that
 // inlines another repeats its entry. A test holds each to a server's validation.
-var Table = sync.OnceValue(func() map[string][]schema.OneOf {
+func Table() map[string][]schema.OneOf { return table.Get() }
+
+var table = lazy.Value[map[string][]schema.OneOf]{Build: func() map[string][]schema.OneOf {
 	const storage = `awsElasticBlockStore azureDisk azureFile cephfs cinder csi fc flexVolume flocker gcePersistentDisk glusterfs
 		hostPath iscsi nfs photonPersistentDisk portworxVolume quobyte rbd scaleIO storageos vsphereVolume`
 	var (
@@ -56,4 +58,4 @@ var Table = sync.OnceValue(func() map[string][]schema.OneOf {
 		"networking.v1.ServiceBackendPort":  among("name number"),
 		"policy.v1.PodDisruptionBudgetSpec": among("maxUnavailable minAvailable"),
 	}
-})
+}}

@@ -63,6 +63,10 @@ spec:
                   type: object
                   properties: {user: {type: string}, allow: {type: boolean}}
               sealed: {type: object, additionalProperties: {type: string}, x-kubernetes-map-type: atomic}
+              choice:
+                type: object
+                properties: {left: {type: string}, right: {type: string}}
+                oneOf: [{required: [left]}, {required: [right]}]
               rekeyed:
                 type: array
                 x-kubernetes-list-type: map

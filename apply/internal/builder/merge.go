@@ -8,7 +8,6 @@ import (
 	"reflect"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/runtime"
 	kjson "sigs.k8s.io/json"
 
 	"github.com/applygen/applygen/internal/jsontext"
@@ -25,23 +24,13 @@ func Overlay(base, overlay any, t *schema.Type) error {
 	return cmp.Or(t.Err(), m.err())
 }
 
-// OverlayManifest is Overlay for a manifest in JSON. The base may also be a
-// configuration that wraps an unstructured object.
+// OverlayManifest is Overlay for a builder and a manifest in JSON.
 func OverlayManifest(base any, manifest []byte, t *schema.Type) error {
+	if base != nil && reflect.TypeOf(base).Kind() != reflect.Pointer {
+		return fmt.Errorf("cannot change a %T; pass a pointer to it", base)
+	}
 	if _, _, err := rootOf(base); err != nil {
 		return err
-	}
-	if wrapper, ok := base.(runtime.Unstructured); ok {
-		var overlay map[string]any
-		if err := kjson.UnmarshalCaseSensitivePreserveInts(manifest, &overlay); err != nil {
-			return err
-		}
-		object := wrapper.UnstructuredContent()
-		defer func() { wrapper.SetUnstructuredContent(object) }()
-		return Overlay(&object, &overlay, t)
-	}
-	if reflect.TypeOf(base).Kind() != reflect.Pointer {
-		return fmt.Errorf("cannot change a %T; pass a pointer to it", base)
 	}
 	overlay := reflect.New(reflect.TypeOf(base).Elem()).Interface()
 	if err := DecodeManifest(manifest, overlay); err != nil {
@@ -50,11 +39,8 @@ func OverlayManifest(base any, manifest []byte, t *schema.Type) error {
 	return Overlay(base, overlay, t)
 }
 
-// IsUnstructured reports whether a configuration wraps an unstructured object.
-func IsUnstructured(cfg any) bool {
-	_, ok := cfg.(runtime.Unstructured)
-	return ok
-}
+// SchemaAdvice says how a custom kind's configuration comes by a schema.
+const SchemaAdvice = "use a builder that applygen made, or pass a manifest through an applier's Resolve"
 
 type merger struct{ walk }
 
@@ -91,7 +77,7 @@ func (m *merger) mergeContent(base *part, overlay part, t *schema.Type) bool {
 		return false
 	case t == nil && (into.isObject() || into.shape.kind == kindList):
 		if !reflect.DeepEqual(into.value.Interface(), from.value.Interface()) {
-			m.failf("more than one input has this, and no schema says how it merges; merge builders that applygen made for the type, or put one among the inputs")
+			m.failf("more than one input has this, and no schema says how it merges; for one of the inputs, %s", SchemaAdvice)
 		}
 		return true
 	case !isGranular:

@@ -148,7 +148,16 @@ func trim(object map[string]any, part Part) {
 	}
 }
 
-// readAnnotation passes over empty lines and comments.
+// pathsIn returns the lines of the annotation, less empty ones and comments.
+func pathsIn(annotation string) (lines []string) {
+	for line := range strings.Lines(annotation) {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "#") {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
 func (r *reader) readAnnotation() {
 	node := r.annotation()
 	if r.path = paths.Of("metadata", "annotations", marker.Annotation); node == nil || node.Kind == document.Null {
@@ -158,10 +167,7 @@ func (r *reader) readAnnotation() {
 		r.failf(node, "expected a string with one path a line, got %s", node.Kind)
 		return
 	}
-	for line := range strings.Lines(node.Text) {
-		if line = strings.TrimSpace(line); line == "" || strings.HasPrefix(line, "#") {
-			continue
-		}
+	for _, line := range pathsIn(node.Text) {
 		path, err := paths.Parse(line, r.kind)
 		if err != nil && r.lenient {
 			path, err = paths.Parse(line, nil)

@@ -39,8 +39,11 @@ type Holder struct{ held *Manifest }
 func (h Holder) get() *Manifest   { return h.held }
 func (h *Holder) set(m *Manifest) { h.held = m }
 
+// Receiver is a pointer to an apply.Manifest.
+type Receiver interface{ set(*Manifest) }
+
 // Store puts m into an apply.Manifest.
-func Store(into interface{ set(*Manifest) }, m *Manifest) { into.set(m) }
+func Store(into Receiver, m *Manifest) { into.set(m) }
 
 // Of returns the manifest that cfg is or holds, which may also be an Unstructured or
 // controller-runtime's wrapper of one. For anything else it returns nil.

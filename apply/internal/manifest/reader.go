@@ -27,6 +27,8 @@ type reader struct {
 	kind *schema.Type
 	// lenient lets unknown fields pass.
 	lenient bool
+	// keepsMarkers leaves tombstones among the values, and records none.
+	keepsMarkers bool
 
 	path       fieldpath.Path
 	tombstones []tombstone
@@ -147,7 +149,9 @@ func (r *reader) member(node *document.Node, parent *schema.Type) (_ any, hasVal
 		r.failf(node, "unknown field; %s", hintFor(node.Key, parent))
 	case node.Key == marker.Annotation && r.isAnnotation(node, t):
 	case node.Child(marker.Key) != nil:
-		r.checkMarker(node)
+		if r.checkMarker(node); r.keepsMarkers {
+			return newMarker(), true
+		}
 		r.tombstones = append(r.tombstones, tombstone{r.path.Copy(), node})
 	case node.Kind == document.Null:
 		return r.null(t, parent.Field(node.Key) != nil)
@@ -203,7 +207,9 @@ func (r *reader) list(node *document.Node, t *schema.Type) (_ []any, hasValue bo
 		case isMarker && t != nil && !t.IsAssociative():
 			r.failf(child, "only the items of a set or keyed list can have tombstones; replace or unset the list")
 		case isMarker:
-			if r.nameItem(child, cmp.Or(t, listOf(child)), lines) {
+			if isNamed := r.nameItem(child, cmp.Or(t, listOf(child)), lines); isNamed && r.keepsMarkers {
+				items = append(items, named(newMarker(), r.path[len(r.path)-1]))
+			} else if isNamed {
 				r.tombstones = append(r.tombstones, tombstone{r.path.Copy(), child})
 			}
 		case !t.IsAssociative() || r.nameItem(child, t, lines):

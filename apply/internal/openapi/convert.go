@@ -8,6 +8,7 @@ import (
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/applygen/applygen/apply/internal/builtin"
+	"github.com/applygen/applygen/internal/oneof"
 	"github.com/applygen/applygen/internal/schema"
 )
 
@@ -118,10 +119,29 @@ func (c converter) object(t *schema.Type, s *Schema) {
 		field.OptionalKey = !slices.Contains(s.Required, name) || field.Default != nil && !c.builtIn
 		t.Fields = append(t.Fields, field)
 	}
+	t.OneOfs = oneOfs(s, s.Properties)
 	switch {
 	case s.Additional != nil && s.Additional.Schema != nil:
 		t.Values = c.convert(s.Additional.Schema)
 	case s.Additional != nil && s.Additional.Allows, s.Additional == nil && (c.preserves || len(s.Properties) == 0):
 		t.Values = &schema.Type{Ref: deduced}
 	}
+}
+
+// oneOfs returns those that s declares among the properties of an object.
+func oneOfs(s *Schema, properties map[string]*Schema) (found []schema.OneOf) {
+	if s == nil {
+		return nil
+	}
+	var rules []string
+	for _, validation := range s.Validations {
+		rules = append(rules, validation.Rule)
+	}
+	for _, members := range oneof.InCRD(s.OneOf, rules, func(name string) bool { return properties[name] != nil }) {
+		found = append(found, schema.OneOf{Members: members})
+	}
+	for _, part := range s.AllOf {
+		found = append(found, oneOfs(part, properties)...)
+	}
+	return found
 }

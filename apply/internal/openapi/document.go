@@ -29,6 +29,7 @@ type Schema struct {
 	Properties map[string]*Schema `json:"properties"`
 	Additional *Additional        `json:"additionalProperties"`
 	Items      *Schema            `json:"items"`
+	OneOf      []map[string]any   `json:"oneOf"`
 
 	Kinds         []runtimeschema.GroupVersionKind `json:"x-kubernetes-group-version-kind"`
 	Embedded      bool                             `json:"x-kubernetes-embedded-resource"`
@@ -39,6 +40,7 @@ type Schema struct {
 	ListKeys      []string                         `json:"x-kubernetes-list-map-keys"`
 	PatchStrategy string                           `json:"x-kubernetes-patch-strategy"`
 	PatchKey      string                           `json:"x-kubernetes-patch-merge-key"`
+	Validations   []struct{ Rule string }          `json:"x-kubernetes-validations"`
 }
 
 // Additional is a schema, or a boolean that allows any value or none.
