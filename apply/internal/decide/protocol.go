@@ -138,7 +138,7 @@ func (r *run) reach(live *unstructured.Unstructured) (*unstructured.Unstructured
 		return r.create()
 	}
 	result, err := r.update(live)
-	if r.Goal.Recreate && isImmutable(err) && (r.Approved == nil || r.Approved.Recreates) {
+	if r.Goal.Recreate && IsImmutable(err) && (r.Approved == nil || r.Approved.Recreates) {
 		return r.recreate(live)
 	}
 	return result, err

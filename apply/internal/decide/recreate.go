@@ -14,8 +14,8 @@ import (
 	"github.com/applygen/applygen/internal/jsontext"
 )
 
-// isImmutable reports whether validation refused to change a field.
-func isImmutable(err error) bool {
+// IsImmutable reports whether validation refused to change a field.
+func IsImmutable(err error) bool {
 	return apierrors.IsInvalid(err) && slices.ContainsFunc(causesOf(err, ""), func(cause metav1.StatusCause) bool {
 		return builtin.SaysImmutable(cause.Message)
 	})

@@ -90,6 +90,9 @@ type Result struct {
 	Err    error
 }
 
+// ErrOtherTool ends the error for a parent that another tool manages.
+var ErrOtherTool = errors.New("take it over if you mean to")
+
 // ErrEmpty is exported by package applyset.
 var ErrEmpty = errors.New("the set lists no objects, so nothing is pruned; allow an empty set if you mean it")
 
@@ -173,7 +176,7 @@ func (r *run) index() error {
 
 func (r *run) checkTool() error {
 	if other := toolOf(r.parent); other != "" && other != tool && !r.TakeOver {
-		return fmt.Errorf("its set is managed by %q; take it over if you mean to", other)
+		return fmt.Errorf("its set is managed by %q; %w", other, ErrOtherTool)
 	}
 	return nil
 }
