@@ -64,7 +64,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("PATH", server.Binaries+string(filepath.ListSeparator)+env.Getenv("PATH"))
 			return errors.Join(writeKubeconfig(kubeconfig, namespace, s.URL), createNamespace(namespace))
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "mode": mode, "requests": requests, "throttle": throttle},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "mode": mode, "requests": requests, "throttle": throttle, "watched": watched},
 	})
 }
 

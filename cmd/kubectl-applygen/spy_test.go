@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"log"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 )
 
@@ -96,4 +98,12 @@ func throttle(ts *testscript.TestScript, _ bool, args []string) {
 	var err error
 	s.refusals, err = strconv.Atoi(args[0])
 	ts.Check(err)
+}
+
+// watched returns once the spy has seen a watch.
+func watched(ts *testscript.TestScript, _ bool, _ []string) {
+	s := ts.Value(spyKey{}).(*spy)
+	ts.Check(wait.PollUntilContextTimeout(context.Background(), 20*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
+		return strings.Contains(s.take(), "watch /"), nil
+	}))
 }

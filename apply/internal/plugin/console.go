@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -13,7 +12,6 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/applygen/applygen/apply/applier"
 	"github.com/applygen/applygen/apply/internal/paths"
 )
 
@@ -113,36 +111,6 @@ func (c *console) fail(err error) {
 	c.remark(red, "error:", err.Error())
 }
 
-// advised is an error and what to do about it.
-type advised struct {
-	error
-	advice string
-}
-
-func (e advised) Error() string { return e.error.Error() + "\n" + e.advice }
-func (e advised) Unwrap() error { return e.error }
-
-// advise gives each conflict a line, and names the flags that would settle them.
-func advise(err error, mayAdopt bool) error {
-	var found *applier.ConflictError
-	if !errors.As(err, &found) {
-		return err
-	}
-	lines, managers := []string{"conflict:"}, []string(nil)
-	for _, conflict := range found.Conflicts {
-		owner, verb := conflict.Owner, "is owned"
-		if owner.Tombstone {
-			owner.Tombstone, verb = false, "is held absent"
-		}
-		lines, managers = append(lines, fmt.Sprintf("%s %s by %s", conflict.Path, verb, owner)), append(managers, owner.Manager)
-	}
-	advice := "To override that, add --force-conflicts."
-	if slices.Sort(managers); mayAdopt {
-		advice += " To take over all of an owner's fields, add --adopt=" + strings.Join(slices.Compact(managers), ",") + "."
-	}
-	return advised{errors.New(strings.Replace(err.Error(), found.Error(), strings.Join(lines, "\n"), 1)), advice}
-}
-
 // progress counts the objects of a run, and shows the count if the run is long.
 type progress struct {
 	done atomic.Int64
@@ -150,16 +118,18 @@ type progress struct {
 }
 
 func (c *console) startProgress(doing string, total int) *progress {
+	p := &progress{}
+	p.stop = c.startMeter(func() string { return fmt.Sprintf("%s: %d of %d", doing, p.done.Load(), total) })
+	return p
+}
+
+// startMeter shows a text now and then: in place on a terminal, and seldom in a log.
+func (c *console) startMeter(text func() string) (stop func()) {
 	live, period := isTerminal(c.errOut), 10*time.Second
 	if live {
 		period = 500 * time.Millisecond
 	}
-	p, ticker, stopped := &progress{}, time.NewTicker(period), make(chan struct{})
-	p.stop = func() {
-		stopped <- struct{}{}
-		ticker.Stop()
-		c.print("")
-	}
+	ticker, stopped := time.NewTicker(period), make(chan struct{})
 	go func() {
 		for {
 			select {
@@ -169,12 +139,16 @@ func (c *console) startProgress(doing string, total int) *progress {
 			}
 			c.mu.Lock()
 			c.clearMeter()
-			if fmt.Fprintf(c.errOut, "%s: %d of %d", doing, p.done.Load(), total); !live {
+			if fmt.Fprint(c.errOut, text()); !live {
 				fmt.Fprintln(c.errOut)
 			}
 			c.meter = live
 			c.mu.Unlock()
 		}
 	}()
-	return p
+	return func() {
+		stopped <- struct{}{}
+		ticker.Stop()
+		c.print("")
+	}
 }

@@ -13,8 +13,8 @@ import (
 
 func newDiff(s *session) *cobra.Command {
 	var (
-		f      files
-		p      policy
+		r      request
+		until  waiting
 		format = choice{"", []string{"json", "yaml", "name"}}
 	)
 	command := &cobra.Command{
@@ -24,29 +24,38 @@ func newDiff(s *session) *cobra.Command {
 
 The exit status is 0 if nothing would change, 1 if something would, and 2 after an
 error. A conflict is an error, and is shown with what --force-conflicts would do.`,
-		RunE: func(command *cobra.Command, _ []string) error { return s.diff(command.Context(), &f, &p, format.value) },
+		RunE: func(command *cobra.Command, _ []string) error {
+			if err := until.check(command); err != nil {
+				return err
+			}
+			return s.diff(command.Context(), &r, format.value)
+		},
 	}
-	f.bind(command)
-	p.bindForFiles(command)
+	r.bind(command)
+	until.bind(command, "Ignored, since nothing is written")
 	format.bind(command, command.Flags(), "output", "o", "Print the changes in this format")
 	return command
 }
 
-func (s *session) diff(ctx context.Context, f *files, p *policy, format string) error {
-	inv, err := s.load(ctx, f, p)
+func (s *session) diff(ctx context.Context, r *request, format string) error {
+	proposed, err := s.propose(ctx, r)
 	if err != nil {
 		return err
 	}
-	inv.list(ctx)
 	differences := []difference{}
-	err = s.preview(ctx, inv, p, func(o *object) {
-		differences = append(differences, differenceOf(o))
-		if format == "" {
+	err = proposed.preview(ctx, &tally{console: s.console, show: func(o *object) {
+		if o.onlySharesOwnership() {
+			return
+		} else if format == "" {
 			s.showPlan(o)
-		} else if format == "name" {
+		}
+		if !o.changes() {
+			return
+		}
+		if differences = append(differences, differenceOf(o)); format == "name" {
 			s.print(legible(o.String()) + "\n")
 		}
-	})
+	}})
 	if format == "json" || format == "yaml" {
 		err = errors.Join(err, s.encode(differences, format))
 	}
@@ -54,35 +63,6 @@ func (s *session) diff(ctx context.Context, f *files, p *policy, format string) 
 		return exitStatus(exitChanges)
 	}
 	return err
-}
-
-// preview plans each object that a list has not shown to be right already, and shows
-// those that would change.
-func (s *session) preview(ctx context.Context, inv *inventory, p *policy, show func(*object)) error {
-	do, err := inv.rehearsing(p.manager, func(ctx context.Context, o *object, a *applier.Applier) (err error) {
-		if o.result.Outcome = applier.Unchanged; o.live != nil {
-			if noOp, err := p.isNoOp(o.manifest, o.live); noOp || err != nil {
-				return err
-			}
-		}
-		if o.plan, err = p.plan(ctx, a, o.manifest); errors.As(err, new(*applier.ConflictError)) {
-			o.plan, _ = p.plan(ctx, a, o.manifest, applier.Force) // the conflict is the error to report
-		}
-		if o.plan != nil && o.plan.Creates() {
-			o.result.Outcome = applier.Created
-		} else if len(o.plan.Changes()) > 0 {
-			o.result.Outcome = applier.Configured
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return s.each(ctx, inv, "comparing", do, func(o *object) {
-		if o.plan != nil && o.result.Outcome != applier.Unchanged {
-			show(o)
-		}
-	})
 }
 
 // difference is an entry of diff -o json.

@@ -10,8 +10,10 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/applygen/applygen/apply/applier"
+	"github.com/applygen/applygen/apply/internal/members"
 )
 
 // choice is a flag that takes one of a few words.
@@ -46,6 +48,10 @@ type policy struct {
 	force, noHold, alwaysHold bool
 	adopt                     []string
 	subresource               choice
+	recreate                  bool
+	// allowDelete has the names that were typed, and deletable their kinds.
+	allowDelete []string
+	deletable   []schema.GroupKind
 }
 
 func (p *policy) bind(command *cobra.Command) {
@@ -63,6 +69,8 @@ func (p *policy) bind(command *cobra.Command) {
 func (p *policy) bindForFiles(command *cobra.Command) {
 	p.bind(command)
 	command.Flags().StringSliceVar(&p.adopt, "adopt", nil, "Take over all that this `manager` owns, and remove what the manifests leave out")
+	command.Flags().BoolVar(&p.recreate, "recreate", false, "Delete an object and create it again if an immutable field differs")
+	command.Flags().StringSliceVar(&p.allowDelete, "allow-delete", nil, "Let --prune and --recreate delete this `kind` too: ns, crd, pvc or pv")
 	command.Flags().Bool("server-side", true, "")
 	_ = command.Flags().MarkHidden("server-side") // it is there for habit's sake
 }
@@ -79,6 +87,19 @@ func (p *policy) options(more ...applier.Option) []applier.Option {
 		opts = append(opts, applier.AlwaysHold)
 	}
 	return opts
+}
+
+// optionsFor adds those for an object that is in no set. Recreate spares what a set's would.
+func (p *policy) optionsFor(o *object, opts []applier.Option) []applier.Option {
+	terms := members.Set{Terms: members.Terms{AlsoPrune: p.deletable}}
+	written := map[string]string{}
+	if value, ok := o.manifest.Get("metadata", "annotations", members.KeepAnnotation).(string); ok {
+		written[members.KeepAnnotation] = value
+	}
+	if p.recreate && terms.IsDisposable(o.groupKind(), written) && (o.live == nil || !members.IsExempt(o.live.GetAnnotations())) {
+		opts = append(opts, applier.Recreate)
+	}
+	return append(opts, applier.Report(&o.result))
 }
 
 func (p *policy) isStatus() bool { return p.subresource.value != "" }
@@ -120,11 +141,3 @@ func (w *writing) bind(command *cobra.Command) {
 }
 
 func (w *writing) isDryRun() bool { return w.dryRun.value == "server" }
-
-// options returns those that report into result, and make a dry run if one is wanted.
-func (w *writing) options(result *applier.Result) []applier.Option {
-	if w.isDryRun() {
-		return []applier.Option{applier.Report(result), applier.DryRun}
-	}
-	return []applier.Option{applier.Report(result)}
-}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,8 +15,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/applygen/applygen/apply/applier"
+	"github.com/applygen/applygen/apply/applyset"
 	"github.com/applygen/applygen/apply/internal/batch"
 	"github.com/applygen/applygen/apply/internal/builtin"
+	"github.com/applygen/applygen/apply/internal/intent"
 	"github.com/applygen/applygen/apply/internal/manifest"
 	"github.com/applygen/applygen/apply/internal/openapi"
 	"github.com/applygen/applygen/apply/internal/plugin/cluster"
@@ -31,6 +35,8 @@ type object struct {
 	namespace, definition *object
 	// isNewKind says that the server has the kind only once its definition is applied.
 	isNewKind bool
+	// isBare says that the manifest has nothing but the object's name.
+	isBare bool
 	// listed says that a list has shown the object as in live, or nil if it is absent.
 	listed bool
 	live   *unstructured.Unstructured
@@ -39,15 +45,31 @@ type object struct {
 	plan   *applier.Plan
 	// predicted says that the server could not be asked.
 	predicted bool
-	err       error
+	// reason says why a set keeps the object.
+	reason string
+	err    error
 }
 
 // String names the object as kubectl does, as in deployment.apps/web.
 func (o *object) String() string {
-	return strings.ToLower(o.Kind.GroupKind().String()) + "/" + o.Name
+	return strings.ToLower(o.Kind.GroupKind().String()) + "/" + strings.ReplaceAll(o.Name, "\n", `\n`)
 }
 
 func (o *object) groupKind() schema.GroupKind { return o.Kind.GroupKind() }
+
+// changes reports whether the object was written or deleted, or would be.
+func (o *object) changes() bool {
+	return !slices.Contains([]applier.Outcome{applier.Unchanged, applyset.Kept, applyset.Skipped}, o.result.Outcome)
+}
+
+// onlySharesOwnership reports whether a plan changes no value or hold, and displaces nobody.
+func (o *object) onlySharesOwnership() bool {
+	return o.result.Outcome == applier.Configured && len(o.plan.Changes()) == 0
+}
+
+func (o *object) isApplied() bool {
+	return !slices.Contains([]applier.Outcome{applyset.Pruned, applyset.Kept, applyset.Skipped}, o.result.Outcome)
+}
 
 // awaitsOthers reports whether a server can say nothing of the object until others exist.
 func (o *object) awaitsOthers() bool {
@@ -60,14 +82,8 @@ type inventory struct {
 	objects []*object
 }
 
-// load reads and checks all manifests, and writes nothing.
-func (s *session) load(ctx context.Context, f *files, p *policy) (*inventory, error) {
-	manifests, err := f.read(ctx, s.stdin)
-	if err != nil {
-		return nil, err
-	} else if len(manifests) == 0 {
-		return nil, fmt.Errorf("there is no object in %s", strings.Join(f.names, ", "))
-	}
+// takeInventory checks manifests against the cluster.
+func (s *session) takeInventory(ctx context.Context, manifests []*manifest.Manifest, p *policy) (*inventory, error) {
 	for _, m := range manifests {
 		for _, warning := range m.Warnings() {
 			s.warn(warning)
@@ -159,7 +175,7 @@ func (inv *inventory) place(o *object, namespace string, isExplicit bool) error 
 	var value any
 	switch {
 	case meta.IsNoMatchError(err):
-		return o.locate(fmt.Errorf(".kind: the server has no %s in %s; check both, or add its CustomResourceDefinition to the files", o.Kind.Kind, o.Kind.GroupVersion()))
+		return o.locate(fmt.Errorf(".kind: the server has no %q in %q; check both, or add its CustomResourceDefinition to the files", o.Kind.Kind, o.Kind.GroupVersion()))
 	case err != nil:
 		return o.locate(err)
 	case namespaced && o.Namespace == "":
@@ -182,6 +198,7 @@ var started = time.Now()
 
 // check gives the manifest its type, and finds its faults.
 func (inv *inventory) check(ctx context.Context, o *object, p *policy) (err error) {
+	var in intent.Intent
 	for _, since := range [...]time.Time{{}, started.Add(publicationDelay)} {
 		if o.definition == nil {
 			time.Sleep(time.Until(since))
@@ -191,13 +208,16 @@ func (inv *inventory) check(ctx context.Context, o *object, p *policy) (err erro
 			}
 			o.manifest = o.manifest.WithType(document.Type(o.Kind))
 		}
-		if _, err = o.manifest.Intent(o.manifest.Type(), manifest.Through(p.subresource.value)); err == nil || builtin.Is(o.manifest.Type()) {
+		if in, err = o.manifest.Intent(o.manifest.Type(), manifest.Through(p.subresource.value)); err == nil || builtin.Is(o.manifest.Type()) {
 			break
 		}
 	}
 	if err != nil {
 		return err
 	}
+	rest := maps.Clone(intent.Metadata(in.Value))
+	delete(rest, "namespace")
+	o.isBare = len(rest) == 1 && len(in.Value) == len([...]string{"apiVersion", "kind", "metadata"}) && in.Tombstones.Empty()
 	_, err = p.isNoOp(o.manifest, nil)
 	return o.locate(err)
 }

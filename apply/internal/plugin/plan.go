@@ -1,18 +1,19 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kjson "sigs.k8s.io/json"
 
 	"github.com/applygen/applygen/apply/applier"
-	"github.com/applygen/applygen/apply/internal/manifest"
+	"github.com/applygen/applygen/apply/applyset"
 )
 
 // bundleVersion changes when a key changes its meaning.
@@ -23,22 +24,21 @@ const maxBundleBytes = 256 << 20
 
 // bundle is a saved plan for many objects. docs/kubectl.md describes it.
 type bundle struct {
-	Version int           `json:"version"`
-	Server  string        `json:"server"`
-	Objects []bundleEntry `json:"objects"`
-}
-
-type bundleEntry struct {
-	// Predicted says that the plan lacks what the server would add.
-	Predicted bool            `json:"predicted,omitempty"`
-	Plan      json.RawMessage `json:"plan"`
+	Version int    `json:"version"`
+	Server  string `json:"server"`
+	Manager string `json:"manager"`
+	// Wait is the timeout, if there is to be a wait.
+	Wait *metav1.Duration `json:"wait,omitempty"`
+	// One of these is set.
+	Objects []json.RawMessage `json:"objects,omitempty"`
+	Set     json.RawMessage   `json:"set,omitempty"`
 }
 
 func newPlan(s *session) *cobra.Command {
 	var (
-		f    files
-		p    policy
-		name string
+		r     request
+		until waiting
+		name  string
 	)
 	command := &cobra.Command{
 		Use:   "plan -f FILE -o PLAN",
@@ -49,32 +49,29 @@ The saved plan holds the values of Secrets, so only its owner may read it.`,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if name == "" || name == standardInput {
 				return errors.New("give -o and the file to save the plan in; to save nothing, use diff")
+			} else if err := until.check(command); err != nil {
+				return err
 			}
-			return s.plan(command.Context(), &f, &p, name)
+			return s.plan(command.Context(), &r, until, name)
 		},
 	}
-	f.bind(command)
-	p.bindForFiles(command)
+	r.bind(command)
+	until.bind(command, "Make apply --plan wait until the objects are ready")
 	command.Flags().StringVarP(&name, "output", "o", "", "The `file` to save the plan in")
 	return command
 }
 
-func (s *session) plan(ctx context.Context, f *files, p *policy, name string) error {
-	inv, err := s.load(ctx, f, p)
+func (s *session) plan(ctx context.Context, r *request, until waiting, name string) error {
+	proposed, err := s.propose(ctx, r)
 	if err != nil {
 		return err
 	}
-	if err := s.preview(ctx, inv, p, s.showPlan); err != nil {
-		return advised{err, "No plan was saved."}
+	saved, t := &bundle{Version: bundleVersion, Manager: r.manager}, &tally{console: s.console, show: s.showPlan}
+	if until.wait {
+		saved.Wait = &metav1.Duration{Duration: until.timeout}
 	}
-	saved, counts := bundle{Version: bundleVersion, Server: inv.Server()}, map[applier.Outcome]int{}
-	for _, o := range inv.objects {
-		text, err := json.Marshal(o.plan)
-		if err != nil {
-			return err
-		}
-		saved.Objects = append(saved.Objects, bundleEntry{o.predicted, text})
-		counts[o.result.Outcome]++
+	if err := proposed.save(ctx, t, saved); err != nil {
+		return advised{err, "No plan was saved."}
 	}
 	text, err := json.MarshalIndent(saved, "", "  ")
 	if err != nil {
@@ -85,124 +82,67 @@ func (s *session) plan(ctx context.Context, f *files, p *policy, name string) er
 	if err := replaceFile(name, append(text, '\n'), 0o600); err != nil {
 		return err
 	}
-	s.print(legible(fmt.Sprintf("%d to create, %d to configure, %d unchanged. To carry this out: kubectl applygen apply --plan %s\n",
-		counts[applier.Created], counts[applier.Configured], counts[applier.Unchanged], name)))
+	s.print(legible(fmt.Sprintf("Plan: %s. To carry it out: kubectl applygen apply --plan %s\n", countOutcomes(t.succeeded), name)))
 	return nil
 }
 
-// approval is a bundle that has been read.
-type approval struct {
-	server, manager string
-	objects         []*object
-	// holding has, for each predicted object, the option that its plan was made with.
-	holding map[*object][]applier.Option
+func countOutcomes(objects []*object) string {
+	counts := map[applier.Outcome]int{}
+	for _, o := range objects {
+		counts[o.result.Outcome]++
+	}
+	var parts []string
+	for _, outcome := range [...]applier.Outcome{applier.Created, applier.Configured, applier.Recreated, applyset.Pruned, applyset.Kept, applier.Unchanged} {
+		if counts[outcome] > 0 {
+			parts = append(parts, fmt.Sprint(counts[outcome], " ", outcome))
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "no objects")
 }
 
-func readBundle(data []byte) (*approval, error) {
-	var saved bundle
+func readBundle(data []byte) (*bundle, error) {
 	if len(data) > maxBundleBytes {
 		return nil, fmt.Errorf("it is past the limit of %d MiB", maxBundleBytes>>20)
 	}
-	unknown, err := kjson.UnmarshalStrict(data, &saved)
-	if err == nil && saved.Version > bundleVersion {
+	saved := &bundle{}
+	unknown, err := kjson.UnmarshalStrict(data, saved)
+	if saved.Version > bundleVersion {
 		return nil, fmt.Errorf("it has version %d, and this release reads version %d", saved.Version, bundleVersion)
-	} else if err != nil || len(unknown) > 0 || saved.Version != bundleVersion || len(saved.Objects) == 0 {
+	} else if err != nil || len(unknown) > 0 || saved.Version != bundleVersion || (len(saved.Objects) == 0) == (saved.Set == nil) {
 		return nil, errors.Join(errors.New("it is not a plan that kubectl applygen plan has saved"), err)
 	}
-	a := &approval{server: saved.Server, holding: map[*object][]applier.Option{}}
-	for _, entry := range saved.Objects {
-		var fields struct {
-			Manager  string
-			Manifest json.RawMessage
-			NoHold   bool
-			Unheld   []string
-		}
-		o := &object{predicted: entry.Predicted}
-		if o.plan, err = applier.UnmarshalPlan(entry.Plan, nil); err != nil {
-			return nil, err
-		}
-		if err := json.Unmarshal(entry.Plan, &fields); err != nil {
-			return nil, err
-		}
-		if o.manifest, err = manifest.Parse(fields.Manifest); err != nil {
-			return nil, err
-		}
-		if fields.NoHold {
-			a.holding[o] = []applier.Option{applier.NoHold}
-		} else if len(fields.Unheld) == 0 {
-			a.holding[o] = []applier.Option{applier.AlwaysHold}
-		}
-		o.Target, a.manager, a.objects = o.plan.Target(), fields.Manager, append(a.objects, o)
-	}
-	return a, nil
+	return saved, nil
 }
 
-func (s *session) applyPlan(ctx context.Context, name string, w *writing) error {
-	data, err := readFile(ctx, name, s.stdin, maxBundleBytes+1)
+// openPlan also takes from the plan what the command line does not say about waiting.
+func (s *session) openPlan(command *cobra.Command, name string, until *waiting) (approved change, _ error) {
+	data, err := readFile(command.Context(), name, s.stdin, maxBundleBytes+1)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	approved, err := readBundle(data)
+	saved, err := readBundle(data)
 	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if saved.Wait != nil && !command.Flags().Changed("wait") {
+		until.wait = true
+	}
+	if saved.Wait != nil && !command.Flags().Changed("timeout") {
+		until.timeout = saved.Wait.Duration
 	}
 	c, err := s.connect()
-	if err != nil {
-		return err
-	}
-	if approved.server != c.Server() {
-		return fmt.Errorf("%s is a plan for the server %s, not %s; choose that context, or plan again", name, approved.server, c.Server())
-	}
-	a, err := c.Applier(approved.manager)
-	if err != nil {
-		return err
-	}
-	inv := &inventory{Cluster: c, objects: approved.objects}
-	if err := errors.Join(inv.resolve(ctx, func(*object) error { return nil }), inv.link()); err != nil {
-		return err
-	}
-	check := func(ctx context.Context, o *object) error {
-		if o.predicted {
-			o.result.Outcome = applier.Created
-			return inv.checkAbsent(ctx, o)
-		}
-		result, err := a.ApplyPlan(ctx, o.plan, applier.DryRun, applier.Report(&o.result))
-		o.live = w.keep(result)
-		return err
-	}
-	if w.isDryRun() {
-		return s.write(ctx, inv, w, check)
-	}
-	if err := s.each(ctx, inv, "checking", check, func(*object) {}); err != nil {
-		return advised{err, "Nothing was written. Plan again."}
-	}
-	return s.write(ctx, inv, w, inv.patiently(func(ctx context.Context, o *object) (err error) {
-		plan := o.plan
-		if o.predicted {
-			// What was approved is this manifest as a new object, with whatever the server adds.
-			if plan, err = a.Plan(ctx, o.manifest, approved.holding[o]...); err != nil {
-				return err
-			} else if !plan.Creates() {
-				return errExists(o)
-			}
-		}
-		result, err := a.ApplyPlan(ctx, plan, applier.Report(&o.result))
-		o.live = w.keep(result)
-		return err
-	}))
-}
-
-func (inv *inventory) checkAbsent(ctx context.Context, o *object) error {
-	switch _, err := inv.Get(ctx, o.Target); {
-	case err == nil:
-		return errExists(o)
-	case apierrors.IsNotFound(err), meta.IsNoMatchError(err) && o.definition != nil:
-		return nil
+	switch {
+	case err != nil:
+		return nil, err
+	case saved.Server != c.Server():
+		return nil, fmt.Errorf("%s is a plan for the server %s, not %s; choose that context, or plan again", name, saved.Server, c.Server())
+	case saved.Set != nil:
+		approved, err = newSetPlan(c, saved)
 	default:
-		return fmt.Errorf("%s: %w", o.Target, err)
+		approved, err = newLoosePlan(command.Context(), c, saved)
 	}
-}
-
-func errExists(o *object) error {
-	return fmt.Errorf("%s: %w", o.Target, &applier.StalePlanError{Replaced: true})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return approved, nil
 }

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/applygen/applygen/apply/applier"
+	"github.com/applygen/applygen/apply/applyset"
 	"github.com/applygen/applygen/apply/internal/builtin"
 	"github.com/applygen/applygen/apply/internal/document"
 	"github.com/applygen/applygen/apply/internal/intent"
@@ -19,7 +20,7 @@ import (
 // mask stands for a secret, as in a printed plan.
 const mask = "(secret)"
 
-var outcomeColours = map[applier.Outcome]colour{applier.Created: green, applier.Configured: yellow, applier.Recreated: yellow}
+var outcomeColours = map[applier.Outcome]colour{applier.Created: green, applier.Configured: yellow, applier.Recreated: yellow, applyset.Pruned: red}
 
 func (c *console) showOutcome(o *object, w *writing) {
 	name, suffix := legible(o.String()), ""
@@ -28,13 +29,17 @@ func (c *console) showOutcome(o *object, w *writing) {
 	} else if w.isDryRun() {
 		suffix = " (server dry run)"
 	}
-	switch w.format.value {
-	case "":
+	if o.result.Outcome == applyset.Kept {
+		suffix = ", because " + legible(o.reason) + suffix
+	}
+	if w.format.value == "" {
 		c.print(name + " " + c.paint(outcomeColours[o.result.Outcome], string(o.result.Outcome)) + suffix + "\n")
-	case "name":
+	} else if o.result.Outcome == applyset.Pruned {
+		c.remark(red, "pruned:", o.String()+suffix) // the output has only what the manifests list
+	} else if w.format.value == "name" && o.isApplied() {
 		c.print(name + "\n")
 	}
-	if o.result.Outcome == applier.Unchanged {
+	if !o.changes() {
 		return
 	}
 	for _, path := range o.result.Unheld {
@@ -43,19 +48,14 @@ func (c *console) showOutcome(o *object, w *writing) {
 	}
 }
 
-// keep returns a result only if it is going to be printed.
-func (w *writing) keep(result *unstructured.Unstructured) *unstructured.Unstructured {
-	if w.format.value == "json" || w.format.value == "yaml" {
-		return result
-	}
-	return nil
-}
-
 // showObjects prints results for -o json and -o yaml.
 func (c *console) showObjects(objects []*object, asList bool, w *writing) error {
+	if w.format.value != "json" && w.format.value != "yaml" {
+		return nil
+	}
 	items := []any{}
 	for _, o := range objects {
-		if w.keep(o.live) != nil {
+		if o.live != nil && o.isApplied() {
 			items = append(items, presentable(o.live, w.showSecrets))
 		}
 	}
@@ -107,6 +107,16 @@ var signColours = map[byte]colour{'+': green, '-': red, '~': yellow, '!': yellow
 
 // showPlan colours a plan by the sign of each change, and of each line in a text's diff.
 func (c *console) showPlan(o *object) {
+	switch {
+	case o.result.Outcome == applyset.Pruned:
+		c.print(c.paint(red, legible("prune "+o.Target.String())) + "\n")
+		return
+	case o.result.Outcome == applyset.Kept:
+		c.print(legible(fmt.Sprintf("keep %s, because %s\n", o.Target, o.reason)))
+		return
+	case !o.changes():
+		return
+	}
 	head, changes, _ := strings.Cut(o.plan.String(), "\n")
 	text := []string{c.paint(bold, head)}
 	var sign byte
@@ -125,11 +135,11 @@ func (c *console) showPlan(o *object) {
 			text = append(text, c.paint(with, strings.TrimSuffix(line, "\n")))
 		}
 	}
+	if o.onlySharesOwnership() {
+		text = append(text, c.paint(cyan, "= only the record of who owns what changes"))
+	}
 	if len(o.plan.Unheld()) > 0 {
 		text = append(text, c.paint(yellow, "! --always-hold would hold that too"))
-	}
-	if o.predicted {
-		text = append(text, c.paint(yellow, "! the server has not checked this or added its defaults, since its namespace or kind does not exist yet"))
 	}
 	c.print(strings.Join(text, "\n") + "\n")
 }

@@ -56,8 +56,12 @@ func (s *session) unset(ctx context.Context, name string, texts []string, p *pol
 	if p.isStatus() {
 		unset = a.UnsetStatus
 	}
-	if o.live, err = unset(ctx, o.Target, texts, p.options(w.options(&o.result)...)...); err != nil {
-		return advise(err, false)
+	opts := p.options(applier.Report(&o.result))
+	if w.isDryRun() {
+		opts = append(opts, applier.DryRun)
+	}
+	if o.live, err = unset(ctx, o.Target, texts, opts...); err != nil {
+		return adviseOnConflicts(err, false)
 	}
 	s.showOutcome(o, w)
 	after := &intent.Tree{Value: o.live.Object, Type: t}

@@ -80,6 +80,11 @@ func (c *Cluster) Applier(manager string) (*applier.Applier, error) {
 	return a.WithOpenAPI(c.config)
 }
 
+// DiscoveringApplier returns an applier that knows only the kinds that the server has.
+func (c *Cluster) DiscoveringApplier(manager string) (*applier.Applier, error) {
+	return applier.NewForConfig(c.config, manager)
+}
+
 // mapper remembers its answers, since discovery's mapper searches all groups for each.
 type mapper struct {
 	meta.RESTMapper

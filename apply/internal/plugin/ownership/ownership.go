@@ -87,8 +87,9 @@ type viewer struct {
 func (v *viewer) members(path fieldpath.Path, t *intent.Tree, stakes []stake, indent string, first ...string) {
 	object, _ := t.Value.(map[string]any)
 	names := slices.Sorted(maps.Keys(object))
-	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(slices.Index(first, b), slices.Index(first, a)) })
-	for _, name := range names {
+	isFirst := func(name string) bool { return slices.Contains(first, name) }
+	keys := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isFirst(name) })
+	for _, name := range append(keys, slices.DeleteFunc(names, isFirst)...) {
 		element := fieldpath.FieldNameElement(name)
 		child, inner, at := t.At(element), descend(stakes, element), append(slices.Clip(path), element)
 		_, isObject := child.Value.(map[string]any)
