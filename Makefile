@@ -9,7 +9,7 @@ LINTER := $(CURDIR)/bin/golangci-lint-$(LINTER_VERSION)
 each = set -e; for module in $(MODULES); do (cd $$module && $(1)); done
 adoption = go test ./test/adoption -v -vet=off -count=1 -timeout 60m
 
-.PHONY: demo fuzz test test-race test-1.30 test-1.37 simulate test-crds test-versions test-newest test-migrations test-release pin vet lint verify generate bench
+.PHONY: demo fuzz test test-race test-1.30 test-1.37 simulate test-crds test-versions test-newest test-migrations test-release pin vet lint verify generate bench bench-sets
 .PHONY: bench-kubectl krew
 
 demo: ## Generate builders for a sample API and print a manifest
@@ -81,6 +81,9 @@ krew: ## Build the plugin's archives and its krew manifest for VERSION, in bin/k
 
 bench: ## Measure applygen beside its peers
 	hack/bench.sh
+
+bench-sets: ## Measure sets beside a loop of controller-runtime's Apply, on a real server
+	go test -C test/peers -vet=off -timeout 30m -run '^$$' -bench '^BenchmarkSet$$' -benchtime 1x .
 
 $(LINTER):
 	GOBIN=$(CURDIR)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
