@@ -9,7 +9,7 @@ LINTER := $(CURDIR)/bin/golangci-lint-$(LINTER_VERSION)
 each = set -e; for module in $(MODULES); do (cd $$module && $(1)); done
 adoption = go test ./test/adoption -v -vet=off -count=1 -timeout 60m
 
-.PHONY: demo fuzz test test-race test-1.30 test-1.37 simulate test-crds test-versions test-newest test-migrations test-release pin vet lint verify generate bench bench-sets
+.PHONY: demo fuzz test test-race test-1.30 test-1.37 simulate test-crds test-versions test-newest test-migrations test-controller-gen test-release pin vet lint verify generate bench bench-sets
 .PHONY: bench-kubectl krew
 
 demo: ## Generate builders for a sample API and print a manifest
@@ -43,6 +43,9 @@ test-newest: ## The same on the newest version; make test covers the oldest
 
 test-migrations: ## Migrate two real projects by the steps in docs/migrating.md
 	$(adoption) -tags slow -run '^TestMigrate'
+
+test-controller-gen: ## Take builders as fields through controller-gen, applygen and a real server
+	$(adoption) -tags slow -run '^TestControllerGen'
 
 test-release: ## Fetch HEAD from a git URL, and upgrade to it; needs the whole history
 	$(adoption) -tags slow -run '^TestRelease$$'
