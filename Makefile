@@ -9,12 +9,15 @@ LINTER := $(CURDIR)/bin/golangci-lint-$(LINTER_VERSION)
 each = set -e; for module in $(MODULES); do (cd $$module && $(1)); done
 adoption = go test ./test/adoption -v -vet=off -count=1 -timeout 60m
 
-.PHONY: demo fuzz test test-race test-1.30 test-1.37 simulate test-crds test-versions test-newest test-migrations test-controller-gen test-release pin vet lint verify generate bench bench-sets
+.PHONY: demo server fuzz test test-race test-1.30 test-1.37 simulate test-crds test-versions test-newest test-migrations test-controller-gen test-release pin vet lint verify generate bench bench-sets
 .PHONY: bench-kubectl krew
 
 demo: ## Generate builders for a sample API and print a manifest
 	go generate -C examples ./demo/...
 	go run -C examples ./demo
+
+server: ## Run an API server on this machine, and print its KUBECONFIG
+	@go build -o bin/serve ./internal/testserver/serve && exec bin/serve
 
 test: ## Run all tests, with a real API server
 	@hack/test.sh $(MODULES)

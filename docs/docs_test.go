@@ -46,7 +46,9 @@ func TestExamplesAreTakenFromTestedCode(t *testing.T) {
 	for _, source := range read(t, ".go") {
 		code.WriteString("\n" + indentation.ReplaceAllString(source, ""))
 	}
-	for name, page := range read(t, ".md") {
+	pages := read(t, ".md")
+	delete(pages, "docs/tutorial.md") // test/adoption runs its code
+	for name, page := range pages {
 		for _, block := range goBlock.FindAllStringSubmatch(page, -1) {
 			if !strings.Contains(code.String(), "\n"+indentation.ReplaceAllString(block[1], "")) {
 				t.Errorf("%s has an example that is in no Go file:\n%s", name, block[1])

@@ -105,7 +105,7 @@ func (w *world) checkWrite(a *actor, before state) {
 			continue // holds are checked at the end
 		}
 		for _, path := range paths.List(owners.WithoutNotes(e.Fields)) {
-			isTaken := changes(before, w.now, path) && (g.Force || !w.now.tree.Has(path))
+			isTaken := changes(before, w.now, path) && (g.Force || !w.now.tree.Has(path)) || g.Force && values.Has(path) && !before.tree.Has(path)
 			if !isDoomed(path) && !paths.Reaches(a.mayLose, path) && !isTaken && !inDroppedItem(path) {
 				w.failf("%s has lost the ownership of %s", id.Manager, paths.Format(path))
 			}
