@@ -1,14 +1,16 @@
 package peers
 
 import (
+	"errors"
+	"sync"
 	"testing"
 
-	appsv1 "k8s.io/api/apps/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	appsclient "k8s.io/client-go/kubernetes/typed/apps/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	theirapps "k8s.io/client-go/applyconfigurations/apps/v1"
 
 	"github.com/applygen/applygen/apply/applier"
 	"github.com/applygen/applygen/internal/testserver"
+	theirroute "github.com/applygen/applygen/test/peers/internal/route/applyconfiguration/theirs/route/v1"
 )
 
 func startServer(t testing.TB) *testserver.Server {
@@ -25,37 +27,33 @@ func startServer(t testing.TB) *testserver.Server {
 	return server
 }
 
-// BenchmarkNoOp compares two ways to learn that an apply changes nothing:
-// judging the object that an informer would hold, and sending the apply.
-func BenchmarkNoOp(b *testing.B) {
-	b.Run("ours", func(b *testing.B) {
-		cfg, live := ourDeployment(), liveDeployment(b)
-		b.ReportAllocs()
-		for b.Loop() {
-			if same, err := applier.IsNoOp(cfg, live, benchManager); err != nil || !same {
-				b.Fatalf("IsNoOp = %t, %v", same, err)
-			}
+// measureNoOp measures a way to find that an apply would change nothing.
+func measureNoOp(b *testing.B, name string, isNoOp func() (bool, error)) {
+	measure(b, name, func() (bool, error) {
+		same, err := isNoOp()
+		if err == nil && !same {
+			err = errors.New("the object was taken for changed")
 		}
+		return same, err
 	})
-	b.Run("theirs", func(b *testing.B) {
-		cfg, deployments := theirDeployment(), appsclient.NewForConfigOrDie(startServer(b).Config).Deployments("default")
-		send := func() *appsv1.Deployment {
-			live, err := deployments.Apply(b.Context(), cfg, metav1.ApplyOptions{FieldManager: benchManager, Force: true})
-			if err != nil {
-				b.Fatal(err)
-			}
-			return live
-		}
-		// A server is slow while it starts its controllers and fills its caches.
-		for range 300 {
-			send()
-		}
-		version := send().ResourceVersion
-		b.ReportAllocs()
-		for b.Loop() {
-			if send().ResourceVersion != version {
-				b.Fatal("the apply changed the object")
-			}
-		}
+}
+
+// BenchmarkNoOp also measures a process's first IsNoOp, with -benchtime=1x. That
+// includes building, since a setter may read part of the schema.
+func BenchmarkNoOp(b *testing.B) {
+	live, ourConfig, theirConfig := liveDeployment(b), sync.OnceValue(ourDeployment), sync.OnceValue(theirDeployment)
+	measureNoOp(b, "ours", func() (bool, error) { return applier.IsNoOp(ourConfig(), live, benchManager) })
+	measureNoOp(b, "theirs", func() (bool, error) {
+		owned, err := theirapps.ExtractDeployment(live, benchManager)
+		return equality.Semantic.DeepEqual(owned, theirConfig()), err
+	})
+}
+
+func BenchmarkRouteNoOp(b *testing.B) {
+	live, ourConfig, theirConfig := liveRoute(), ourRoute(), theirRoute()
+	measureNoOp(b, "ours", func() (bool, error) { return applier.IsNoOp(ourConfig, live, benchManager) })
+	measureNoOp(b, "theirs", func() (bool, error) {
+		owned, err := theirroute.ExtractRoute(live, benchManager)
+		return equality.Semantic.DeepEqual(owned, theirConfig), err
 	})
 }

@@ -39,7 +39,7 @@ func serve() (err error) {
 		return err
 	}
 	fmt.Println("The API server is running. Ctrl-C stops it and deletes its data. In another terminal, run:")
-	fmt.Printf("\nexport KUBECONFIG=%q PATH=%q:\"$PATH\"\n", kubeconfig, server.Binaries())
+	fmt.Printf("\nexport KUBECONFIG=%q PATH=%q:\"$PATH\"\n", kubeconfig, server.Binaries)
 	<-ctx.Done()
 	return nil
 }

@@ -5,11 +5,13 @@ const (
 	controllerGen = "controller-gen"
 	clientGo      = "client-go"
 	generatedCopy = "the API type's `DeepCopy`"
+
+	extractAndCompare = "'s Extract and `DeepEqual`"
 )
 
 var comparisons = []comparison{
 	{"generate", "k8s-api", 3, generateBuiltIn, []row{
-		{work: "Generate all of k8s.io/api", metric: cpu, peer: upstream, target: better(3)},
+		{work: "Generate all of k8s.io/api", metric: cpu, peer: upstream, target: better(15)},
 		{work: "Generate all of k8s.io/api", metric: peak, peer: upstream, target: better(2)},
 	}},
 	{"generate", "gateway-api", 5, generateGateway, []row{
@@ -36,7 +38,7 @@ var comparisons = []comparison{
 		{work: "`ExtractDeployment`", metric: elapsed, peer: clientGo, target: better(20)},
 	}},
 	{"runtime", "first-extract", 15, versus("Extract", "1x"), []row{
-		{work: "First Extract in a process", metric: elapsed, peer: clientGo, target: better(20)},
+		{work: "First Extract in a process", metric: elapsed, peer: clientGo, target: better(45)},
 		{work: "First Extract in a process", metric: allocated, peer: clientGo, target: untargeted},
 	}},
 	{"runtime", "deepcopy", 15, versus("DeepCopy", briefly), []row{
@@ -60,15 +62,21 @@ var comparisons = []comparison{
 	{"runtime", "merge", 15, versus("Merge", briefly), []row{
 		{work: "`apply.Merge` of two pod templates", metric: elapsed, peer: "strategicpatch with its JSON round trips", target: better(10)},
 	}},
-	{"runtime", "noop", 5, versus("NoOp", "1s"), []row{
-		{work: "`applier.IsNoOp`", metric: elapsed, peer: "an apply on loopback", target: better(5)},
+	{"runtime", "noop", 15, versus("NoOp", briefly), []row{
+		{work: "`IsNoOp` for a Deployment", metric: elapsed, peer: clientGo + extractAndCompare, target: better(8)},
+	}},
+	{"runtime", "route-noop", 15, versus("RouteNoOp", briefly), []row{
+		{work: "`IsNoOp` for a custom kind", metric: elapsed, peer: upstream + extractAndCompare, target: better(8)},
+	}},
+	{"runtime", "first-noop", 5, versus("NoOp", "1x"), []row{
+		{work: "First `IsNoOp` in a process", metric: allocated, peer: clientGo + extractAndCompare, target: below(1 << 20)},
 	}},
 
 	{"build", "compile", 2, compileTrees, []row{
-		{work: "Compile `applyconfigurations/`", metric: cpu, peer: clientGo, target: within(2)},
+		{work: "Compile `applyconfigurations/`", metric: cpu, peer: clientGo, target: within(1.5)},
 	}},
 	{"build", "size", 1, programSizes, []row{
-		{work: "A program that builds a Deployment", metric: size, peer: clientGo, target: within(1.2)},
+		{work: "A program that builds a Deployment", metric: size, peer: clientGo, target: within(1.1)},
 	}},
 	{"build", "startup", 15, startUps, []row{
 		{work: "Start-up of all builder packages", metric: ownInitAllocations, peer: clientGo, target: nothing},

@@ -35,6 +35,13 @@ func within(factor float64) target {
 	}
 }
 
+// below wants applygen to allocate at most that many bytes.
+func below(limit float64) target {
+	return func(ours, theirs float64) (string, string, string) {
+		return advantage(ours, theirs), "at most " + allocated.format(limit), verdict(ours <= limit)
+	}
+}
+
 func nothing(ours, _ float64) (string, string, string) { return "", "0", verdict(ours == 0) }
 
 func untargeted(ours, theirs float64) (string, string, string) {
