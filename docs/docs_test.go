@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -38,7 +39,9 @@ func read(t *testing.T, extension string) map[string]string {
 var (
 	indentation = regexp.MustCompile(`(?m)^[ \t]+`)
 	goBlock     = regexp.MustCompile("(?s)```go\n(.*?)```")
-	link        = regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
+	link        = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	punctuation = regexp.MustCompile(`[^\w -]`)
 )
 
 func TestExamplesAreTakenFromTestedCode(t *testing.T) {
@@ -57,11 +60,25 @@ func TestExamplesAreTakenFromTestedCode(t *testing.T) {
 	}
 }
 
+// hasAnchor spells headings as GitHub does.
+func hasAnchor(page, anchor string) bool {
+	return slices.ContainsFunc(heading.FindAllStringSubmatch(page, -1), func(match []string) bool {
+		return strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-") == anchor
+	})
+}
+
 func TestLinksLeadSomewhere(t *testing.T) {
-	for name, page := range read(t, ".md") {
-		for _, target := range link.FindAllStringSubmatch(goBlock.ReplaceAllString(page, ""), -1) {
-			if _, err := fs.Stat(repository, path.Join(path.Dir(name), target[1])); err != nil {
+	pages := read(t, ".md")
+	for name, page := range pages {
+		for _, match := range link.FindAllStringSubmatch(goBlock.ReplaceAllString(page, ""), -1) {
+			target, anchor := name, match[2]
+			if match[1] != "" {
+				target = path.Join(path.Dir(name), match[1])
+			}
+			if _, err := fs.Stat(repository, target); err != nil {
 				t.Errorf("%s: %v", name, err)
+			} else if anchor != "" && !hasAnchor(pages[target], anchor) {
+				t.Errorf("%s: %s has no heading for #%s", name, target, anchor)
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -72,7 +73,7 @@ func TestCommand(t *testing.T) {
 	}
 }
 
-func TestEveryFlagIsDocumented(t *testing.T) {
+func TestFlagsAgreeWithTheDocs(t *testing.T) {
 	doc, err := os.ReadFile("../../docs/usage.md")
 	if err != nil {
 		t.Fatal(err)
@@ -83,4 +84,9 @@ func TestEveryFlagIsDocumented(t *testing.T) {
 			t.Errorf("docs/usage.md does not mention --%s", flag.Name)
 		}
 	})
+	for _, row := range regexp.MustCompile("(?m)^\\| `--([a-z-]+)").FindAllStringSubmatch(string(doc), -1) {
+		if !strings.Contains(c.flags.FlagUsages(), "--"+row[1]+" ") {
+			t.Errorf("docs/usage.md lists --%s, and --help does not", row[1])
+		}
+	}
 }

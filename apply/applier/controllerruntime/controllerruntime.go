@@ -1,4 +1,7 @@
-// Package controllerruntime connects an applier to a controller-runtime client.
+// Package controllerruntime connects an applier to a controller-runtime client, so
+// that a reconciler's applies share its manager's connection, scheme and mapper.
+//
+// It is a package of its own so that other programs do not link that library.
 package controllerruntime
 
 import (
