@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -37,14 +38,16 @@ func TestSimulation(t *testing.T) {
 	empty, counts := emptyFake(), map[string]int{}
 	var workers sync.WaitGroup
 	var mu sync.Mutex
+	var failures atomic.Int32
 	n := uint64(runtime.GOMAXPROCS(0))
 	for worker := range n {
 		workers.Add(1)
 		go func() {
 			defer workers.Done()
-			for seed := *firstSeed + worker; seed < *firstSeed+*runs && !t.Failed(); seed += n {
+			for seed := *firstSeed + worker; seed < *firstSeed+*runs && failures.Load() < 5; seed += n {
 				w := newWorld(empty.Clone(), seed)
 				if w.run(); len(w.faults) > 0 {
+					failures.Add(1)
 					t.Errorf("-seed %d: %s\n%s", seed, w.faults[0], w.report())
 				}
 				mu.Lock()

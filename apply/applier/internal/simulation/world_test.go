@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -183,6 +184,8 @@ func (w *world) call(a *actor, faulty bool) (result decide.Result) {
 				if e.PatchType == types.ApplyPatchType {
 					applied, a.took = true, a.took.Where(owners.ID.IsHolder)
 				}
+				// The apply may come in two writes, of which the first empties a list or map.
+				applied = applied || slices.ContainsFunc(cells, func(cell fieldpath.Path) bool { return changes(last, w.now, cell) })
 			}
 		}
 		if fault != "none" && fault != "race" {
