@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	theirapps "k8s.io/client-go/applyconfigurations/apps/v1"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/applygen/applygen/apply"
 	ourapps "github.com/applygen/applygen/applyconfigurations/apps/v1"
@@ -129,9 +130,13 @@ func appliedPod(b *ourcore.PodApplyConfiguration) *corev1.Pod {
 
 func appliedFields(b any, converter managedfields.TypeConverter) []metav1.ManagedFieldsEntry {
 	object := must(apply.ToUnstructured(b))
+	// A server records no owner for the object's identity.
+	identity := fieldpath.NewSet(fieldpath.MakePathOrDie("apiVersion"), fieldpath.MakePathOrDie("kind"),
+		fieldpath.MakePathOrDie("metadata", "name"), fieldpath.MakePathOrDie("metadata", "namespace"))
+	fields := must(must(converter.ObjectToTyped(object)).ToFieldSet()).Difference(identity)
 	return []metav1.ManagedFieldsEntry{{
 		Manager: benchManager, Operation: metav1.ManagedFieldsOperationApply, APIVersion: object.GetAPIVersion(), FieldsType: "FieldsV1",
-		FieldsV1: metav1.NewFieldsV1(string(must(must(must(converter.ObjectToTyped(object)).ToFieldSet()).ToJSON()))),
+		FieldsV1: metav1.NewFieldsV1(string(must(fields.ToJSON()))),
 	}}
 }
 

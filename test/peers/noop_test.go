@@ -27,6 +27,12 @@ func startServer(t testing.TB) *testserver.Server {
 	return server
 }
 
+func TestBenchmarkObjectsAreSettled(t *testing.T) {
+	if !must(applier.IsNoOp(ourDeployment(), liveDeployment(t), benchManager)) || !must(applier.IsNoOp(ourRoute(), liveRoute(), benchManager)) {
+		t.Error("an unchanged object was taken for changed")
+	}
+}
+
 // measureNoOp measures a way to find that an apply would change nothing.
 func measureNoOp(b *testing.B, name string, isNoOp func() (bool, error)) {
 	measure(b, name, func() (bool, error) {
@@ -41,7 +47,9 @@ func measureNoOp(b *testing.B, name string, isNoOp func() (bool, error)) {
 // BenchmarkNoOp also measures a process's first IsNoOp, with -benchtime=1x. That
 // includes building, since a setter may read part of the schema.
 func BenchmarkNoOp(b *testing.B) {
-	live, ourConfig, theirConfig := liveDeployment(b), sync.OnceValue(ourDeployment), sync.OnceValue(theirDeployment)
+	live, ourConfig := liveDeployment(b), sync.OnceValue(ourDeployment)
+	// What their Extract returns is not equal to what was built, since it has defaults.
+	theirConfig := sync.OnceValue(func() any { return must(theirapps.ExtractDeployment(live, benchManager)) })
 	measureNoOp(b, "ours", func() (bool, error) { return applier.IsNoOp(ourConfig(), live, benchManager) })
 	measureNoOp(b, "theirs", func() (bool, error) {
 		owned, err := theirapps.ExtractDeployment(live, benchManager)

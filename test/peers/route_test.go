@@ -46,6 +46,7 @@ func theirRoute() *theirroute.RouteApplyConfiguration {
 
 func liveRoute() *routev1.Route {
 	live := toObject(ourRoute(), &routev1.Route{})
+	live.ResourceVersion = "1"
 	live.ManagedFields = appliedFields(ourRoute(), ours.NewTypeConverter(runtime.NewScheme()))
 	return live
 }

@@ -134,8 +134,11 @@ func (j *judge) members(want map[string]any, have govalue.Value, t *schema.Type,
 }
 
 func (j *judge) member(name string, want any, parent govalue.Value, parentType *schema.Type, owned *owners.Tree) bool {
-	t, have, isMember := parentType.Child(name), parent.Child(name), owned != nil && owned.Member
-	isEntry := parentType.Field(name) == nil // an entry is owned itself, and a field only as a leaf
+	t, have, isMember := parentType.Field(name), parent.Child(name), owned != nil && owned.Member
+	isEntry := t == nil // an entry is owned itself, and a field only as a leaf
+	if isEntry {
+		t = parentType.Child(name)
+	}
 	switch want := want.(type) {
 	case map[string]any:
 		if t.IsGranular() {
@@ -151,14 +154,7 @@ func (j *judge) member(name string, want any, parent govalue.Value, parentType *
 	if t == nil || !isMember || !owned.IsLeaf() || j.lossy && (hasZeroMember(want) || t.IsNullable() && !have.Exists()) {
 		return false
 	}
-	return (have.Exists() || have.IsNull) && equal(want, have.Plain()) || j.isStored(name, want, parent, parentType)
-}
-
-func equal(a, b any) bool {
-	if text, ok := a.(string); ok {
-		return b == any(text)
-	}
-	return intent.Equal(a, b)
+	return (have.Exists() || have.IsNull) && intent.Equal(want, have.Plain()) || j.isStored(name, want, parent, parentType)
 }
 
 // items judges a keyed list or set, which must have the goal's items in its order.
@@ -185,7 +181,7 @@ func (j *judge) items(want []any, have govalue.Value, list *schema.Type, owned *
 			if !j.members(object, item, list.Item(), child) {
 				return false
 			}
-		} else if !child.IsLeaf() || j.lossy && hasZeroMember(want[next]) || !equal(want[next], item.Plain()) {
+		} else if !child.IsLeaf() || j.lossy && hasZeroMember(want[next]) || !intent.Equal(want[next], item.Plain()) {
 			return false
 		}
 		j.steps, next = j.steps[:len(j.steps)-1], next+1

@@ -16,6 +16,8 @@ type Value struct {
 	// A value that is present is in one of these.
 	typed reflect.Value
 	plain any
+	// plan is that of typed.
+	plan *plan
 	// IsNull tells null from absent, which only an unstructured object can.
 	IsNull bool
 	// through is the Go type that the value passes through, if that is known.
@@ -35,14 +37,14 @@ func typedValue(v reflect.Value) Value {
 	for v.Kind() == reflect.Pointer {
 		v = v.Elem()
 	}
-	if !v.IsValid() || isNil(v) && !planOf(v.Type()).opaque {
+	if !v.IsValid() {
 		return result
 	}
-	if !planOf(v.Type()).opaque {
-		result.typed = v
-		return result
+	if p := planOf(v.Type()); p.opaque {
+		result.plain = throughJSON(v)
+	} else if !isNil(v) {
+		result.typed, result.plan = v, p
 	}
-	result.plain = throughJSON(v)
 	return result
 }
 
@@ -93,7 +95,7 @@ func (v Value) Exists() bool { return v.typed.IsValid() || v.plain != nil }
 func (v Value) Child(name string) Value {
 	switch v.typed.Kind() {
 	case reflect.Struct:
-		if f := planOf(v.typed.Type()).fields[name]; f != nil {
+		if f := v.plan.fields[name]; f != nil {
 			if member, err := v.typed.FieldByIndexErr(f.Index); err == nil && !f.Omits(member) {
 				return typedValue(member)
 			}
@@ -148,7 +150,7 @@ func (v Value) Plain() any {
 		return object
 	case reflect.Struct:
 		object := map[string]any{}
-		for name := range planOf(typed.Type()).fields {
+		for name := range v.plan.fields {
 			if member := v.Child(name); member.Exists() {
 				object[name] = member.Plain()
 			}

@@ -8,10 +8,10 @@ import (
 	"maps"
 	"slices"
 
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/applygen/applygen/apply/internal/paths"
+	"github.com/applygen/applygen/internal/jsontext"
 	"github.com/applygen/applygen/internal/schema"
 )
 
@@ -24,11 +24,14 @@ type Intent struct {
 	Type *schema.Type
 }
 
-// FromJSON returns the intent with a value that is JSON.
+// FromJSON returns the intent with a value that the builders' encoder has written.
 func FromJSON(value []byte, tombstones *fieldpath.Set, t *schema.Type) (Intent, error) {
-	in := Intent{Tombstones: tombstones, Type: t}
-	err := utiljson.Unmarshal(value, &in.Value)
-	return in, err
+	read, err := jsontext.ReadValue(value)
+	object, isObject := read.(map[string]any)
+	if err == nil && !isObject {
+		err = errors.New("the configuration is not an object")
+	}
+	return Intent{Value: object, Tombstones: tombstones, Type: t}, err
 }
 
 // Tree returns an object of the intent's type, for looking things up in.

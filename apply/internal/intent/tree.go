@@ -199,6 +199,10 @@ func (t *Tree) Equals(other *Tree) bool {
 
 // Equal compares unstructured values as a server does, so 1 equals 1.0.
 func Equal(a, b any) bool {
+	switch a.(type) {
+	case string, bool:
+		return a == b
+	}
 	return value.Equals(value.NewValueInterface(a), value.NewValueInterface(b))
 }
 
