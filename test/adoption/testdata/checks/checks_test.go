@@ -48,7 +48,7 @@ func checkTombstones(t *testing.T, newApplier func(manager string) (*applier.App
 	us, other := must(newApplier("us")), must(newApplier("other"))
 
 	theirs := apiv1ac.Widget(name, "default").WithEnv(corev1ac.EnvVar().WithName("MODE"), corev1ac.EnvVar().WithName("DEBUG"))
-	ours := apiv1ac.Widget(name, "default").UnsetEnvItem("DEBUG")
+	ours := apiv1ac.Widget(name, "default").WithEnv(corev1ac.EnvVar().WithName("MODE")).UnsetEnvItem("DEBUG")
 	must(other.Apply(ctx, theirs))
 	var widget apiv1.Widget
 	must(us.Apply(ctx, ours, applier.Force, applier.Into(&widget)))
