@@ -274,6 +274,10 @@ func TestBadInputWritesNothing(t *testing.T) {
 	owned := upstreamcorev1.ConfigMap("a", "").WithOwnerReferences(owner)
 	_, err = w.try(list{owned})
 	w.wantError(err, "names another controller, Pod p")
+	for _, cfg := range (list{settings("a", "v").UnsetLabels(), settings("a", "v").UnsetLabelsKey(applyset.PartOfLabel), settings("a", "v").UnsetOwnerReferences()}) {
+		_, err = w.try(list{cfg})
+		w.wantError(err, "this cannot have a tombstone")
+	}
 	_, err = w.try(w.manifests("{apiVersion: v1, kind: ConfigMap, metadata: {name: a, labels: []}}"))
 	w.wantError(err, "must be a map")
 	w.equal(w.has("ConfigMap", "a"), false)

@@ -1,6 +1,7 @@
 package applyset
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"github.com/applygen/applygen/apply/internal/builtin"
 	"github.com/applygen/applygen/apply/internal/manifest"
 	"github.com/applygen/applygen/apply/internal/members"
+	"github.com/applygen/applygen/internal/marker"
 )
 
 // member is one of the caller's objects, and what has become of it.
@@ -29,6 +31,8 @@ type member struct {
 	// contains and namespaced are set for what other members may be in.
 	contains   members.Container
 	namespaced bool
+	// hasMarkers is false if the configuration is sure to have no inline tombstone.
+	hasMarkers bool
 	// controller is one that the configuration itself names.
 	controller types.UID
 
@@ -65,6 +69,7 @@ func newMember(cfg runtime.ApplyConfiguration, each []applier.Option) (*member, 
 	if m.Kind.Kind == "" || m.version == "" || m.Name == "" {
 		return nil, fmt.Errorf("the %T lacks its apiVersion, kind or name; a member is found by its name, so generateName will not do", m.cfg)
 	}
+	m.hasMarkers = bytes.Contains(text, []byte(marker.Key))
 	if m.digest = sha256.Sum256(text); builtin.Of(m.Kind).Contains {
 		parsed, err := manifest.Parse(text)
 		if err != nil {

@@ -9,7 +9,9 @@ import (
 	"testing"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/applygen/applygen/apply/applyset"
 )
@@ -24,6 +26,41 @@ func TestPruneAfterRestart(t *testing.T) {
 	w.equal([]bool{w.has("ConfigMap", "b"), w.has("Secret", "c"), w.has("ConfigMap", "bystander")}, []bool{false, false, true})
 	w.equal(w.recorded(), "ConfigMap")
 	w.equal(w.parent.Annotations["applyset.kubernetes.io/additional-namespaces"], "")
+}
+
+func TestRecordThatIsWiped(t *testing.T) {
+	w := newWorld(t)
+	w.apply(list{settings("a", "v"), secret("b")})
+	w.patch("ConfigMap", "parent", `{"metadata":{"labels":null,"annotations":null}}`)
+	w.reread()
+	w.want(w.apply(list{settings("a", "v")}), "a unchanged, b pruned")
+	w.equal(w.recorded(), "ConfigMap")
+}
+
+func TestKindThatIsNoLongerServed(t *testing.T) {
+	w := newWorld(t)
+	w.apply(list{settings("a", "v"), secret("b")})
+	w.patch("ConfigMap", "parent", `{"metadata":{"annotations":{"`+kindsAnnotation+`":" Secret,\r\nGone.example.com, ,ConfigMap"}}}`)
+	w.reread()
+	w.want(w.apply(list{settings("a", "v")}), "a unchanged, b pruned")
+	w.equal(w.recorded(), "ConfigMap,Gone.example.com") // its API may only be down
+	w.take("")
+	w.apply(list{settings("a", "v")})
+	w.equal(w.take(""), []string{"GET configmaps"})
+}
+
+func TestParentDeletedWithOrphaning(t *testing.T) {
+	w := newWorld(t)
+	w.apply(list{secret("a")})
+	w.check(w.sets.Objects().AddFinalizer(t.Context(), w.parent, "example.com/wait"))
+	w.check(admin.Delete(t.Context(), w.parent, client.PropagationPolicy(metav1.DeletePropagationOrphan)))
+	w.reread()
+	w.want(w.apply(nil, applyset.AllowEmpty), "a kept")
+	// The garbage collector does this much.
+	w.patch("Secret", "a", `{"metadata":{"ownerReferences":null}}`)
+	w.patch("ConfigMap", "parent", `{"metadata":{"finalizers":["example.com/wait"]}}`)
+	w.reread()
+	w.want(w.apply(nil, applyset.AllowEmpty), "a kept")
 }
 
 func TestCrashAtEveryRequest(t *testing.T) {

@@ -49,6 +49,11 @@ func stamp(m *member, set *members.Set, parent applier.Target) (s stamped, err e
 			WithAPIVersion(parent.Kind.GroupVersion().String()).WithKind(parent.Kind.Kind).WithName(parent.Name).
 			WithUID(set.Parent.GetUID()).WithController(true).WithBlockOwnerDeletion(true)
 	}
+	if m.hasMarkers {
+		if err := checkRoom(m.cfg, owner != nil); err != nil {
+			return s, err
+		}
+	}
 	if written, ok := m.cfg.(*manifest.Manifest); ok {
 		s.cfg, err = stampManifest(written, m.Namespace, set.ID, owner)
 		return s, err
@@ -62,6 +67,24 @@ func stamp(m *member, set *members.Set, parent applier.Target) (s stamped, err e
 	}
 	s.cfg = builder.DeepCopy(m.cfg).(runtime.ApplyConfiguration)
 	return s, applymeta.Set(s.cfg, added)
+}
+
+// checkRoom refuses a tombstone that the set would overwrite.
+func checkRoom(cfg runtime.ApplyConfiguration, isOwned bool) error {
+	m, err := asManifest(cfg)
+	if err != nil {
+		return err
+	}
+	needed := [][]string{{"metadata", "labels"}, {"metadata", "labels", PartOfLabel}}
+	if isOwned {
+		needed = append(needed, []string{"metadata", "ownerReferences"})
+	}
+	for _, names := range needed {
+		if m.Get(append(names, marker.Key)...) != nil {
+			return fmt.Errorf("%s: the set writes here, so this cannot have a tombstone", paths.Format(paths.Of(names...)))
+		}
+	}
+	return nil
 }
 
 // metadataOf has all that a set needs. It leaves a manifest's faults to the applier, which knows their lines.
