@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,14 +30,17 @@ import (
 	"github.com/applygen/applygen/internal/testserver"
 )
 
-var key = client.ObjectKey{Namespace: "default", Name: "blog"}
+var (
+	key        = client.ObjectKey{Namespace: "default", Name: "blog"}
+	listingKey = client.ObjectKey{Namespace: directory, Name: "website.default.blog"}
+)
 
 // cluster is an API server with the operator running against it.
 type cluster struct {
 	*testing.T
 	client client.Client
-	// writes counts the operator's requests other than reads and watches.
-	writes atomic.Int64
+	// requests counts the operator's requests other than watches.
+	requests atomic.Int64
 }
 
 type roundTripper func(*http.Request) (*http.Response, error)
@@ -53,8 +57,8 @@ func start(t *testing.T) *cluster {
 	counted := rest.CopyConfig(server.Config)
 	counted.Wrap(func(next http.RoundTripper) http.RoundTripper {
 		return roundTripper(func(r *http.Request) (*http.Response, error) {
-			if r.Method != http.MethodGet {
-				c.writes.Add(1)
+			if r.URL.Query().Get("watch") != "true" {
+				c.requests.Add(1)
 			}
 			return next.RoundTrip(r)
 		})
@@ -98,6 +102,10 @@ func awaitObject[T any, P interface {
 	return obj
 }
 
+func (c *cluster) isGone(key client.ObjectKey, obj client.Object) bool {
+	return apierrors.IsNotFound(c.client.Get(c.Context(), key, obj))
+}
+
 func (c *cluster) awaitReady(status metav1.ConditionStatus) *websitev1.Website {
 	c.Helper()
 	return awaitObject(c, "Ready="+string(status), func(site *websitev1.Website) bool {
@@ -106,10 +114,10 @@ func (c *cluster) awaitReady(status metav1.ConditionStatus) *websitev1.Website {
 	})
 }
 
-func (c *cluster) applySite(exclusive bool) {
+func (c *cluster) applySite(replicas int32, exclusive bool) {
 	c.Helper()
 	c.check(c.client.Apply(c.Context(), websitev1ac.Website(key.Name, key.Namespace).
-		WithSpec(websitev1ac.WebsiteSpec().WithImage("blog:1").WithReplicas(2).WithExclusive(exclusive)), client.FieldOwner("user")))
+		WithSpec(websitev1ac.WebsiteSpec().WithImage("blog:1").WithReplicas(replicas).WithExclusive(exclusive)), client.FieldOwner("user")))
 }
 
 func (c *cluster) reconciles() (total int) {
@@ -126,7 +134,7 @@ func (c *cluster) reconciles() (total int) {
 	return total
 }
 
-// wantSteady checks that the operator comes to rest, and that it then writes
+// wantSteady checks that the operator comes to rest, and that it then sends
 // nothing however often it is woken.
 func (c *cluster) wantSteady() {
 	c.Helper()
@@ -135,15 +143,15 @@ func (c *cluster) wantSteady() {
 		time.Sleep(time.Second)
 		return c.reconciles() == before
 	})
-	writes := c.writes.Load()
+	requests := c.requests.Load()
 	for range 5 {
 		before := c.reconciles()
 		poke := websitev1ac.Website(key.Name, key.Namespace).WithAnnotations(map[string]string{"poke": fmt.Sprint(before)})
 		c.check(c.client.Apply(c.Context(), poke, client.FieldOwner("poker")))
 		c.await("a reconcile", func() bool { return c.reconciles() > before })
 	}
-	if extra := c.writes.Load() - writes; extra > 0 {
-		c.Errorf("the operator wrote %d times in its steady state", extra)
+	if extra := c.requests.Load() - requests; extra > 0 {
+		c.Errorf("the operator sent %d requests in its steady state", extra)
 	}
 }
 
@@ -190,7 +198,7 @@ func (c *cluster) overrideTemplate() {
 
 func TestOperator(t *testing.T) {
 	c := start(t)
-	c.applySite(false)
+	c.applySite(2, false)
 	site := c.awaitReady(metav1.ConditionFalse)
 	awaitObject(c, "an owned Service", func(s *corev1.Service) bool { return metav1.IsControlledBy(s, site) })
 	awaitObject(c, "an owned, rolling Deployment", func(d *appsv1.Deployment) bool {
@@ -198,7 +206,7 @@ func TestOperator(t *testing.T) {
 	})
 	c.wantSteady()
 
-	c.applySite(true)
+	c.applySite(2, true)
 	awaitObject(c, "the switch to Recreate", func(d *appsv1.Deployment) bool {
 		return cmp.Equal(d.Spec.Strategy, appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType})
 	})
@@ -223,8 +231,23 @@ func TestOperator(t *testing.T) {
 
 	c.overrideTemplate()
 
-	c.check(c.client.Status().Apply(t.Context(), appsv1ac.Deployment(key.Name, key.Namespace).
-		WithStatus(appsv1ac.DeploymentStatus().WithReplicas(2).WithReadyReplicas(2).WithAvailableReplicas(2)), client.FieldOwner("deployment-controller")))
+	awaitObject(c, "an owned budget", func(b *policyv1.PodDisruptionBudget) bool { return metav1.IsControlledBy(b, site) })
+	c.applySite(1, true)
+	c.await("the pruning of the budget", func() bool { return c.isGone(key, &policyv1.PodDisruptionBudget{}) })
+	d := awaitObject(c, "one replica", func(d *appsv1.Deployment) bool { return *d.Spec.Replicas == 1 })
+	d.Status = available(d)
+	c.check(c.client.Status().Update(t.Context(), d))
 	c.awaitReady(metav1.ConditionTrue)
 	c.wantSteady()
+
+	listing := &corev1.ConfigMap{}
+	c.check(c.client.Get(t.Context(), listingKey, listing))
+	c.check(c.client.Delete(t.Context(), listing))
+	c.await("a new listing", func() bool { return c.client.Get(t.Context(), listingKey, listing) == nil })
+
+	c.check(c.client.Delete(t.Context(), site))
+	c.await("the end of the Website", func() bool { return c.isGone(key, &websitev1.Website{}) })
+	if !c.isGone(listingKey, listing) {
+		t.Error("the listing has outlived its Website")
+	}
 }
