@@ -52,6 +52,22 @@ func Example() {
 	// conflict: .data.debug is owned by "my-controller" (tombstone)
 }
 
+func ExampleLive() {
+	ctx := context.Background()
+	a, err := applier.NewForConfig(restConfig, "my-controller")
+	must(err)
+	cfg := corev1ac.ConfigMap("cached", "default").WithData(map[string]string{"mode": "fast"})
+	var cached corev1.ConfigMap
+	_, err = a.Apply(ctx, cfg, applier.Into(&cached))
+	must(err)
+
+	var result applier.Result
+	_, err = a.Apply(ctx, cfg, applier.Live(&cached), applier.Report(&result))
+	must(err)
+	fmt.Println(result.Outcome)
+	// Output: unchanged
+}
+
 func ExampleApplier_Plan() {
 	ctx := context.Background()
 	must(applyAsHelm(ctx, "planned"))

@@ -158,10 +158,14 @@ func (e *ForeignError) Error() string {
 // and the controller that its configuration names.
 func admit(set *members.Set, live metav1.Object, named types.UID, displaced *ForeignError) error {
 	other, controller := set.Rival(live)
-	if controller != nil && (controller.UID == named || displaced != nil && displaced.Controller != nil && controller.UID == displaced.Controller.UID) {
+	var waived ForeignError
+	if displaced != nil {
+		waived = *displaced
+	}
+	if controller != nil && (controller.UID == named || waived.Controller != nil && controller.UID == waived.Controller.UID) {
 		controller = nil
 	}
-	if controller == nil && (other == "" || displaced != nil) {
+	if controller == nil && (other == "" || other == waived.Set) {
 		return nil
 	}
 	return &ForeignError{Set: other, Controller: controller}
