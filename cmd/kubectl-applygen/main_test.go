@@ -17,7 +17,11 @@ import (
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/kube-openapi/pkg/validation/strfmt"
+	"k8s.io/kube-openapi/pkg/validation/validate"
+	"sigs.k8s.io/yaml"
 
+	"github.com/applygen/applygen/internal/testschema"
 	"github.com/applygen/applygen/internal/testserver"
 )
 
@@ -64,7 +68,9 @@ func TestScripts(t *testing.T) {
 			env.Setenv("PATH", server.Binaries+string(filepath.ListSeparator)+env.Getenv("PATH"))
 			return errors.Join(writeKubeconfig(kubeconfig, namespace, s.URL), createNamespace(namespace))
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "mode": mode, "requests": requests, "throttle": throttle, "watched": watched},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "fits": fits, "mode": mode, "requests": requests, "throttle": throttle, "watched": watched,
+		},
 	})
 }
 
@@ -108,4 +114,17 @@ func mode(ts *testscript.TestScript, _ bool, args []string) {
 	info, err := os.Stat(ts.MkAbs(args[0]))
 	ts.Check(err)
 	fmt.Fprintln(ts.Stdout(), info.Mode())
+}
+
+// fits SCHEMA FILE requires that every document fits a JSON Schema, or with ! that none does.
+func fits(ts *testscript.TestScript, negated bool, args []string) {
+	schema, err := testschema.Read(ts.MkAbs(args[0]))
+	ts.Check(err)
+	for text := range strings.SplitSeq(ts.ReadFile(args[1]), "---\n") {
+		var value any
+		ts.Check(yaml.Unmarshal([]byte(text), &value))
+		if err := validate.AgainstSchema(schema, value, strfmt.Default); (err != nil) != negated {
+			ts.Fatalf("got %v for\n%s", err, text)
+		}
+	}
 }

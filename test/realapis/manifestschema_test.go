@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,6 +24,7 @@ import (
 	corev1ac "github.com/applygen/applygen/applyconfigurations/core/v1"
 	"github.com/applygen/applygen/generators"
 	"github.com/applygen/applygen/internal/testmodule"
+	"github.com/applygen/applygen/internal/testschema"
 )
 
 // validators judges manifests by one schema, with two libraries.
@@ -39,47 +39,11 @@ func newValidators(t *testing.T, path string) validators {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var document map[string]any
-	v := validators{independent, &spec.Schema{}}
-	text, err := os.ReadFile(path)
-	if err := errors.Join(err, json.Unmarshal(text, &document)); err != nil {
+	expanded, err := testschema.Read(path)
+	if err != nil {
 		t.Fatal(err)
 	}
-	definitions, _ := document["definitions"].(map[string]any)
-	delete(document, "definitions")
-	text, err = json.Marshal(expand(document, definitions, map[string]int{}))
-	if err := errors.Join(err, json.Unmarshal(text, v.kubeOpenAPI)); err != nil {
-		t.Fatal(err)
-	}
-	return v
-}
-
-// expand inlines references, which kube-openapi's validator does not follow.
-func expand(value any, definitions map[string]any, open map[string]int) any {
-	switch value := value.(type) {
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = expand(item, definitions, open)
-		}
-		return items
-	case map[string]any:
-		members := map[string]any{}
-		if ref, ok := value["$ref"].(string); ok {
-			name, _ := url.PathUnescape(strings.TrimPrefix(ref, "#/definitions/"))
-			if open[name] == 2 {
-				return members
-			}
-			open[name]++
-			defer func() { open[name]-- }()
-			return expand(definitions[name], definitions, open)
-		}
-		for name, member := range value {
-			members[name] = expand(member, definitions, open)
-		}
-		return members
-	}
-	return value
+	return validators{independent, expanded}
 }
 
 func (v validators) check(t *testing.T, manifest []byte, valid bool) {

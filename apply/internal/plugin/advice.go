@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/applygen/applygen/apply/applier"
 	"github.com/applygen/applygen/apply/applyset"
@@ -26,8 +26,12 @@ func (e advised) Unwrap() error { return e.error }
 const takeOverAdvice = "To do that, add --take-over."
 
 // advise names the flag that would get a manifest past an error.
-func advise(err error, kind schema.GroupKind) error {
-	switch {
+func advise(err error, target applier.Target) error {
+	var refusal *apierrors.StatusError
+	switch kind := target.Kind.GroupKind(); {
+	case apierrors.IsNotFound(err) && errors.As(err, &refusal) && refusal.ErrStatus.Details != nil && refusal.ErrStatus.Details.Name == target.Name &&
+		refusal.ErrStatus.Details.Kind != "namespaces":
+		return advised{err, "An apply creates no object from tombstones alone, or through a subresource."}
 	case errors.As(err, new(*applyset.ForeignError)):
 		return advised{err, takeOverAdvice}
 	case decide.IsImmutable(err) && builtin.Of(kind).Precious:

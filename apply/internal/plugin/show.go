@@ -39,6 +39,9 @@ func (c *console) showOutcome(o *object, w *writing) {
 	} else if w.format.value == "name" && o.isApplied() {
 		c.print(name + "\n")
 	}
+	if o.isApplied() && o.live != nil && o.live.GetDeletionTimestamp() != nil {
+		c.warn(fmt.Sprintf("%s is being deleted; apply it again when it has gone", o))
+	}
 	if !o.changes() {
 		return
 	}

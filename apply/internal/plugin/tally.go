@@ -29,7 +29,7 @@ func (t *tally) add(ctx context.Context, o *object) {
 		if o.plan != nil {
 			t.show(o) // what force would do
 		}
-		t.fail(advise(o.err, o.groupKind()))
+		t.fail(advise(o.err, o.Target))
 		t.failed = append(t.failed, o.String())
 	}
 }
