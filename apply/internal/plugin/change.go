@@ -35,13 +35,13 @@ type request struct {
 
 func (r *request) bind(command *cobra.Command) {
 	r.files.bind(command)
-	r.policy.bindForFiles(command)
+	r.bindForFiles(command)
 	r.membership.bind(command)
 }
 
 // propose reads and checks all manifests, and writes nothing.
 func (s *session) propose(ctx context.Context, r *request) (proposal, error) {
-	if err := r.membership.check(&r.policy); err != nil {
+	if err := r.check(&r.policy); err != nil {
 		return nil, err
 	}
 	manifests, err := r.read(ctx, s.stdin)
