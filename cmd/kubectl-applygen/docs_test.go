@@ -76,6 +76,9 @@ func TestTheScriptsRunTheManualsExamples(t *testing.T) {
 	}
 	page, err := os.ReadFile("../../docs/kubectl.md")
 	must(t, err)
+	readme, err := os.ReadFile("../../README.md")
+	must(t, err)
+	page = append(page, readme...)
 	examples := matches("(?s)```yaml\n(.*?)```", string(page))
 	for _, line := range matches(`(?m)^(kubectl .*)$`, strings.Join(matches("(?s)```sh\n(.*?)```", string(page)), "")) {
 		examples = append(examples, "exec "+strings.ReplaceAll(line, " | ", "\nstdin stdout\nexec ")+"\n")
