@@ -65,7 +65,13 @@ func Unmarshal(data []byte, cfg any) error {
 // beside a value, and a tombstone on a list's key or inside an atomic value. It
 // does not check values against the API's validation rules.
 func Validate(cfg any) error {
-	_, err := Tombstones(cfg)
+	m, err := manifest.Of(cfg)
+	if err != nil {
+		return err
+	} else if m == nil {
+		return builder.Validate(cfg)
+	}
+	_, err = m.LikelyIntent(manifest.Whole)
 	return err
 }
 

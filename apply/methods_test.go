@@ -161,3 +161,19 @@ func TestLongCollections(t *testing.T) {
 	wantEqual(t, "the builder that was assigned from", before, marshal(t, s))
 	wantError(t, apply.Validate(s.WithParts(part("n199")).WithPorts(port(5).WithProtocol("TCP"))), `.parts[name="n199"]: the item is repeated`, `.ports[port=5,protocol="TCP"]: the item is repeated`)
 }
+
+func TestCopiesOfALongListGrowApart(t *testing.T) {
+	edit := func(s *specBuilder, name string) { s.EditPartsItem(name, func(*partBuilder) {}) }
+	with := func(s *specBuilder, name string) { s.WithParts(part(name)) }
+	for i, grow := range [][2]func(*specBuilder, string){{edit, edit}, {edit, with}, {with, edit}, {with, with}} {
+		first := spec()
+		for len(first.Parts) < 100 || len(first.Parts) == cap(first.Parts) {
+			edit(first, fmt.Sprint("a-long-name-", len(first.Parts)))
+		}
+		second, last := *first, len(first.Parts)
+		grow[0](first, "first")
+		grow[1](&second, "second")
+		edit(first, "a-long-name-70")
+		wantEqual(t, fmt.Sprint("case ", i), []any{last + 1, "first", "second"}, []any{len(first.Parts), *first.Parts[last].Name, *second.Parts[last].Name})
+	}
+}

@@ -66,6 +66,9 @@ func Append[T any](b any, path string, state *State, list *[]T, values []T) {
 //go:noinline
 func AppendBuilders[T any](b any, path string, state *State, list *[]T, values []*T) {
 	start := len(*list)
+	if start < cap(*list) && builder.IsTaken(&(*list)[:start+1][start]) {
+		*list = (*list)[:start:start]
+	}
 	*list = append(*list, make([]T, len(values))...)[:start]
 	for _, value := range values {
 		if value != nil {

@@ -182,13 +182,18 @@ func BenchmarkUnmarshalItems(b *testing.B) {
 	})
 }
 
+func shuffledNames(n int) []string {
+	names := make([]string, n)
+	for i := range names {
+		names[i] = fmt.Sprintf("VARIABLE_%05d", i*7919%n)
+	}
+	return names
+}
+
 // measureCalls calls a method of a new builder once for each of many names.
 func measureCalls[Builder any](b *testing.B, create func() Builder, call func(Builder, string)) {
 	for _, n := range []int{500, 5000} {
-		names := make([]string, n)
-		for i := range names {
-			names[i] = fmt.Sprintf("VARIABLE_%05d", i*7919%n)
-		}
+		names := shuffledNames(n)
 		measure(b, fmt.Sprint(n), func() (Builder, error) {
 			builder := create()
 			for _, name := range names {
@@ -215,19 +220,26 @@ func BenchmarkUnsetKeyCalls(b *testing.B) {
 	measureCalls(b, ourcore.PodTemplateSpec, func(p *ourcore.PodTemplateSpecApplyConfiguration, name string) { p.UnsetLabelsKey(name) })
 }
 
-// BenchmarkWithCalls adds items to a list that has a tombstone for each.
-func BenchmarkWithCalls(b *testing.B) {
+// measureLifts adds items to a list that has a tombstone for each.
+func measureLifts[Builder any](b *testing.B, unset, add func(*Builder, string)) {
 	for _, n := range []int{500, 5000} {
-		items, unset := podWithVariables(n).Spec.Containers[0].Env, ourcore.Container()
-		for _, item := range items {
-			unset.UnsetEnvItem(*item.Name)
-		}
-		measure(b, fmt.Sprint(n), func() (any, error) {
-			container := *unset
-			for i := range items {
-				container.WithEnv(&items[i])
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			names, marked := shuffledNames(n), new(Builder)
+			for _, name := range names {
+				unset(marked, name)
 			}
-			return &container, nil
+			b.ReportAllocs()
+			for b.Loop() {
+				builder := *marked
+				for _, name := range names {
+					add(&builder, name)
+				}
+			}
 		})
 	}
+}
+
+func BenchmarkWithCalls(b *testing.B) {
+	measureLifts(b, func(c containerBuilder, name string) { c.UnsetEnvItem(name) },
+		func(c containerBuilder, name string) { c.WithEnv(ourcore.EnvVar().WithName(name).WithValue("value")) })
 }

@@ -152,12 +152,12 @@ func podTemplates() (base, overlay *ourcore.PodTemplateSpecApplyConfiguration) {
 
 // strategicMerge is what operators write by hand, with the overlay as a builder,
 // since an API struct would add its zeros.
-func strategicMerge(base *corev1.PodTemplateSpec, overlay *theircore.PodTemplateSpecApplyConfiguration) (*corev1.PodTemplateSpec, error) {
+func strategicMerge[Object, Builder any](base *Object, overlay *Builder) (*Object, error) {
 	text, err := strategicpatch.StrategicMergePatch(must(json.Marshal(base)), must(json.Marshal(overlay)), base)
 	if err != nil {
 		return nil, err
 	}
-	merged := &corev1.PodTemplateSpec{}
+	merged := new(Object)
 	return merged, json.Unmarshal(text, merged)
 }
 

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/applygen/applygen/apply"
+	"github.com/applygen/applygen/apply/applytest"
 	"github.com/applygen/applygen/test/peers/internal/route/applyconfiguration/ours"
 	ourroute "github.com/applygen/applygen/test/peers/internal/route/applyconfiguration/ours/route/v1"
 	theirroute "github.com/applygen/applygen/test/peers/internal/route/applyconfiguration/theirs/route/v1"
@@ -86,4 +87,56 @@ func BenchmarkRouteDeepCopy(b *testing.B) {
 	object := toObject(route, &routev1.Route{})
 	measure(b, "ours", func() (any, error) { return route.DeepCopy(), nil })
 	measure(b, "theirs", func() (any, error) { return object.DeepCopy(), nil })
+}
+
+// routeOverlay changes one rule, and adds a rule, a host and a label.
+func routeOverlay() *ourroute.RouteApplyConfiguration {
+	return ourroute.Route("web", "default").WithLabels(map[string]string{"team": "payments"}).WithSpec(ourroute.RouteSpec().
+		WithHosts("shop.example.com").
+		WithRules(
+			ourroute.Rule().WithName("cart").WithHeaders(map[string]string{"x-team": "payments"}).
+				WithBackends(ourroute.Backend().WithName("canary").WithWeight(50)),
+			ourroute.Rule().WithName("checkout").WithPrefix("/checkout").
+				WithBackends(ourroute.Backend().WithName("stable").WithPort(8080))))
+}
+
+func theirRoutes() (*routev1.Route, *theirroute.RouteApplyConfiguration) {
+	overlay := &theirroute.RouteApplyConfiguration{}
+	must(0, apply.Unmarshal(must(apply.Marshal(routeOverlay())), overlay))
+	return toObject(ourRoute(), &routev1.Route{}), overlay
+}
+
+func TestRouteMergeBenchmarksDoEqualWork(t *testing.T) {
+	want, got := ourroute.RouteFrom(must(strategicMerge(theirRoutes()))), must(apply.Merge(ourRoute(), routeOverlay()))
+	if diff := applytest.Diff(want, got); diff != "" {
+		t.Errorf("strategicpatch and Merge differ:\n%s", diff)
+	}
+}
+
+func BenchmarkRouteMerge(b *testing.B) {
+	base, overlay := ourRoute(), routeOverlay()
+	theirBase, theirOverlay := theirRoutes()
+	measure(b, "ours", func() (any, error) { return apply.Merge(base, overlay) })
+	measure(b, "theirs", func() (any, error) { return strategicMerge(theirBase, theirOverlay) })
+}
+
+type routeSpecBuilder = *ourroute.RouteSpecApplyConfiguration
+
+func BenchmarkRouteEditItemCalls(b *testing.B) {
+	measureCalls(b, ourroute.RouteSpec, func(s routeSpecBuilder, name string) {
+		s.EditRulesItem(name, func(r *ourroute.RuleApplyConfiguration) { r.WithPrefix("/") })
+	})
+}
+
+func BenchmarkRouteUnsetItemCalls(b *testing.B) {
+	measureCalls(b, ourroute.RouteSpec, func(s routeSpecBuilder, name string) { s.UnsetRulesItem(name) })
+}
+
+func BenchmarkRouteUnsetKeyCalls(b *testing.B) {
+	measureCalls(b, ourroute.Rule, func(r *ourroute.RuleApplyConfiguration, name string) { r.UnsetHeadersKey(name) })
+}
+
+func BenchmarkRouteWithCalls(b *testing.B) {
+	measureLifts(b, func(s routeSpecBuilder, name string) { s.UnsetRulesItem(name) },
+		func(s routeSpecBuilder, name string) { s.WithRules(ourroute.Rule().WithName(name).WithPrefix("/")) })
 }

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/api/resource"
 )
 
 // DeepCopy returns a pointer to a copy of the builder that b points to.
@@ -236,31 +238,39 @@ func (c *copier) copyReference(dst, src record, s *shape) {
 		}
 		c.copies[original] = dst.value(s)
 	}
-	switch elem := s.elem.get(); s.form {
-	case reflect.Pointer:
+	switch elem := s.elem.get(); {
+	case s.form == reflect.Pointer:
 		dst.pointTo(newRecord(elem))
 		c.copy(dst.pointee(), src.pointee(), elem)
-	case reflect.Slice:
+	case s.form == reflect.Slice:
 		allocate(dst.value(s), src.items(s).length)
 		c.copyItems(dst, src, s)
+	case s.hasTexts:
+		*mapAt[string](dst) = maps.Clone(*mapAt[string](src))
+	case s.hasQuantities:
+		from := *mapAt[resource.Quantity](src)
+		to := make(map[string]resource.Quantity, len(from))
+		for key, quantity := range from {
+			to[key] = quantity.DeepCopy()
+		}
+		*mapAt[resource.Quantity](dst) = to
 	default:
-		to, from := dst.value(s), src.value(s)
-		if texts, ok := stringMap(from); ok {
-			to.Set(reflect.ValueOf(maps.Clone(texts)))
-			return
+		c.copyEntries(dst.value(s), src.value(s), elem)
+	}
+}
+
+func (c *copier) copyEntries(to, from reflect.Value, elem *shape) {
+	to.Set(reflect.MakeMapWithSize(from.Type(), from.Len()))
+	key, value := reflect.New(from.Type().Key()).Elem(), reflect.New(elem.typ).Elem()
+	for iterator := from.MapRange(); iterator.Next(); {
+		key.SetIterKey(iterator)
+		value.SetIterValue(iterator)
+		if elem.copyPlan().isFlat(recordOf(value)) {
+			to.SetMapIndex(key, value)
+			continue
 		}
-		to.Set(reflect.MakeMapWithSize(s.typ, from.Len()))
-		key, value := reflect.New(s.typ.Key()).Elem(), reflect.New(elem.typ).Elem()
-		for iterator := from.MapRange(); iterator.Next(); {
-			key.SetIterKey(iterator)
-			value.SetIterValue(iterator)
-			if elem.copyPlan().isFlat(recordOf(value)) {
-				to.SetMapIndex(key, value)
-				continue
-			}
-			copied := newRecord(elem)
-			c.copy(copied, recordOf(value), elem)
-			to.SetMapIndex(key, copied.value(elem))
-		}
+		copied := newRecord(elem)
+		c.copy(copied, recordOf(value), elem)
+		to.SetMapIndex(key, copied.value(elem))
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/applygen/applygen/internal/marker"
@@ -28,7 +29,13 @@ const (
 )
 
 // Encode validates a builder and returns its manifest as JSON.
-func Encode(cfg any, mode Mode) ([]byte, error) { return encode(cfg, mode, nil) }
+func Encode(cfg any, mode Mode) (text []byte, err error) {
+	err = encode(cfg, mode, nil, func(out []byte) { text = bytes.Clone(out) })
+	return text, err
+}
+
+// Validate reports the faults that Encode would.
+func Validate(cfg any) error { return encode(cfg, Inline, nil, func([]byte) {}) }
 
 // Parts is a builder taken apart for a server that knows no tombstones.
 type Parts struct {
@@ -42,12 +49,11 @@ type Parts struct {
 
 // Split validates a builder and takes it apart.
 func Split(cfg any) (Parts, error) {
-	tombstones := fieldpath.NewSet()
-	body, err := encode(cfg, Strip, tombstones)
-	if err != nil {
+	parts := Parts{Tombstones: fieldpath.NewSet(), Topology: Topology(cfg)}
+	if err := encode(cfg, Strip, parts.Tombstones, func(out []byte) { parts.Body = bytes.Clone(out) }); err != nil {
 		return Parts{}, err
 	}
-	return Parts{Body: body, Tombstones: tombstones, Topology: Topology(cfg)}, nil
+	return parts, nil
 }
 
 // Topology returns the merge schema of a builder's type, if it has one.
@@ -65,19 +71,21 @@ type encoder struct {
 	tombstones *fieldpath.Set
 	// isObject says that the root is a Kubernetes object.
 	isObject bool
-	// stacked holds the entries of the maps that are being written, and texts
-	// the values from maps of strings.
-	stacked []entry
-	texts   []string
-	hashes  []uint64
+	// stacked holds the entries of the maps that are being written, and the next two
+	// the values from maps of their type.
+	stacked    []entry
+	texts      []string
+	quantities []resource.Quantity
+	hashes     []uint64
 }
 
 var encoders sync.Pool
 
-func encode(cfg any, mode Mode, tombstones *fieldpath.Set) ([]byte, error) {
+// encode lends its result to use.
+func encode(cfg any, mode Mode, tombstones *fieldpath.Set, use func(out []byte)) error {
 	v, s, err := rootOf(cfg)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	e, _ := encoders.Get().(*encoder)
 	if e == nil {
@@ -86,11 +94,12 @@ func encode(cfg any, mode Mode, tombstones *fieldpath.Set) ([]byte, error) {
 	defer encoders.Put(e)
 	_, isObject := cfg.(interface{ IsApplyConfiguration() })
 	e.mode, e.tombstones, e.isObject = mode, tombstones, isObject
-	e.walk, e.out, e.stacked, e.texts = walk{path: e.path[:0]}, e.out[:0], e.stacked[:0], e.texts[:0]
+	e.walk, e.out, e.stacked, e.texts, e.quantities = walk{path: e.path[:0]}, e.out[:0], e.stacked[:0], e.texts[:0], e.quantities[:0]
 	if e.value(recordOf(v), s, nil, nil, nil); len(e.faults) > 0 {
-		return nil, cmp.Or(s.topology.Err(), e.err())
+		return cmp.Or(s.topology.Err(), e.err())
 	}
-	return bytes.Clone(e.out), nil
+	use(e.out)
+	return nil
 }
 
 // content says what was written for a value.
@@ -186,7 +195,8 @@ func (e *encoder) closeWith(bracket byte, written content) content {
 func (e *encoder) object(r record, s *shape, t *schema.Type, inherited *mark, keys []string) (written content) {
 	marked, isOwn := inherited != nil || s.hasMarks(r), t.Resolve() == s.topology
 	e.out = append(e.out, '{')
-	for _, f := range s.fields {
+	for i := s.nextField(r, 0, marked); i < len(s.fields); i = s.nextField(r, i+1, marked) {
+		f := s.fields[i]
 		var marks *mark
 		if marked {
 			if marks = f.marks(r, s, inherited); marks.verb() == verbUnset && e.isImplied(part{r.value(s), s, inherited}, f, t, keys) {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/resource"
+
 	"github.com/applygen/applygen/internal/marker"
 	"github.com/applygen/applygen/internal/schema"
 )
@@ -18,17 +20,25 @@ type entry struct {
 	value record
 }
 
-// stackEntries puts the entries of a map on the encoder's stack.
-func (e *encoder) stackEntries(v reflect.Value, s *shape) {
-	if texts, ok := stringMap(v); ok {
-		for key, text := range texts {
-			e.texts = append(e.texts, text)
-			e.stacked = append(e.stacked, entry{key, recordAt(&e.texts[len(e.texts)-1])})
-		}
+// stack puts the entries of a map on the encoder's stack, with their values in a buffer.
+func stack[V any](e *encoder, entries map[string]V, values *[]V) {
+	for key, value := range entries {
+		*values = append(*values, value)
+		e.stacked = append(e.stacked, entry{key, recordAt(&(*values)[len(*values)-1])})
+	}
+}
+
+// stackEntries is stack for a map of any type.
+func (e *encoder) stackEntries(r record, s *shape) {
+	if s.hasTexts {
+		stack(e, *mapAt[string](r), &e.texts)
+		return
+	} else if s.hasQuantities {
+		stack(e, *mapAt[resource.Quantity](r), &e.quantities)
 		return
 	}
 	key := reflect.New(s.typ.Key()).Elem()
-	for iterator := v.MapRange(); iterator.Next(); {
+	for iterator := r.value(s).MapRange(); iterator.Next(); {
 		key.SetIterKey(iterator)
 		text, err := mapKeyText(key)
 		e.check(err)
@@ -41,7 +51,7 @@ func (e *encoder) stackEntries(v reflect.Value, s *shape) {
 // members writes the entries of a map, beside the fields that an object declares if any.
 func (e *encoder) members(r record, s *shape, t *schema.Type, marks *mark, declared map[string]*field) (written content) {
 	first := len(e.stacked)
-	e.stackEntries(r.value(s), s)
+	e.stackEntries(r, s)
 	for key := range marks.below {
 		e.stacked = append(e.stacked, entry{key: key})
 	}

@@ -83,6 +83,20 @@ func (s sampler) of(item record) (scalar, bool) {
 	return item.scalar(s.plain), true
 }
 
+// next returns the first index from start on whose item may have the wanted sample,
+// or else the length.
+func (s sampler) next(list items, start int, wanted scalar) int {
+	if s.key.target == reflect.String {
+		return list.nextText(start, s.key, wanted.text)
+	}
+	for ; start < list.length; start++ {
+		if sample, ok := s.of(list.at(start)); !ok || sample == wanted {
+			break
+		}
+	}
+	return start
+}
+
 // appendName appends a key or a set's item in its one spelling, or nothing for nil.
 func appendName(out []byte, v reflect.Value, s *shape, quoted bool) ([]byte, error) {
 	if v, s = s.follow(v); !v.IsValid() {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -18,7 +19,7 @@ import (
 // Each is a pointer to a builder, or to an unstructured object with its markers
 // inline. It changes base, which may take over any part of overlay.
 func Overlay(base, overlay any, t *schema.Type) error {
-	var m merger
+	m := merger{walk: walk{path: make([]step, 0, 8)}, id: make([]byte, 0, 64)}
 	merged := partOf(reflect.ValueOf(base).Elem())
 	m.merge(&merged, partOf(reflect.ValueOf(overlay).Elem()), t)
 	return cmp.Or(t.Err(), m.err())
@@ -42,7 +43,11 @@ func OverlayManifest(base any, manifest []byte, t *schema.Type) error {
 // SchemaAdvice says how a custom kind's configuration comes by a schema.
 const SchemaAdvice = "use a builder that applygen made, or pass a manifest through an applier's Resolve"
 
-type merger struct{ walk }
+type merger struct {
+	walk
+	// id is a buffer for the identity of an item.
+	id []byte
+}
 
 func (m *merger) merge(base *part, overlay part, t *schema.Type) {
 	switch {
@@ -82,6 +87,8 @@ func (m *merger) mergeContent(base *part, overlay part, t *schema.Type) bool {
 		return true
 	case !isGranular:
 		return false
+	case into.shape.hasTexts && into.marks == nil && from.marks == nil && !into.value.IsNil():
+		maps.Copy(*mapAt[string](recordOf(into.value)), *mapAt[string](recordOf(from.value)))
 	case into.isObject():
 		m.mergeMembers(&into, from, t)
 	default:
@@ -145,6 +152,9 @@ func (m *merger) displace(into *part, from part, t *schema.Type, o schema.OneOf)
 			chosen = append(chosen, name)
 		}
 	}
+	if len(chosen) == 0 && o.Discriminator == "" {
+		return
+	}
 	var left part
 	if len(chosen) > 0 {
 		// A base that ruled out the new member goes on to rule out the old one.
@@ -173,13 +183,18 @@ func (m *merger) displace(into *part, from part, t *schema.Type, o schema.OneOf)
 
 // mergeItems keeps the base's items in their order, and puts new ones after them.
 func (m *merger) mergeItems(into *part, from part, t *schema.Type) {
-	indexes := m.index(from, t)
+	indexes := make(map[string]int, from.value.Len())
+	m.index(from, t, indexes)
 	isMerged := make([]bool, from.value.Len())
-	merged := reflect.MakeSlice(into.shape.typ, 0, into.value.Len()+from.value.Len())
-	var id []byte
+	merged := reflect.New(into.shape.typ).Elem()
+	allocate(merged, into.value.Len()+from.value.Len())
+	length := 0
+	keep := func(item part) {
+		merged.Index(length).Set(item.value)
+		length++
+	}
 	for i := range into.value.Len() {
-		item := into.item(i)
-		id = m.identify(id[:0], *into, i, t)
+		item, id := into.item(i), m.identify(*into, i, t)
 		if from.marks != nil && from.marks.child(string(id)) != nil {
 			continue
 		}
@@ -193,7 +208,7 @@ func (m *merger) mergeItems(into *part, from part, t *schema.Type) {
 				continue
 			}
 		}
-		merged = reflect.Append(merged, item.value)
+		keep(item)
 	}
 	for j, done := range isMerged {
 		if done {
@@ -201,17 +216,18 @@ func (m *merger) mergeItems(into *part, from part, t *schema.Type) {
 		}
 		item := from.item(j)
 		if into.marks != nil {
-			id = m.identify(id[:0], from, j, t)
-			if into.marks.child(string(id)) != nil && item.says(t.Item(), t.ListKeys()) != hasValue {
+			id := string(m.identify(from, j, t))
+			if into.marks.child(id) != nil && item.says(t.Item(), t.ListKeys()) != hasValue {
 				continue
 			}
-			into.marks = into.marks.with(string(id), nil)
+			into.marks = into.marks.with(id, nil)
 		}
-		merged = reflect.Append(merged, item.value)
+		keep(item)
 	}
 	for id, tombstone := range from.marks.below {
 		into.marks = into.marks.with(id, tombstone)
 	}
+	merged.SetLen(length)
 	into.value.Set(merged)
 }
 
@@ -224,27 +240,27 @@ func (m *merger) mergeItem(item *part, overlay part, list *schema.Type) bool {
 	return true
 }
 
-func (m *merger) index(list part, t *schema.Type) map[string]int {
-	indexes := make(map[string]int, list.value.Len())
-	var id []byte
+func (m *merger) index(list part, t *schema.Type, indexes map[string]int) {
 	for i := range list.value.Len() {
-		id = m.identify(id[:0], list, i, t)
-		if indexes[string(id)] = i; len(indexes) <= i {
-			m.push(step{in: t, isItem: true, name: string(id)})
+		id := string(m.identify(list, i, t))
+		if indexes[id] = i; len(indexes) <= i {
+			m.push(step{in: t, isItem: true, name: id})
 			m.stop(errRepeated)
 			m.pop()
 		}
 	}
-	return indexes
 }
 
 // A value that has no schema of its own was not checked for these faults before.
 var errRepeated = errors.New("the item is repeated; keep one")
 
-func (m *merger) identify(out []byte, list part, i int, t *schema.Type) []byte {
-	m.pushIndex(i)
-	defer m.pop()
-	id, err := list.item(i).appendIdentity(out, t)
-	m.check(err)
-	return id
+// identify returns an identity that is valid until the next call.
+func (m *merger) identify(list part, i int, t *schema.Type) []byte {
+	var err error
+	if m.id, err = list.item(i).appendIdentity(m.id[:0], t); err != nil {
+		m.pushIndex(i)
+		m.check(err)
+		m.pop()
+	}
+	return m.id
 }

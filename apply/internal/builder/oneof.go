@@ -14,6 +14,9 @@ import (
 // where t does not: as a field of an API type, and where code from the first
 // release inlines a built-in type.
 func (s *shape) oneOfs(t *schema.Type) []schema.OneOf {
+	if s.topology != nil && t.Resolve() == s.topology {
+		return s.ownOneOfs()
+	}
 	if known := oneof.In(t); len(known) > 0 || s.kind != kindBuilder {
 		return known
 	}

@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
+	"strconv"
 	"unicode/utf8"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/applygen/applygen/internal/jsontext"
 )
@@ -17,6 +20,12 @@ func appendOpaque(out []byte, v reflect.Value, s *shape) ([]byte, error) {
 		return out, errCycle
 	}
 	value := addressable(v).Addr().Interface()
+	// Its own method would start encoding/json for every port.
+	if either, ok := value.(*intstr.IntOrString); ok && either.Type == intstr.Int {
+		return strconv.AppendInt(out, int64(either.IntVal), 10), nil
+	} else if ok && either.Type == intstr.String {
+		return appendString(out, either.StrVal)
+	}
 	if marshaler, ok := value.(json.Marshaler); ok {
 		// Quantities and the like need no checking or compacting.
 		if text, err := marshaler.MarshalJSON(); err == nil && isPlainString(text) {

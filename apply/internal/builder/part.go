@@ -88,10 +88,8 @@ func (p part) members(yield func(name string, member part) bool) {
 	}
 	r := recordOf(p.value)
 	isMarked := p.marks != nil || p.shape.hasMarks(r)
-	for _, f := range p.shape.fields {
-		if !isMarked && f.word.isNil(r) {
-			continue
-		}
+	for i := p.shape.nextField(r, 0, isMarked); i < len(p.shape.fields); i = p.shape.nextField(r, i+1, isMarked) {
+		f := p.shape.fields[i]
 		if member := p.field(f); !member.isSilent() && !yield(f.Name, member) {
 			return
 		}

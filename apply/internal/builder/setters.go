@@ -44,14 +44,13 @@ func AddStrings(b any, path string, entries map[string]string) {
 	}
 	s := locateForValue(b, path)
 	v, _ := s.open()
-	target, _ := stringMap(v.Convert(reflect.TypeOf(entries)))
-	if target == nil {
-		target = make(map[string]string, len(entries))
-		v.Set(reflect.ValueOf(target))
+	target := mapAt[string](recordOf(v))
+	if *target == nil {
+		*target = make(map[string]string, len(entries))
 	}
 	marks := s.marks()
 	for key, value := range entries {
-		target[key], marks = value, marks.with(key, nil)
+		(*target)[key], marks = value, marks.with(key, nil)
 	}
 	s.setMarks(marks)
 }

@@ -14,6 +14,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"k8s.io/apimachinery/pkg/api/resource"
+
 	"github.com/applygen/applygen/internal/jsonfield"
 	"github.com/applygen/applygen/internal/jsontext"
 	"github.com/applygen/applygen/internal/marker"
@@ -49,6 +51,8 @@ type shape struct {
 	// plain is the kind of a scalar that word.go can read, if it is one.
 	plain reflect.Kind
 	elem  lazyShape // of pointers, lists and maps
+	// hasTexts and hasQuantities mark the two usual forms of map, for mapAt.
+	hasTexts, hasQuantities bool
 
 	// encodesItself is set for opaque types that have a method for it.
 	encodesItself bool
@@ -58,6 +62,8 @@ type shape struct {
 	// Set for all structs, so that API types can be read field by field.
 	fields []*field
 	byName map[string]*field
+	// words repeats those of fields side by side, for passing over the many that are nil.
+	words []word
 	// undeclared is the one of fields that is named marker.Undeclared, if any.
 	undeclared *field
 
@@ -119,6 +125,9 @@ func newShape(t reflect.Type) *shape {
 	s := &shape{typ: t, form: t.Kind(), size: int(t.Size()), kind: kindOf(t), plain: plainKind(t)}
 	s.encodesItself = s.kind == kindOpaque && marshalsItself(t)
 	s.mayHoldBuilder = sync.OnceValue(func() bool { return mayHoldBuilder(t, map[reflect.Type]bool{}) })
+	if s.kind == kindMap && t.Key().Kind() == reflect.String {
+		s.hasTexts, s.hasQuantities = plainKind(t.Elem()) == reflect.String, t.Elem() == reflect.TypeFor[resource.Quantity]()
+	}
 	switch t.Kind() {
 	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
 		s.elem.typ = t.Elem()
@@ -242,12 +251,21 @@ func (s *shape) planFields() {
 			s.topology.ReportMissing(f.Name)
 		}
 		f.Tag.Quoted = f.Tag.Quoted && quotable(f.shape.typ)
-		s.fields, s.byName[f.Name] = append(s.fields, f), f
+		s.fields, s.words, s.byName[f.Name] = append(s.fields, f), append(s.words, f.word), f
 		if f.state != nil && !slices.ContainsFunc(s.states, func(state stateLocation) bool { return slices.Equal(state.index, f.state) }) {
 			s.states = append(s.states, stateLocation{f.state, wordOf(s.typ, append(slices.Clip(f.state), 0))})
 		}
 	}
 	s.undeclared = s.byName[marker.Undeclared]
+}
+
+// nextField returns the first index from start on of a field that may say something
+// in the builder r, or else the number of fields.
+func (s *shape) nextField(r record, start int, isMarked bool) int {
+	for !isMarked && start < len(s.words) && s.words[start].isNil(r) {
+		start++
+	}
+	return start
 }
 
 // childTopology returns the topology of a field of a value whose own is t.

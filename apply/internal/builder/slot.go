@@ -150,6 +150,7 @@ func (s slot) add(elements reflect.Value) {
 	if v.IsNil() {
 		v.Set(reflect.MakeSlice(collection.typ, 0, elements.Len()))
 	}
+	clipIfTaken(v)
 	if elements.Type().Elem() == collection.typ.Elem() {
 		v.Set(reflect.AppendSlice(v, elements))
 		return
@@ -188,8 +189,8 @@ func (s slot) shrink(rest reflect.Value) {
 	}
 }
 
-// fewElements is the size up to which a tombstone always gives a builder a
-// collection of its own. A larger one is copied only if it loses an element.
+// fewElements is the size up to which a tombstone or an edit's new item always gives
+// a builder a collection of its own. A larger one is copied only if it must be.
 const fewElements = 64
 
 func (s slot) unsetKeys(keys ...reflect.Value) {
@@ -222,18 +223,18 @@ func (s slot) find(v reflect.Value, id string) (found []int) {
 		wanted, sampled = sampler.of(recordOf(item))
 		sampled = sampled && err == nil
 	}
-	for i := range list.length {
+	for i := 0; ; i++ {
 		if sampled {
-			if sample, ok := sampler.of(list.at(i)); ok && sample != wanted {
-				continue
-			}
+			i = sampler.next(list, i, wanted)
+		}
+		if i == list.length {
+			return found
 		}
 		var err error
 		if text, err = appendIdentity(text[:0], list.at(i), list.shape, s.topology, false); err == nil && string(text) == id {
 			found = append(found, i)
 		}
 	}
-	return found
 }
 
 // newItem returns an item that has only its keys.
@@ -255,6 +256,17 @@ func (s slot) unsetItem(id string) {
 	s.setMarks(s.marks().with(id, &mark{Verb: verbUnset}))
 }
 
+// IsTaken reports whether a copy of a builder has appended to a list that they share,
+// given a pointer to the first element of the list's spare capacity.
+func IsTaken(spare any) bool { return !reflect.ValueOf(spare).Elem().IsZero() }
+
+// clipIfTaken keeps an append from overwriting what a copy of the builder appended.
+func clipIfTaken(list reflect.Value) {
+	if length := list.Len(); length < list.Cap() && IsTaken(list.Slice(length, length+1).Index(0).Addr().Interface()) {
+		list.SetCap(length)
+	}
+}
+
 // item finds the item with an identity, or appends one that has only its keys.
 func (s slot) item(id string) (slot, error) {
 	v, list := s.open()
@@ -268,8 +280,10 @@ func (s slot) item(id string) (slot, error) {
 		return found, err
 	}
 	s.setMarks(s.marks().with(id, nil))
-	// A copy of the builder may be using the spare capacity.
-	v.Set(reflect.Append(v.Slice3(0, v.Len(), v.Len()), created))
+	if clipIfTaken(v); v.Len() <= fewElements {
+		v.SetCap(v.Len())
+	}
+	v.Set(reflect.Append(v, created))
 	found.value = v.Index(v.Len() - 1)
 	return found, nil
 }

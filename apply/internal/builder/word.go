@@ -58,6 +58,10 @@ func (r record) items(list *shape) items {
 
 func (l items) at(i int) record { return record{unsafe.Add(l.first.address, i*l.shape.size)} }
 
+// mapAt views a map whose keys are of any string type and whose values are laid out
+// as V's. Reflection would take several times as long for each entry.
+func mapAt[V any](r record) *map[string]V { return (*map[string]V)(r.address) }
+
 // word locates a pointer, slice or map in a struct. Each starts with a word
 // that is nil exactly when the value is.
 type word struct {
@@ -114,6 +118,30 @@ func (r record) scalar(plain reflect.Kind) scalar {
 	default:
 		return scalar{number: *(*int64)(r.address)}
 	}
+}
+
+// tail is the end of a long string. That is where the names in a list tend to
+// differ, and comparing it takes no call.
+type tail [8]byte
+
+func tailOf(text string) (end tail) {
+	if len(text) >= len(end) {
+		end = *(*tail)(unsafe.Pointer(unsafe.StringData(text[len(text)-len(end):])))
+	}
+	return end
+}
+
+// nextText returns the first index from start on whose item lacks the string that key
+// points to or has the wanted one, or else the length.
+func (l items) nextText(start int, key word, wanted string) int {
+	end, size := tailOf(wanted), l.shape.size
+	for i := start; i < l.length; i++ {
+		text := *(**string)(unsafe.Add(l.first.address, i*size+int(key.offset)))
+		if text == nil || len(*text) == len(wanted) && tailOf(*text) == end && *text == wanted {
+			return i
+		}
+	}
+	return l.length
 }
 
 // pointee follows a word that is known.

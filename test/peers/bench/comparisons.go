@@ -62,6 +62,9 @@ var comparisons = []comparison{
 	{"runtime", "merge", 15, versus("Merge", briefly), []row{
 		{work: "`apply.Merge` of two pod templates", metric: elapsed, peer: "strategicpatch with its JSON round trips", target: better(10)},
 	}},
+	{"runtime", "route-merge", 15, versus("RouteMerge", briefly), []row{
+		{work: "`apply.Merge` of a custom kind", metric: elapsed, peer: "strategicpatch with its JSON round trips", target: better(10)},
+	}},
 	{"runtime", "noop", 15, versus("NoOp", briefly), []row{
 		{work: "`IsNoOp` for a Deployment", metric: elapsed, peer: clientGo + extractAndCompare, target: better(8)},
 	}},
@@ -93,6 +96,10 @@ var comparisons = []comparison{
 	callGrowth("grow-unset-item", "UnsetItemCalls", "`Unset…Item`"),
 	callGrowth("grow-unset-key", "UnsetKeyCalls", "`Unset…Key`"),
 	callGrowth("grow-with", "WithCalls", "`With…` on a list with tombstones"),
+	callGrowth("route-grow-edit-item", "RouteEditItemCalls", "`Edit…Item` of a custom kind"),
+	callGrowth("route-grow-unset-item", "RouteUnsetItemCalls", "`Unset…Item` of a custom kind"),
+	callGrowth("route-grow-unset-key", "RouteUnsetKeyCalls", "`Unset…Key` of a custom kind"),
+	callGrowth("route-grow-with", "RouteWithCalls", "`With…` on a custom kind's list with tombstones"),
 }
 
 func callGrowth(name, benchmark, method string) comparison {

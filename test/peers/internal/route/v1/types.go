@@ -15,10 +15,10 @@ type Route struct {
 
 type RouteSpec struct {
 	// +listType=set
-	Hosts []string `json:"hosts,omitempty"`
+	Hosts []string `json:"hosts,omitempty" patchStrategy:"merge"`
 	// +listType=map
 	// +listMapKey=name
-	Rules []Rule `json:"rules,omitempty"`
+	Rules []Rule `json:"rules,omitempty" patchStrategy:"merge" patchMergeKey:"name"`
 }
 
 type Rule struct {
@@ -28,7 +28,7 @@ type Rule struct {
 	Retry   *Retry            `json:"retry,omitempty"`
 	// +listType=map
 	// +listMapKey=name
-	Backends []Backend `json:"backends,omitempty"`
+	Backends []Backend `json:"backends,omitempty" patchStrategy:"merge" patchMergeKey:"name"`
 }
 
 type Retry struct {
