@@ -2,6 +2,7 @@ package builder
 
 import (
 	"errors"
+	"maps"
 	"reflect"
 	"strings"
 )
@@ -18,10 +19,12 @@ func (s *State) Lift(name string) {
 
 // Set stores a pointer in a field.
 func Set(b any, path string, pointer any) {
-	s := locateForValue(b, path)
-	if s.value.Set(reflect.ValueOf(pointer)); s.marks() == nil {
+	if r := locateUnmarked(b, path, reflect.TypeOf(pointer)); !r.isNil() {
+		r.pointTo(recordBehind(reflect.ValueOf(pointer)))
 		return
 	}
+	s := locate(b, path)
+	s.value.Set(reflect.ValueOf(pointer))
 	if v, target := s.shape.follow(s.value); v.IsValid() && (target.kind == kindList || target.kind == kindMap) {
 		s.open()
 		s.lift(v)
@@ -42,17 +45,20 @@ func AddStrings(b any, path string, entries map[string]string) {
 	if len(entries) == 0 {
 		return
 	}
-	s := locateForValue(b, path)
-	v, _ := s.open()
-	target := mapAt[string](recordOf(v))
+	r := locateUnmarked(b, path, reflect.TypeFor[map[string]string]())
+	if r.isNil() {
+		s := locate(b, path)
+		v, _ := s.open()
+		for key := range entries {
+			s.setMarks(s.marks().with(key, nil))
+		}
+		r = recordOf(v)
+	}
+	target := mapAt[string](r)
 	if *target == nil {
 		*target = make(map[string]string, len(entries))
 	}
-	marks := s.marks()
-	for key, value := range entries {
-		(*target)[key], marks = value, marks.with(key, nil)
-	}
-	s.setMarks(marks)
+	maps.Copy(*target, entries)
 }
 
 // Appended removes the tombstones that a slice contradicts, after its elements

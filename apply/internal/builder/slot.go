@@ -41,18 +41,26 @@ func locate(b any, path string) slot {
 	return s
 }
 
-// locateForValue is locate for a caller that makes no marks, and so needs no
-// place for them unless there are some on the way.
-func locateForValue(b any, path string) slot {
-	v := reflect.ValueOf(b).Elem()
-	for s, rest := shapeOf(v.Type()), path; !s.hasMarks(recordOf(v)); v, s = s.ensure(v) {
-		name, below, more := strings.Cut(rest, pathSeparator)
+// locateUnmarked is locate for a caller that makes no marks, and so needs no slot. It
+// returns nil if there are marks on the way, or if the field is no word of type t.
+func locateUnmarked(b any, path string, t reflect.Type) record {
+	pointer := reflect.ValueOf(b)
+	r, s := recordBehind(pointer), shapeOf(pointer.Type()).elem.get()
+	for !r.isNil() && !s.hasMarks(r) {
+		name, below, more := strings.Cut(path, pathSeparator)
 		f := s.byName[name]
-		if v, s, rest = ensureFieldAt(v, f.Index), f.shape.get(), below; !more {
-			return slot{value: v, shape: s}
+		if !f.word.known || !more && f.shape.typ != t {
+			break
+		} else if r = f.word.at(r); !more {
+			return r
+		}
+		for s, path = f.shape.get(), below; s.kind == kindPointer; r = r.pointee() {
+			if s = s.elem.get(); r.pointee().isNil() {
+				r.pointTo(newRecord(s))
+			}
 		}
 	}
-	return locate(b, path)
+	return record{}
 }
 
 func (s slot) marks() *mark {

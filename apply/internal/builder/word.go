@@ -17,6 +17,8 @@ type record struct{ address unsafe.Pointer }
 // recordOf needs an addressable value.
 func recordOf(v reflect.Value) record { return record{unsafe.Pointer(v.UnsafeAddr())} }
 
+func recordBehind(pointer reflect.Value) record { return record{pointer.UnsafePointer()} }
+
 func newRecord(s *shape) record { return record{reflect.New(s.typ).UnsafePointer()} }
 
 func recordAt[T any](pointer *T) record { return record{unsafe.Pointer(pointer)} }
