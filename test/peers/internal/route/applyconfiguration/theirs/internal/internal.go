@@ -131,6 +131,9 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: namespace
       type:
         scalar: string
+    - name: resourceVersion
+      type:
+        scalar: string
 - name: __untyped_atomic_
   scalar: untyped
   list:
