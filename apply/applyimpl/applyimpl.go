@@ -69,14 +69,15 @@ func AppendBuilders[T any](b any, path string, state *State, list *[]T, values [
 	if start < cap(*list) && builder.IsTaken(&(*list)[:start+1][start]) {
 		*list = (*list)[:start:start]
 	}
-	*list = append(*list, make([]T, len(values))...)[:start]
+	items, end := append(*list, make([]T, len(values))...), start
 	for _, value := range values {
 		if value != nil {
-			*list = append(*list, *value)
+			items[end] = *value
+			end++
 		}
 	}
-	if hadNil := len(*list) < start+len(values); hadNil || state.Marks != nil {
-		builder.Appended(state, reflect.TypeOf(b), path, (*list)[start:], hadNil)
+	if *list = items[:end]; end < len(items) || state.Marks != nil {
+		builder.Appended(state, reflect.TypeOf(b), path, items[start:end], end < len(items))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/applygen/applygen/apply/internal/builtin"
 	"github.com/applygen/applygen/apply/internal/owners"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/applygen/applygen/apply/internal/document"
@@ -116,16 +117,10 @@ func (x *extractor) part(dst reflect.Value, to *shape, src reflect.Value, from *
 	switch {
 	case target.kind == kindBuilder:
 		found = x.fields(value, target, src, from, t, set)
-	case target.typ == reflect.TypeFor[map[string]string]() && from.typ == target.typ:
-		live, _ := stringMap(src)
-		owned := make(map[string]string, min(len(live), len(set.Below)))
-		for key, text := range live {
-			if set.Child(owners.FieldStep, key) != nil {
-				owned[key] = text
-			}
-		}
-		value.Set(reflect.ValueOf(owned))
-		found = len(owned) > 0
+	case target.hasTexts && from.typ == target.typ:
+		found = ownedEntries(value, src, set, func(text string) string { return text })
+	case target.hasQuantities && from.typ == target.typ:
+		found = ownedEntries(value, src, set, resource.Quantity.DeepCopy)
 	case target.kind == kindMap:
 		value.Set(reflect.MakeMap(target.typ))
 		x.eachEntry(value, src, func(key string, into, entry reflect.Value) bool {
@@ -143,6 +138,19 @@ func (x *extractor) part(dst reflect.Value, to *shape, src reflect.Value, from *
 		dst.SetZero()
 	}
 	return found || set.Member
+}
+
+// ownedEntries is part for a map that suits mapAt.
+func ownedEntries[V any](dst, src reflect.Value, set *owners.Tree, clone func(V) V) bool {
+	live := *mapAt[V](recordOf(addressable(src)))
+	owned := make(map[string]V, min(len(live), len(set.Below)))
+	for key, value := range live {
+		if set.Child(owners.FieldStep, key) != nil {
+			owned[key] = clone(value)
+		}
+	}
+	*mapAt[V](recordOf(dst)) = owned
+	return len(owned) > 0
 }
 
 func makeEmpty(v reflect.Value) {
@@ -174,7 +182,7 @@ func (x *extractor) fields(dst reflect.Value, to *shape, src reflect.Value, from
 		case isUnset(fieldAt(src, f.Index)) && child.IsLeaf() && t.Child(name).IsNullable() && target.state != nil:
 			(*mark)(nil).withField(dst, target, &mark{Verb: verbNull})
 			found = true
-		case x.part(ensureFieldAt(dst, target.Index), target.shape.get(), fieldAt(src, f.Index), f.shape.get(), t.Child(name), child):
+		case x.part(ensureFieldAt(dst, target.Index), target.shape.get(), fieldAt(src, f.Index), f.shape.get(), to.childTopology(t, target), child):
 			found = true
 		}
 		x.pop()
@@ -235,10 +243,11 @@ func (x *extractor) completeKeys(dst reflect.Value, to *shape, src reflect.Value
 		return
 	}
 	for _, key := range list.ListKeys() {
-		f, target, declared := from.byName[key], to.byName[key], list.Item().Child(key)
-		if f == nil || target == nil || !isUnset(fieldAt(dst, target.Index)) {
+		target := to.byName[key]
+		if target == nil || !isUnset(fieldAt(dst, target.Index)) || from.byName[key] == nil {
 			continue
 		}
+		f, declared := from.byName[key], list.Item().Child(key)
 		value := fieldAt(src, f.Index)
 		if isUnset(value) {
 			continue

@@ -53,12 +53,6 @@ func appendLeaf(out []byte, v reflect.Value, s *shape) ([]byte, error) {
 	}
 }
 
-// stringMap returns the map in v, if that is a plain map of strings.
-func stringMap(v reflect.Value) (map[string]string, bool) {
-	entries, ok := v.Interface().(map[string]string)
-	return entries, ok
-}
-
 // quote turns the JSON at the end of out into a string, as ",string" asks.
 func quote(out []byte, start int) []byte {
 	return jsontext.AppendString(out[:start], string(out[start:]))

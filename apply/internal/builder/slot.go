@@ -175,7 +175,7 @@ func (s slot) add(elements reflect.Value) {
 }
 
 func mergeEntries(into, from reflect.Value) {
-	if source, ok := stringMap(from); ok && into.Type() == from.Type() {
+	if source, ok := from.Interface().(map[string]string); ok && into.Type() == from.Type() {
 		maps.Copy(into.Interface().(map[string]string), source)
 		return
 	}

@@ -55,8 +55,13 @@ func WithoutNotes(fields *fieldpath.Set) *fieldpath.Set {
 func IsInterrupted(entries []metav1.ManagedFieldsEntry, self ID) bool {
 	return slices.ContainsFunc(entries, func(e metav1.ManagedFieldsEntry) bool {
 		id := IDOf(e)
-		return id == self && bytes.Contains(Raw(e), []byte(FieldStep+notePrefix)) || id.IsKeeper() && id == self.Keeper()
+		return id == self && hasNote(Raw(e)) || id.IsKeeper() && id == self.Keeper()
 	})
+}
+
+// hasNote looks for the end of the prefix first, because its start is everywhere.
+func hasNote(fields []byte) bool {
+	return bytes.Contains(fields, []byte(notePrefix[len(notePrefix)-2:])) && bytes.Contains(fields, []byte(FieldStep+notePrefix))
 }
 
 // SetAside takes holds from a holder until self finishes or undoes its claim.
