@@ -16,9 +16,9 @@ import (
 // An applier checks it against the server's schema. The functions of this package
 // have no server, so they use applygen's own schema for a built-in kind, know only the
 // metadata of any other, and let unknown fields pass.
-type Manifest struct{ holder }
+type Manifest struct{ holder } //nolint:unused // package manifest calls its promoted methods
 
-type holder = manifest.Holder
+type holder = manifest.Holder //nolint:unused // see Manifest
 
 var _ runtime.ApplyConfiguration = (*Manifest)(nil)
 
