@@ -22,7 +22,9 @@ import (
 // compared.
 func compareWithCRDs(t *testing.T, generated, dir string) int {
 	t.Helper()
-	ours := &mergeschema.Schema{Text: strings.Split(generated, "`")[1]}
+	_, literal, _ := strings.Cut(generated, "Text: `")
+	literal, _, _ = strings.Cut(literal, "`")
+	ours := &mergeschema.Schema{Text: literal}
 	files, _ := filepath.Glob(filepath.Join(dir, "*.yaml"))
 	var documents []string
 	for _, file := range files {
