@@ -5,6 +5,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 prefix=$(go list -m)/
+# Most of the time goes into compiling, which is quicker with fewer collections.
+export GOGC=${GOGC:-400}
 
 echo "Finding kube-apiserver and etcd, which the first run installs"
 KUBEBUILDER_ASSETS=$(hack/test-server.sh)
