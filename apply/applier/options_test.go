@@ -76,6 +76,15 @@ func TestRelease(t *testing.T) {
 		s.want("spec", `{count: 1, text: t, box: {left: l}, items: [{name: i, value: v}]}`)
 		s.wantEqual("ownership", map[string][]string{"base": {".spec.count"}, "m": {".spec.text"}}, s.ownership(s.get()))
 	})
+	t.Run("whose parent is dropped later", func(t *testing.T) {
+		s, release := existing(t, gadget), applier.Release("spec.box.left", "spec.items[name=i].value")
+		s.mustApply("m", `spec: {box: {left: l, right: r}, items: [{name: i, value: v}]}`)
+		s.mustApply("m", `spec: {box: {right: r}, items: [{name: i}]}`, release)
+		live := s.mustApply("m", `spec: {text: t}`, release)
+		s.want("spec", `{count: 1, text: t, box: {left: l}}`)
+		s.mustApply("m", `spec: {text: t}`, release)
+		s.wantUnwritten(live)
+	})
 	t.Run("refused", func(t *testing.T) {
 		s := absent(t, gadget)
 		for path, want := range map[string]string{

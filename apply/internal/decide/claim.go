@@ -55,6 +55,9 @@ func newClaim(g *Goal, live snapshot, doomed *fieldpath.Set, translated translat
 	c.keepParents(doomed, c.after.Fields(g.self).RecursiveDifference(doomed))
 	c.release()
 	c.take(doomed)
+	if err := c.keepReleased(); err != nil {
+		return nil, err
+	}
 	if g.Type == nil || doomed.Empty() && len(c.after.Where(owners.ID.IsHolder)) == 0 {
 		return c, nil
 	}
@@ -159,9 +162,44 @@ func (c *claim) release() {
 	c.keepParents(paths.Filter(owned, c.live.tree.Has), fieldpath.NewSet())
 }
 
+// keepReleased protects the fields that were released before, and so may have no
+// owner, from going with a parent that the apply drops.
+func (c *claim) keepReleased() error {
+	g := c.goal
+	present := paths.Filter(g.released, c.live.tree.Has)
+	if g.Type == nil || present.Empty() {
+		return nil
+	}
+	p, err := c.predictWithoutHolds()
+	if err != nil {
+		return err
+	}
+	endangered := paths.Filter(present, func(path fieldpath.Path) bool { return c.dropsFieldOn(path, p.tree) })
+	c.after.Add(g.self.Keeper(), g.entry(endangered))
+	c.keepParents(endangered, fieldpath.NewSet())
+	return nil
+}
+
+func (c *claim) predictWithoutHolds() (prediction, error) {
+	return predict(c.goal, c.live.tree, c.after.Where(func(id owners.ID) bool { return !id.IsHolder() }))
+}
+
+// dropsFieldOn reports whether the first step of a path that the result has lost is a
+// field. A list item goes whatever is inside it.
+func (c *claim) dropsFieldOn(path fieldpath.Path, result *intent.Tree) bool {
+	for depth := 1; depth <= len(path) && c.live.tree.Has(path[:depth]); depth++ {
+		if !result.Has(path[:depth]) {
+			return path[depth-1].FieldName != nil
+		}
+	}
+	return false
+}
+
+// takeHidden leaves the goal's own values to the apply.
 func (c *claim) takeHidden(hidden owners.Table) {
+	values := c.goal.Tree(c.goal.Value)
 	for id, e := range hidden {
-		taken := e.Fields.Intersection(c.after.Fields(id))
+		taken := paths.Filter(e.Fields.Intersection(c.after.Fields(id)), func(path fieldpath.Path) bool { return !values.Has(path) })
 		c.after.Remove(id, taken)
 		c.noteConflicts(id, paths.List(taken.Leaves())...)
 	}
@@ -212,7 +250,7 @@ func (c *claim) take(roots *fieldpath.Set) {
 func (c *claim) takeEmptiedParents() (*intent.Tree, error) {
 	parents, values := paths.Ancestors(c.doomed), c.goal.Tree(c.goal.Value)
 	for {
-		p, err := predict(c.goal, c.live.tree, c.after.Where(func(id owners.ID) bool { return !id.IsHolder() }))
+		p, err := c.predictWithoutHolds()
 		if err != nil {
 			return nil, err
 		}
@@ -235,17 +273,10 @@ func (c *claim) takeEmptiedParents() (*intent.Tree, error) {
 }
 
 // setHoldsAside suspends the holds, anybody's, that would keep alive a parent
-// which the apply drops. A list item goes whatever is held inside it.
+// which the apply drops.
 func (c *claim) setHoldsAside(result *intent.Tree) {
 	for id, e := range c.after.Where(owners.ID.IsHolder) {
-		c.after.SetAside(c.goal.self, id, paths.Filter(e.Fields, func(held fieldpath.Path) bool {
-			for depth := 1; depth <= len(held) && c.live.tree.Has(held[:depth]); depth++ {
-				if !result.Has(held[:depth]) {
-					return held[depth-1].FieldName != nil
-				}
-			}
-			return false
-		}))
+		c.after.SetAside(c.goal.self, id, paths.Filter(e.Fields, func(held fieldpath.Path) bool { return c.dropsFieldOn(held, result) }))
 	}
 }
 

@@ -112,7 +112,9 @@ func (w *world) checkWrite(a *actor, before state) {
 		}
 	}
 	for id, e := range w.now.table.Minus(before.table) {
-		if gained := e.Fields.Difference(a.took.Fields(id)); id != self && id.Principal() != a.name && id.Manager != "before-first-apply" && !gained.Empty() {
+		// A server lets an update go on owning a parent that has gone, and so may an undo.
+		gained := paths.Filter(e.Fields.Difference(a.took.Fields(id)), func(path fieldpath.Path) bool { return id.Applies() || w.now.tree.Has(path) })
+		if id != self && id.Principal() != a.name && id.Manager != "before-first-apply" && !gained.Empty() {
 			w.failf("%s has gained %s", id.Manager, paths.FormatSet(gained))
 		}
 	}
