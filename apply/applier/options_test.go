@@ -81,7 +81,7 @@ func TestRelease(t *testing.T) {
 		s.mustApply("m", `spec: {box: {left: l, right: r}, items: [{name: i, value: v}]}`)
 		s.mustApply("m", `spec: {box: {right: r}, items: [{name: i}]}`, release)
 		live := s.mustApply("m", `spec: {text: t}`, release)
-		s.want("spec", `{count: 1, text: t, box: {left: l}}`)
+		s.want("spec", `{count: 1, text: t, box: {left: l}, items: [{name: i, value: v}]}`)
 		s.mustApply("m", `spec: {text: t}`, release)
 		s.wantUnwritten(live)
 	})

@@ -174,7 +174,7 @@ func (c *claim) keepReleased() error {
 	if err != nil {
 		return err
 	}
-	endangered := paths.Filter(present, func(path fieldpath.Path) bool { return c.dropsFieldOn(path, p.tree) })
+	endangered := present.Difference(paths.Filter(present, p.tree.Has))
 	c.after.Add(g.self.Keeper(), g.entry(endangered))
 	c.keepParents(endangered, fieldpath.NewSet())
 	return nil
@@ -182,17 +182,6 @@ func (c *claim) keepReleased() error {
 
 func (c *claim) predictWithoutHolds() (prediction, error) {
 	return predict(c.goal, c.live.tree, c.after.Where(func(id owners.ID) bool { return !id.IsHolder() }))
-}
-
-// dropsFieldOn reports whether the first step of a path that the result has lost is a
-// field. A list item goes whatever is inside it.
-func (c *claim) dropsFieldOn(path fieldpath.Path, result *intent.Tree) bool {
-	for depth := 1; depth <= len(path) && c.live.tree.Has(path[:depth]); depth++ {
-		if !result.Has(path[:depth]) {
-			return path[depth-1].FieldName != nil
-		}
-	}
-	return false
 }
 
 // takeHidden leaves the goal's own values to the apply.
@@ -273,10 +262,17 @@ func (c *claim) takeEmptiedParents() (*intent.Tree, error) {
 }
 
 // setHoldsAside suspends the holds, anybody's, that would keep alive a parent
-// which the apply drops.
+// which the apply drops. A list item goes whatever is held inside it.
 func (c *claim) setHoldsAside(result *intent.Tree) {
 	for id, e := range c.after.Where(owners.ID.IsHolder) {
-		c.after.SetAside(c.goal.self, id, paths.Filter(e.Fields, func(held fieldpath.Path) bool { return c.dropsFieldOn(held, result) }))
+		c.after.SetAside(c.goal.self, id, paths.Filter(e.Fields, func(held fieldpath.Path) bool {
+			for depth := 1; depth <= len(held) && c.live.tree.Has(held[:depth]); depth++ {
+				if !result.Has(held[:depth]) {
+					return held[depth-1].FieldName != nil
+				}
+			}
+			return false
+		}))
 	}
 }
 
