@@ -9,8 +9,8 @@ LINTER := $(CURDIR)/bin/golangci-lint-$(LINTER_VERSION)
 each = set -e; for module in $(MODULES); do (cd $$module && $(1)); done
 adoption = go test ./test/adoption -v -vet=off -count=1 -timeout 60m
 
-.PHONY: demo server fuzz test test-race test-1.30 test-1.37 simulate test-crds test-versions test-newest test-migrations test-controller-gen test-release pin vet lint verify generate bench bench-sets
-.PHONY: bench-kubectl krew
+.PHONY: demo server generate verify vet lint linter pin krew fuzz simulate bench bench-kubectl bench-sets
+.PHONY: test test-race test-1.30 test-1.37 test-crds test-versions test-newest test-migrations test-controller-gen test-release
 
 demo: ## Generate builders for a sample API and print a manifest
 	go generate -C examples ./demo/...
@@ -26,10 +26,10 @@ test-race: ## Run the applier's concurrency tests under the race detector
 	go test -vet=off -race -run '^TestConcurrent' ./apply/applier
 
 test-1.30: ## Run the tests that need a server on Kubernetes 1.30.3
-	export KUBEBUILDER_ASSETS && KUBEBUILDER_ASSETS=$$(hack/test-server.sh 1.30.3) && go test -vet=off ./apply/... && go test -C examples -vet=off ./...
+	export KUBEBUILDER_ASSETS && KUBEBUILDER_ASSETS=$$(hack/test-server.sh 1.30.3) && go test -vet=off ./apply/... ./cmd/kubectl-applygen ./internal/oneof && go test -C examples -vet=off ./...
 
 test-1.37: ## The same on Kubernetes 1.37.2, which is built from source
-	export KUBEBUILDER_ASSETS && KUBEBUILDER_ASSETS=$$(hack/build-server.sh 1.37.2) && go test -vet=off ./apply/... && go test -C examples -vet=off ./...
+	export KUBEBUILDER_ASSETS && KUBEBUILDER_ASSETS=$$(hack/build-server.sh 1.37.2) && go test -vet=off ./apply/... ./cmd/kubectl-applygen ./internal/oneof && go test -C examples -vet=off ./...
 
 simulate: ## Simulate 100,000 runs of the protocol and 20,000 of sets under faults, and replay some on a real server
 	go test -vet=off -v -timeout 2h ./apply/applier/internal/simulation -runs 100000 -replays 500
@@ -90,6 +90,8 @@ bench: ## Measure applygen beside its peers
 
 bench-sets: ## Measure sets beside a loop of controller-runtime's Apply, on a real server
 	go test -C test/peers -vet=off -timeout 30m -run '^$$' -bench '^BenchmarkSet$$' -benchtime 1x .
+
+linter: $(LINTER)
 
 $(LINTER):
 	GOBIN=$(CURDIR)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
