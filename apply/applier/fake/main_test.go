@@ -240,6 +240,13 @@ func portable(obj *unstructured.Unstructured) map[string]any {
 	// Servers before 1.34 write a null here.
 	unstructured.RemoveNestedField(obj.Object, "spec", "template", "metadata", "creationTimestamp")
 	metadata := obj.Object["metadata"].(map[string]any)
+	// The fake, like 1.34, records an owner for the metadata that a custom resource's status ignores. 1.37 does not.
+	entries, _ := metadata["managedFields"].([]any)
+	for i, entry := range entries {
+		if owners[i].Subresource == "status" && obj.GetKind() == "Gadget" {
+			unstructured.RemoveNestedField(entry.(map[string]any), "fieldsV1", "f:metadata")
+		}
+	}
 	for _, name := range []string{"uid", "resourceVersion", "creationTimestamp", "deletionTimestamp"} {
 		if metadata[name] != nil {
 			metadata[name] = "set"

@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,14 +11,17 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/applygen/applygen/apply/internal/builtin"
 	"github.com/applygen/applygen/apply/internal/intent"
 	"github.com/applygen/applygen/apply/internal/owners"
+	"github.com/applygen/applygen/apply/internal/paths"
 )
 
 // A server that cannot process or store the managedFields of a patch drops all of
-// them, and reports success. This file writes them in ways that lose nobody's.
+// them, or if it is newer may keep the old ones, and reports success. This file
+// writes them in ways that lose nobody's.
 
 // snapshot is one state of the object, with its managedFields read.
 type snapshot struct {
@@ -60,12 +64,21 @@ func (s server) read(live *unstructured.Unstructured) (snapshot, error) {
 	if len(gone) == 0 {
 		return state, nil
 	}
-	result, err := s.dry().patchOver(live, "")
-	if err == nil && len(result.GetManagedFields()) == 0 {
+	probe, keeper := maps.Clone(state.stored), s.goal.self.Keeper()
+	probe[keeper] = s.goal.entry(fieldpath.NewSet(paths.Of(probeField)))
+	result, err := s.dry().sendOwners(live, probe)
+	if err != nil {
+		return state, err
+	}
+	recorded, err := owners.Decode(result.GetManagedFields())
+	if err == nil && !recorded.Fields(keeper).Has(paths.Of(probeField)) {
 		state.owners = state.owners.Relabelled(gone, s.apiVersion)
 	}
 	return state, err
 }
+
+// probeField is no object's. A dry run owns it, to show that the server took the patch.
+const probeField = "k8s_io__probe"
 
 // unserved returns the versions of entries for which a Discover or a Get fails.
 func (s server) unserved(table owners.Table, verb Verb) (versions []string) {
@@ -95,10 +108,31 @@ func (s server) write(live snapshot, wanted owners.Table) (*unstructured.Unstruc
 		return nil, fmt.Errorf("with the managedFields that this takes the object would have a size of %d bytes, and a server stores at most 1.5 MiB; make it smaller", size)
 	}
 	result, err := s.sendOwners(live.Unstructured, wanted)
-	if err != nil || len(wanted) == 0 || len(result.GetManagedFields()) > 0 {
+	switch {
+	case err != nil, len(wanted) == 0:
 		return result, err
+	case len(result.GetManagedFields()) == 0:
+		return nil, s.rescue(live, result, sizeOf(next))
+	default:
+		return result, s.relabelIfIgnored(live, result)
 	}
-	return nil, s.rescue(live, result, sizeOf(next))
+}
+
+// relabelIfIgnored mends the cause if a server has kept the old managedFields because
+// a version is gone, and then returns a race, so that the write is tried again.
+func (s server) relabelIfIgnored(before snapshot, result *unstructured.Unstructured) error {
+	if len(before.stored.OtherVersions(s.apiVersion)) == 0 {
+		return nil
+	}
+	if recorded, err := owners.Decode(result.GetManagedFields()); err != nil || !recorded.Equal(before.stored) {
+		return err
+	}
+	gone := s.unserved(before.stored, Get)
+	if len(gone) == 0 {
+		return nil
+	}
+	_, err := s.sendOwners(result, before.stored.Relabelled(gone, s.apiVersion))
+	return cmp.Or(err, fmt.Errorf("%w: it had owners in %s", errRace, gone))
 }
 
 func sizeOf(obj *unstructured.Unstructured) int {
