@@ -1,15 +1,16 @@
-package applier
+package fuzz
 
 import (
 	"encoding/json"
 	"os"
 	"testing"
 
+	"github.com/applygen/applygen/apply/applier"
 	"github.com/applygen/applygen/apply/applier/internal/gadget/applyconfiguration"
 )
 
 func FuzzUnmarshalPlan(f *testing.F) {
-	saved, err := os.ReadFile("testdata/plan-v1.json")
+	saved, err := os.ReadFile("../../testdata/plan-v1.json")
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -17,7 +18,7 @@ func FuzzUnmarshalPlan(f *testing.F) {
 	f.Add([]byte(`{"version":1,"manager":"m","release":["spec.text"],"recreate":true,"unheld":["x"],"changes":[{"path":"","action":"change","old":"a\nb","new":null}],
 		"manifest":{"apiVersion":"applier.example.com/v1","kind":"Gadget","metadata":{"name":"g"},"spec":{"count":1}}}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		plan, err := UnmarshalPlan(data, applyconfiguration.ForKind)
+		plan, err := applier.UnmarshalPlan(data, applyconfiguration.ForKind)
 		if err != nil {
 			return
 		}
@@ -25,7 +26,7 @@ func FuzzUnmarshalPlan(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		again, err := UnmarshalPlan(saved, applyconfiguration.ForKind)
+		again, err := applier.UnmarshalPlan(saved, applyconfiguration.ForKind)
 		if err != nil || again.String() != plan.String() {
 			t.Errorf("the plan\n%s\nwas saved and read as\n%s\n%v", plan, again, err)
 		}
