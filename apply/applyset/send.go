@@ -92,6 +92,7 @@ func onTerms(c *call, m *member, send func(runtime.ApplyConfiguration, []applier
 	mayRecreate := c.options.recreate && c.set.IsDisposable(m.Kind, s.annotations)
 	for {
 		opts := append(slices.Clip(m.opts), applier.Require(func(live metav1.Object) error {
+			m.WasOutside = m.WasOutside || live.GetLabels()[PartOfLabel] != c.set.ID
 			if mayRecreate && members.IsExempt(live.GetAnnotations()) {
 				return errExempt
 			}

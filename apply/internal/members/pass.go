@@ -29,7 +29,7 @@ type Cluster interface {
 	List(listings []*Listing, mayBeStale bool)
 	// IsSettled reports whether applying a member would leave Seen as it is.
 	IsSettled(m *Member) bool
-	// Apply fills in Created and Err.
+	// Apply fills in Created, WasOutside and Err.
 	Apply(stage []*Member)
 	// Delete deletes objects if they are still as in Live, and fills in Err.
 	Delete(stage []*Object)
@@ -47,12 +47,16 @@ type Member struct {
 	Seen *Object
 	// Sent says that it has had its turn, and Created that the apply made a new object.
 	Sent, Created bool
+	// WasOutside says that the apply found the object without the set's label.
+	WasOutside bool
 	// Err is set from the start if its kind is not served.
 	Err error
 }
 
 // MayHaveJoined reports whether the pass may have brought the member into the set.
-func (m *Member) MayHaveJoined() bool { return m.Sent && (m.Err != nil || m.Seen == nil || m.Created) }
+func (m *Member) MayHaveJoined() bool {
+	return m.Sent && (m.Err != nil || m.Seen == nil || m.Created || m.WasOutside)
+}
 
 // Object is an object that has the set's label.
 type Object struct {
