@@ -3,6 +3,7 @@
 package adoption
 
 import (
+	"maps"
 	"strings"
 	"testing"
 
@@ -72,7 +73,9 @@ func main() {
 	t.Run("upgrade from the first release", func(t *testing.T) {
 		m := newModule(t)
 		shell(t, m.Dir, "go get -tool "+applygen+"/cmd/applygen@"+firstRelease+"; go mod tidy")
-		before := requirements(t, m)
+		// What only the first release asked for is in no build, and may go down.
+		before, own := requirements(t, m), m.Read("go.mod")
+		maps.DeleteFunc(before, func(path, _ string) bool { return !strings.Contains(own, path+" ") })
 		shell(t, m.Dir, "go get "+applygen+"@"+head+"; go mod tidy; go tool applygen --version")
 		requireNoUpgrade(t, m, before)
 		if after := requirements(t, m); after[applygen] == before[applygen] || after[shipped] == "" {
