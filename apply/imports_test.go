@@ -12,7 +12,7 @@ import (
 // layers lists the runtime's packages, each of which may import only earlier ones.
 var layers = []string{
 	"internal/lazy", "internal/marker", "internal/jsonfield", "internal/jsontext", "internal/schema", "internal/oneof",
-	"apply/internal/trie", "apply/internal/paths", "apply/internal/govalue", "apply/internal/document",
+	"apply/internal/paths", "apply/internal/govalue", "apply/internal/document",
 	"apply/internal/intent", "apply/internal/owners", "apply/internal/builtin", "apply/internal/decide",
 	"apply/internal/builder", "apply/internal/manifest", "apply/internal/overlay", "apply",
 	"apply/internal/openapi", "apply/internal/mapping", "apply/applier", "apply/applymeta",

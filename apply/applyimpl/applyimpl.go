@@ -6,6 +6,7 @@
 package applyimpl
 
 import (
+	"maps"
 	"reflect"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -34,7 +35,31 @@ type Schema = schema.Schema
 // Lift removes the tombstone or null of a field that was just assigned.
 //
 //go:noinline
-func Lift(state *State, name string) { state.Lift(name) }
+func Lift(state *State, path string) {
+	if state.Marks != nil {
+		state.Lift(path)
+	}
+}
+
+// Assigned is Lift for a list or map, given the pointer that was assigned. It keeps the
+// tombstones of other elements, and uses only the type of b.
+//
+//go:noinline
+func Assigned(b any, path string, state *State, pointer any) {
+	if state.Marks != nil {
+		builder.LiftElements(state, reflect.TypeOf(b), path, pointer, false)
+	}
+}
+
+// Open returns the builder in a field, creating it if absent.
+//
+//go:noinline
+func Open[T any](field **T) *T {
+	if *field == nil {
+		*field = new(T)
+	}
+	return *field
+}
 
 // Set stores a pointer in a field.
 //
@@ -49,15 +74,22 @@ func Add(b any, path string, elements any) { builder.Add(b, path, elements) }
 // AddStrings is Add for a map of strings, which it lets stay on the caller's stack.
 //
 //go:noinline
-func AddStrings(b any, path string, entries map[string]string) { builder.AddStrings(b, path, entries) }
+func AddStrings(state *State, path string, field *map[string]string, entries map[string]string) {
+	if *field == nil && len(entries) > 0 {
+		*field = make(map[string]string, len(entries))
+	}
+	if maps.Copy(*field, entries); state.Marks != nil {
+		builder.LiftKeys(state, path, entries)
+	}
+}
 
-// Append is Add for a list of values that b declares itself. It uses only the
+// Append is Add for a list of values. It uses only the
 // type of b, so that b may stay on the stack.
 //
 //go:noinline
 func Append[T any](b any, path string, state *State, list *[]T, values []T) {
-	if *list = append(*list, values...); state.Marks != nil {
-		builder.Appended(state, reflect.TypeOf(b), path, (*list)[len(*list)-len(values):], false)
+	if *list = append(*list, values...); state.Marks != nil && len(values) > 0 {
+		builder.LiftElements(state, reflect.TypeOf(b), path, (*list)[len(*list)-len(values):], false)
 	}
 }
 
@@ -76,8 +108,8 @@ func AppendBuilders[T any](b any, path string, state *State, list *[]T, values [
 			end++
 		}
 	}
-	if *list = items[:end]; end < len(items) || state.Marks != nil {
-		builder.Appended(state, reflect.TypeOf(b), path, items[start:end], end < len(items))
+	if *list = items[:end]; end < len(items) || state.Marks != nil && end > start {
+		builder.LiftElements(state, reflect.TypeOf(b), path, items[start:end], end < len(items))
 	}
 }
 

@@ -177,7 +177,7 @@ func (d *decoder) object(node *document.Node, v reflect.Value, s *shape, t *sche
 	for _, child := range node.Children {
 		d.pushField(child.Key)
 		if f := s.byName[child.Key]; f != nil {
-			marks = marks.withField(v, f, d.field(child, ensureFieldAt(v, f.Index), f, t.Child(f.Name)))
+			marks = f.setMarks(v, marks, d.field(child, ensureFieldAt(v, f.Index), f, t.Child(f.Name)))
 		} else if child.Key == marker.Key {
 			d.failf("the whole manifest cannot be a tombstone")
 		} else if d.strict {

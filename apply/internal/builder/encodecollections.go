@@ -124,8 +124,6 @@ func (e *encoder) checkIdentity(item record, s *shape, list *schema.Type, marks 
 	seen[id] = true
 }
 
-var hashSeed = maphash.MakeSeed()
-
 // samplesDiffer reports whether each item is sure to have an identity of its
 // own. It uses open addressing, which unlike a map allocates nothing.
 func (e *encoder) samplesDiffer(items items, list *schema.Type) bool {

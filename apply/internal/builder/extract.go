@@ -180,7 +180,7 @@ func (x *extractor) fields(dst reflect.Value, to *shape, src reflect.Value, from
 		case target == nil:
 			x.lacksField(to, from)
 		case isUnset(fieldAt(src, f.Index)) && child.IsLeaf() && t.Child(name).IsNullable() && target.state != nil:
-			(*mark)(nil).withField(dst, target, &mark{Verb: verbNull})
+			target.setMarks(dst, nil, &mark{Verb: verbNull})
 			found = true
 		case x.part(ensureFieldAt(dst, target.Index), target.shape.get(), fieldAt(src, f.Index), f.shape.get(), to.childTopology(t, target), child):
 			found = true

@@ -3,15 +3,14 @@ package builder
 import (
 	"errors"
 	"reflect"
-
-	"github.com/applygen/applygen/apply/internal/trie"
 )
 
 // State holds what a builder says that its fields cannot: tombstones, nulls,
 // and faults to report when the builder is used.
 //
 // Its fields are exported because apimachinery's converter and semantic
-// DeepEqual panic on unexported ones.
+// DeepEqual panic on unexported ones. No field or method that it leads to may mention a
+// generic type, which every package that uses a builder would then compile.
 type State struct {
 	// Marks is immutable, so a builder can be copied by assignment.
 	Marks *mark
@@ -73,7 +72,7 @@ type mark struct {
 	Verb  verb
 	Fault string
 	// Below is keyed by field name, map key, or the identity of a list item.
-	Below *trie.Map[mark]
+	Below *trie
 }
 
 func (m *mark) verb() verb {
@@ -86,7 +85,7 @@ func (m *mark) verb() verb {
 // below yields the children, sorted by step.
 func (m *mark) below(yield func(step string, child *mark) bool) {
 	if m != nil {
-		m.Below.Sorted(yield)
+		m.Below.sorted(yield)
 	}
 }
 
@@ -94,7 +93,7 @@ func (m *mark) child(step string) *mark {
 	if m == nil {
 		return nil
 	}
-	return m.Below.Get(step)
+	return m.Below.get(step)
 }
 
 // with returns the mark with a child replaced, or removed if the replacement
@@ -107,7 +106,7 @@ func (m *mark) with(step string, child *mark) *mark {
 	if m != nil {
 		result.Fault, result.Below = m.Fault, m.Below
 	}
-	if result.Below = result.Below.With(step, child); *result == (mark{}) {
+	if result.Below = result.Below.with(step, child); *result == (mark{}) {
 		return nil
 	}
 	return result
@@ -121,8 +120,9 @@ func (m *mark) withAt(steps []string, replacement *mark) *mark {
 	return m.with(steps[0], m.child(steps[0]).withAt(steps[1:], replacement))
 }
 
-// withField is with for a field of the builder v, whose State takes the child if it can.
-func (m *mark) withField(v reflect.Value, f *field, child *mark) *mark {
+// setMarks gives marks to a field of the builder v. If v has no State for them, it
+// returns those that an ancestor holds, m, with them added.
+func (f *field) setMarks(v reflect.Value, m, child *mark) *mark {
 	if child == nil || f.state == nil {
 		return m.with(f.Name, child)
 	}

@@ -2,7 +2,6 @@ package builder
 
 import (
 	"errors"
-	"maps"
 	"reflect"
 	"strings"
 )
@@ -11,22 +10,17 @@ import (
 // to a builder and the JSON names that lead to a field, joined by commas.
 
 // Lift removes the marks of a field that was just assigned.
-func (s *State) Lift(name string) {
+func (s *State) Lift(path string) {
 	if s.Marks != nil {
-		s.Marks = s.Marks.with(name, nil)
+		s.Marks = s.Marks.withAt(strings.Split(path, pathSeparator), nil)
 	}
 }
 
 // Set stores a pointer in a field.
 func Set(b any, path string, pointer any) {
-	if r := locateUnmarked(b, path, reflect.TypeOf(pointer)); !r.isNil() {
-		r.pointTo(recordBehind(reflect.ValueOf(pointer)))
-		return
-	}
 	s := locate(b, path)
 	s.value.Set(reflect.ValueOf(pointer))
 	if v, target := s.shape.follow(s.value); v.IsValid() && (target.kind == kindList || target.kind == kindMap) {
-		s.open()
 		s.lift(v)
 	} else {
 		s.setMarks(nil)
@@ -40,33 +34,23 @@ func Add(b any, path string, elements any) {
 	}
 }
 
-// AddStrings is Add for a map of strings.
-func AddStrings(b any, path string, entries map[string]string) {
-	if len(entries) == 0 {
-		return
+// LiftKeys removes the tombstones that entries contradict, after they were added to a map.
+func LiftKeys(state *State, path string, entries map[string]string) {
+	steps := strings.Split(path, pathSeparator)
+	for key := range entries {
+		state.Marks = state.Marks.withAt(append(steps, key), nil)
 	}
-	r := locateUnmarked(b, path, reflect.TypeFor[map[string]string]())
-	if r.isNil() {
-		s := locate(b, path)
-		v, _ := s.open()
-		for key := range entries {
-			s.setMarks(s.marks().with(key, nil))
-		}
-		r = recordOf(v)
-	}
-	target := mapAt[string](r)
-	if *target == nil {
-		*target = make(map[string]string, len(entries))
-	}
-	maps.Copy(*target, entries)
 }
 
-// Appended removes the tombstones that a slice contradicts, after its elements
-// were appended to a list of the builder whose pointer type and State are given.
-func Appended(state *State, b reflect.Type, name string, elements any, hadNil bool) {
+// LiftElements removes the tombstones that a slice or map contradicts, after its elements
+// were put in a field of the builder whose pointer type and State are given.
+func LiftElements(state *State, b reflect.Type, path string, elements any, hadNil bool) {
 	// The slot gets a copy of the State, so that the builder may stay on the stack.
-	s := slot{topology: shapeOf(b).target().topology.Child(name), state: &State{state.Marks}, steps: []string{name}}
-	s.lift(reflect.ValueOf(elements))
+	s := slot{topology: shapeOf(b).target().topology, state: &State{state.Marks}, steps: strings.Split(path, pathSeparator)}
+	for _, name := range s.steps {
+		s.topology = s.topology.Child(name)
+	}
+	s.lift(reflect.Indirect(reflect.ValueOf(elements)))
 	if hadNil {
 		s.fail(errNilElement)
 	}

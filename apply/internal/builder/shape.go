@@ -213,8 +213,22 @@ func embeddedStruct(member reflect.StructField) reflect.Type {
 // schemaState is the type of a generated builder's last field: a struct that
 // embeds State and leads to the schema of its output folder.
 type schemaState interface {
+	Schema() any
+	isState()
+}
+
+// schemaStateV1 is schemaState as the first release generated it.
+type schemaStateV1 interface {
 	Schema() *schema.Schema
 	isState()
+}
+
+func schemaOf(state reflect.Type) *schema.Schema {
+	zero := reflect.Zero(state).Interface()
+	if old, ok := zero.(schemaStateV1); ok {
+		return old.Schema()
+	}
+	return zero.(schemaState).Schema().(*schema.Schema)
 }
 
 func stateField(t reflect.Type) (reflect.StructField, bool) {
@@ -222,7 +236,7 @@ func stateField(t reflect.Type) (reflect.StructField, bool) {
 		return reflect.StructField{}, false
 	}
 	last := t.Field(t.NumField() - 1)
-	return last, last.Type.Implements(reflect.TypeFor[schemaState]())
+	return last, last.Type.Implements(reflect.TypeFor[schemaState]()) || last.Type.Implements(reflect.TypeFor[schemaStateV1]())
 }
 
 func (s *shape) planFields() {
@@ -241,7 +255,7 @@ func (s *shape) planFields() {
 	})
 	if member, ours := stateField(s.typ); ours {
 		name := strings.TrimPrefix(jsonfield.ParseTag(member.Tag).Name, marker.StatePrefix)
-		s.topology = reflect.Zero(member.Type).Interface().(schemaState).Schema().Require(name)
+		s.topology = schemaOf(member.Type).Require(name)
 	}
 	s.byName = make(map[string]*field, len(resolved.Written))
 	for _, written := range resolved.Written {

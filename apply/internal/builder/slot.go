@@ -41,28 +41,6 @@ func locate(b any, path string) slot {
 	return s
 }
 
-// locateUnmarked is locate for a caller that makes no marks, and so needs no slot. It
-// returns nil if there are marks on the way, or if the field is no word of type t.
-func locateUnmarked(b any, path string, t reflect.Type) record {
-	pointer := reflect.ValueOf(b)
-	r, s := recordBehind(pointer), shapeOf(pointer.Type()).elem.get()
-	for !r.isNil() && !s.hasMarks(r) {
-		name, below, more := strings.Cut(path, pathSeparator)
-		f := s.byName[name]
-		if !f.word.known || !more && f.shape.typ != t {
-			break
-		} else if r = f.word.at(r); !more {
-			return r
-		}
-		for s, path = f.shape.get(), below; s.kind == kindPointer; r = r.pointee() {
-			if s = s.elem.get(); r.pointee().isNil() {
-				r.pointTo(newRecord(s))
-			}
-		}
-	}
-	return record{}
-}
-
 func (s slot) marks() *mark {
 	if s.state == nil {
 		return nil
@@ -114,10 +92,7 @@ func (s slot) fail(err error) {
 // lift removes the tombstones that the elements of a list or map contradict.
 func (s slot) lift(elements reflect.Value) {
 	marks := s.marks()
-	if marks == nil || elements.Len() == 0 {
-		return
-	}
-	if marks.Verb != verbNone {
+	if marks == nil || marks.Verb != verbNone {
 		s.setMarks(nil)
 		return
 	}

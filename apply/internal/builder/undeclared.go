@@ -24,7 +24,7 @@ func (d *decoder) undeclared(node *document.Node, v reflect.Value, s *shape, t *
 	}
 	if len(rest.Children) > 0 {
 		entries, entriesShape := ensureFieldAt(v, s.undeclared.Index), s.undeclared.shape.get()
-		(*mark)(nil).withField(v, s.undeclared, d.collapse(entries, d.entries(rest, entries, entriesShape, t), entriesShape))
+		s.undeclared.setMarks(v, nil, d.collapse(entries, d.entries(rest, entries, entriesShape, t), entriesShape))
 	}
 	return declared
 }

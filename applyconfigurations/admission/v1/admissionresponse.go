@@ -134,7 +134,7 @@ func (b *AdmissionResponseApplyConfiguration) UnsetPatchType() *AdmissionRespons
 
 // WithAuditAnnotations merges entries into auditAnnotations.
 func (b *AdmissionResponseApplyConfiguration) WithAuditAnnotations(entries map[string]string) *AdmissionResponseApplyConfiguration {
-	applyimpl.AddStrings(b, "auditAnnotations", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "auditAnnotations", &b.AuditAnnotations, entries)
 	return b
 }
 

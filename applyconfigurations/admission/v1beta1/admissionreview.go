@@ -40,13 +40,15 @@ func AdmissionReviewFrom(obj *admissionv1beta1.AdmissionReview) *AdmissionReview
 
 // WithKind sets kind.
 func (b *AdmissionReviewApplyConfiguration) WithKind(value string) *AdmissionReviewApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *AdmissionReviewApplyConfiguration) WithAPIVersion(value string) *AdmissionReviewApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 

@@ -99,7 +99,8 @@ func (b *NamedRuleWithOperationsApplyConfiguration) ReplaceResources(values ...s
 
 // WithScope sets scope.
 func (b *NamedRuleWithOperationsApplyConfiguration) WithScope(value admissionregistrationv1.ScopeType) *NamedRuleWithOperationsApplyConfiguration {
-	applyimpl.Set(b, "scope", &value)
+	b.RuleWithOperationsApplyConfiguration.RuleApplyConfiguration.Scope = &value
+	applyimpl.Lift(&b.RuleWithOperationsApplyConfiguration.RuleApplyConfiguration.Tombstones.State, "scope")
 	return b
 }
 

@@ -116,7 +116,8 @@ func (b *RuleWithOperationsApplyConfiguration) UnsetResources() *RuleWithOperati
 
 // WithScope sets scope.
 func (b *RuleWithOperationsApplyConfiguration) WithScope(value admissionregistrationv1.ScopeType) *RuleWithOperationsApplyConfiguration {
-	applyimpl.Set(b, "scope", &value)
+	b.RuleApplyConfiguration.Scope = &value
+	applyimpl.Lift(&b.RuleApplyConfiguration.Tombstones.State, "scope")
 	return b
 }
 

@@ -57,13 +57,15 @@ func ExtractMutatingAdmissionPolicyFrom(obj *admissionregistrationv1alpha1.Mutat
 
 // WithKind sets kind.
 func (b *MutatingAdmissionPolicyApplyConfiguration) WithKind(value string) *MutatingAdmissionPolicyApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *MutatingAdmissionPolicyApplyConfiguration) WithAPIVersion(value string) *MutatingAdmissionPolicyApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 
@@ -82,13 +84,15 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) EditObjectMeta(edit func(*me
 
 // WithName sets metadata.name.
 func (b *MutatingAdmissionPolicyApplyConfiguration) WithName(value string) *MutatingAdmissionPolicyApplyConfiguration {
-	applyimpl.Set(b, "metadata,name", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Name = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,name")
 	return b
 }
 
 // WithGenerateName sets metadata.generateName.
 func (b *MutatingAdmissionPolicyApplyConfiguration) WithGenerateName(value string) *MutatingAdmissionPolicyApplyConfiguration {
-	applyimpl.Set(b, "metadata,generateName", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).GenerateName = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generateName")
 	return b
 }
 
@@ -100,13 +104,15 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) UnsetGenerateName() *Mutatin
 
 // WithNamespace sets metadata.namespace.
 func (b *MutatingAdmissionPolicyApplyConfiguration) WithNamespace(value string) *MutatingAdmissionPolicyApplyConfiguration {
-	applyimpl.Set(b, "metadata,namespace", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Namespace = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,namespace")
 	return b
 }
 
 // WithUID sets metadata.uid.
 func (b *MutatingAdmissionPolicyApplyConfiguration) WithUID(value types.UID) *MutatingAdmissionPolicyApplyConfiguration {
-	applyimpl.Set(b, "metadata,uid", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).UID = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,uid")
 	return b
 }
 
@@ -120,7 +126,8 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) UnsetUID() *MutatingAdmissio
 
 // WithResourceVersion sets metadata.resourceVersion.
 func (b *MutatingAdmissionPolicyApplyConfiguration) WithResourceVersion(value string) *MutatingAdmissionPolicyApplyConfiguration {
-	applyimpl.Set(b, "metadata,resourceVersion", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).ResourceVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,resourceVersion")
 	return b
 }
 
@@ -134,7 +141,8 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) UnsetResourceVersion() *Muta
 
 // WithGeneration sets metadata.generation.
 func (b *MutatingAdmissionPolicyApplyConfiguration) WithGeneration(value int64) *MutatingAdmissionPolicyApplyConfiguration {
-	applyimpl.Set(b, "metadata,generation", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Generation = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generation")
 	return b
 }
 
@@ -148,7 +156,8 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) UnsetGeneration() *MutatingA
 
 // WithCreationTimestamp sets metadata.creationTimestamp.
 func (b *MutatingAdmissionPolicyApplyConfiguration) WithCreationTimestamp(value metav1.Time) *MutatingAdmissionPolicyApplyConfiguration {
-	applyimpl.Set(b, "metadata,creationTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).CreationTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,creationTimestamp")
 	return b
 }
 
@@ -162,7 +171,8 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) UnsetCreationTimestamp() *Mu
 
 // WithDeletionTimestamp sets metadata.deletionTimestamp.
 func (b *MutatingAdmissionPolicyApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *MutatingAdmissionPolicyApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionTimestamp")
 	return b
 }
 
@@ -176,7 +186,8 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) UnsetDeletionTimestamp() *Mu
 
 // WithDeletionGracePeriodSeconds sets metadata.deletionGracePeriodSeconds.
 func (b *MutatingAdmissionPolicyApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *MutatingAdmissionPolicyApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionGracePeriodSeconds", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionGracePeriodSeconds = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionGracePeriodSeconds")
 	return b
 }
 
@@ -190,7 +201,9 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) UnsetDeletionGracePeriodSeco
 
 // WithLabels merges entries into metadata.labels.
 func (b *MutatingAdmissionPolicyApplyConfiguration) WithLabels(entries map[string]string) *MutatingAdmissionPolicyApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,labels", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,labels", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Labels, entries)
+	}
 	return b
 }
 
@@ -214,7 +227,9 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) UnsetLabelsKey(keys ...strin
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *MutatingAdmissionPolicyApplyConfiguration) WithAnnotations(entries map[string]string) *MutatingAdmissionPolicyApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,annotations", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,annotations", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Annotations, entries)
+	}
 	return b
 }
 
@@ -237,8 +252,12 @@ func (b *MutatingAdmissionPolicyApplyConfiguration) UnsetAnnotationsKey(keys ...
 }
 
 // WithOwnerReferences appends to metadata.ownerReferences.
+//
+//go:noinline
 func (b *MutatingAdmissionPolicyApplyConfiguration) WithOwnerReferences(values ...*metav1ac.OwnerReferenceApplyConfiguration) *MutatingAdmissionPolicyApplyConfiguration {
-	applyimpl.Add(b, "metadata,ownerReferences", values)
+	if len(values) > 0 {
+		applyimpl.AppendBuilders(b, "metadata,ownerReferences", &b.Tombstones.State, &applyimpl.Open(&b.ObjectMetaApplyConfiguration).OwnerReferences, values)
+	}
 	return b
 }
 

@@ -64,13 +64,15 @@ func ExtractAPIGroupDiscoveryFrom(obj *apidiscoveryv2.APIGroupDiscovery, fieldMa
 
 // WithKind sets kind.
 func (b *APIGroupDiscoveryApplyConfiguration) WithKind(value string) *APIGroupDiscoveryApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *APIGroupDiscoveryApplyConfiguration) WithAPIVersion(value string) *APIGroupDiscoveryApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 
@@ -89,13 +91,15 @@ func (b *APIGroupDiscoveryApplyConfiguration) EditObjectMeta(edit func(*metav1ac
 
 // WithName sets metadata.name.
 func (b *APIGroupDiscoveryApplyConfiguration) WithName(value string) *APIGroupDiscoveryApplyConfiguration {
-	applyimpl.Set(b, "metadata,name", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Name = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,name")
 	return b
 }
 
 // WithGenerateName sets metadata.generateName.
 func (b *APIGroupDiscoveryApplyConfiguration) WithGenerateName(value string) *APIGroupDiscoveryApplyConfiguration {
-	applyimpl.Set(b, "metadata,generateName", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).GenerateName = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generateName")
 	return b
 }
 
@@ -107,13 +111,15 @@ func (b *APIGroupDiscoveryApplyConfiguration) UnsetGenerateName() *APIGroupDisco
 
 // WithNamespace sets metadata.namespace.
 func (b *APIGroupDiscoveryApplyConfiguration) WithNamespace(value string) *APIGroupDiscoveryApplyConfiguration {
-	applyimpl.Set(b, "metadata,namespace", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Namespace = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,namespace")
 	return b
 }
 
 // WithUID sets metadata.uid.
 func (b *APIGroupDiscoveryApplyConfiguration) WithUID(value types.UID) *APIGroupDiscoveryApplyConfiguration {
-	applyimpl.Set(b, "metadata,uid", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).UID = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,uid")
 	return b
 }
 
@@ -127,7 +133,8 @@ func (b *APIGroupDiscoveryApplyConfiguration) UnsetUID() *APIGroupDiscoveryApply
 
 // WithResourceVersion sets metadata.resourceVersion.
 func (b *APIGroupDiscoveryApplyConfiguration) WithResourceVersion(value string) *APIGroupDiscoveryApplyConfiguration {
-	applyimpl.Set(b, "metadata,resourceVersion", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).ResourceVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,resourceVersion")
 	return b
 }
 
@@ -141,7 +148,8 @@ func (b *APIGroupDiscoveryApplyConfiguration) UnsetResourceVersion() *APIGroupDi
 
 // WithGeneration sets metadata.generation.
 func (b *APIGroupDiscoveryApplyConfiguration) WithGeneration(value int64) *APIGroupDiscoveryApplyConfiguration {
-	applyimpl.Set(b, "metadata,generation", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Generation = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generation")
 	return b
 }
 
@@ -155,7 +163,8 @@ func (b *APIGroupDiscoveryApplyConfiguration) UnsetGeneration() *APIGroupDiscove
 
 // WithCreationTimestamp sets metadata.creationTimestamp.
 func (b *APIGroupDiscoveryApplyConfiguration) WithCreationTimestamp(value metav1.Time) *APIGroupDiscoveryApplyConfiguration {
-	applyimpl.Set(b, "metadata,creationTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).CreationTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,creationTimestamp")
 	return b
 }
 
@@ -169,7 +178,8 @@ func (b *APIGroupDiscoveryApplyConfiguration) UnsetCreationTimestamp() *APIGroup
 
 // WithDeletionTimestamp sets metadata.deletionTimestamp.
 func (b *APIGroupDiscoveryApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *APIGroupDiscoveryApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionTimestamp")
 	return b
 }
 
@@ -183,7 +193,8 @@ func (b *APIGroupDiscoveryApplyConfiguration) UnsetDeletionTimestamp() *APIGroup
 
 // WithDeletionGracePeriodSeconds sets metadata.deletionGracePeriodSeconds.
 func (b *APIGroupDiscoveryApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *APIGroupDiscoveryApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionGracePeriodSeconds", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionGracePeriodSeconds = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionGracePeriodSeconds")
 	return b
 }
 
@@ -197,7 +208,9 @@ func (b *APIGroupDiscoveryApplyConfiguration) UnsetDeletionGracePeriodSeconds() 
 
 // WithLabels merges entries into metadata.labels.
 func (b *APIGroupDiscoveryApplyConfiguration) WithLabels(entries map[string]string) *APIGroupDiscoveryApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,labels", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,labels", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Labels, entries)
+	}
 	return b
 }
 
@@ -221,7 +234,9 @@ func (b *APIGroupDiscoveryApplyConfiguration) UnsetLabelsKey(keys ...string) *AP
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *APIGroupDiscoveryApplyConfiguration) WithAnnotations(entries map[string]string) *APIGroupDiscoveryApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,annotations", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,annotations", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Annotations, entries)
+	}
 	return b
 }
 
@@ -244,8 +259,12 @@ func (b *APIGroupDiscoveryApplyConfiguration) UnsetAnnotationsKey(keys ...string
 }
 
 // WithOwnerReferences appends to metadata.ownerReferences.
+//
+//go:noinline
 func (b *APIGroupDiscoveryApplyConfiguration) WithOwnerReferences(values ...*metav1ac.OwnerReferenceApplyConfiguration) *APIGroupDiscoveryApplyConfiguration {
-	applyimpl.Add(b, "metadata,ownerReferences", values)
+	if len(values) > 0 {
+		applyimpl.AppendBuilders(b, "metadata,ownerReferences", &b.Tombstones.State, &applyimpl.Open(&b.ObjectMetaApplyConfiguration).OwnerReferences, values)
+	}
 	return b
 }
 

@@ -71,13 +71,15 @@ func ExtractDeploymentStatus(obj *appsv1.Deployment, fieldManager string) (*Depl
 
 // WithKind sets kind.
 func (b *DeploymentApplyConfiguration) WithKind(value string) *DeploymentApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *DeploymentApplyConfiguration) WithAPIVersion(value string) *DeploymentApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 
@@ -96,13 +98,15 @@ func (b *DeploymentApplyConfiguration) EditObjectMeta(edit func(*metav1ac.Object
 
 // WithName sets metadata.name.
 func (b *DeploymentApplyConfiguration) WithName(value string) *DeploymentApplyConfiguration {
-	applyimpl.Set(b, "metadata,name", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Name = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,name")
 	return b
 }
 
 // WithGenerateName sets metadata.generateName.
 func (b *DeploymentApplyConfiguration) WithGenerateName(value string) *DeploymentApplyConfiguration {
-	applyimpl.Set(b, "metadata,generateName", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).GenerateName = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generateName")
 	return b
 }
 
@@ -114,13 +118,15 @@ func (b *DeploymentApplyConfiguration) UnsetGenerateName() *DeploymentApplyConfi
 
 // WithNamespace sets metadata.namespace.
 func (b *DeploymentApplyConfiguration) WithNamespace(value string) *DeploymentApplyConfiguration {
-	applyimpl.Set(b, "metadata,namespace", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Namespace = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,namespace")
 	return b
 }
 
 // WithUID sets metadata.uid.
 func (b *DeploymentApplyConfiguration) WithUID(value types.UID) *DeploymentApplyConfiguration {
-	applyimpl.Set(b, "metadata,uid", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).UID = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,uid")
 	return b
 }
 
@@ -134,7 +140,8 @@ func (b *DeploymentApplyConfiguration) UnsetUID() *DeploymentApplyConfiguration 
 
 // WithResourceVersion sets metadata.resourceVersion.
 func (b *DeploymentApplyConfiguration) WithResourceVersion(value string) *DeploymentApplyConfiguration {
-	applyimpl.Set(b, "metadata,resourceVersion", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).ResourceVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,resourceVersion")
 	return b
 }
 
@@ -148,7 +155,8 @@ func (b *DeploymentApplyConfiguration) UnsetResourceVersion() *DeploymentApplyCo
 
 // WithGeneration sets metadata.generation.
 func (b *DeploymentApplyConfiguration) WithGeneration(value int64) *DeploymentApplyConfiguration {
-	applyimpl.Set(b, "metadata,generation", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Generation = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generation")
 	return b
 }
 
@@ -162,7 +170,8 @@ func (b *DeploymentApplyConfiguration) UnsetGeneration() *DeploymentApplyConfigu
 
 // WithCreationTimestamp sets metadata.creationTimestamp.
 func (b *DeploymentApplyConfiguration) WithCreationTimestamp(value metav1.Time) *DeploymentApplyConfiguration {
-	applyimpl.Set(b, "metadata,creationTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).CreationTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,creationTimestamp")
 	return b
 }
 
@@ -176,7 +185,8 @@ func (b *DeploymentApplyConfiguration) UnsetCreationTimestamp() *DeploymentApply
 
 // WithDeletionTimestamp sets metadata.deletionTimestamp.
 func (b *DeploymentApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *DeploymentApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionTimestamp")
 	return b
 }
 
@@ -190,7 +200,8 @@ func (b *DeploymentApplyConfiguration) UnsetDeletionTimestamp() *DeploymentApply
 
 // WithDeletionGracePeriodSeconds sets metadata.deletionGracePeriodSeconds.
 func (b *DeploymentApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *DeploymentApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionGracePeriodSeconds", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionGracePeriodSeconds = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionGracePeriodSeconds")
 	return b
 }
 
@@ -204,7 +215,9 @@ func (b *DeploymentApplyConfiguration) UnsetDeletionGracePeriodSeconds() *Deploy
 
 // WithLabels merges entries into metadata.labels.
 func (b *DeploymentApplyConfiguration) WithLabels(entries map[string]string) *DeploymentApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,labels", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,labels", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Labels, entries)
+	}
 	return b
 }
 
@@ -228,7 +241,9 @@ func (b *DeploymentApplyConfiguration) UnsetLabelsKey(keys ...string) *Deploymen
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *DeploymentApplyConfiguration) WithAnnotations(entries map[string]string) *DeploymentApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,annotations", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,annotations", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Annotations, entries)
+	}
 	return b
 }
 
@@ -251,8 +266,12 @@ func (b *DeploymentApplyConfiguration) UnsetAnnotationsKey(keys ...string) *Depl
 }
 
 // WithOwnerReferences appends to metadata.ownerReferences.
+//
+//go:noinline
 func (b *DeploymentApplyConfiguration) WithOwnerReferences(values ...*metav1ac.OwnerReferenceApplyConfiguration) *DeploymentApplyConfiguration {
-	applyimpl.Add(b, "metadata,ownerReferences", values)
+	if len(values) > 0 {
+		applyimpl.AppendBuilders(b, "metadata,ownerReferences", &b.Tombstones.State, &applyimpl.Open(&b.ObjectMetaApplyConfiguration).OwnerReferences, values)
+	}
 	return b
 }
 

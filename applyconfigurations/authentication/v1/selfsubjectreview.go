@@ -65,13 +65,15 @@ func ExtractSelfSubjectReviewStatus(obj *authenticationv1.SelfSubjectReview, fie
 
 // WithKind sets kind.
 func (b *SelfSubjectReviewApplyConfiguration) WithKind(value string) *SelfSubjectReviewApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *SelfSubjectReviewApplyConfiguration) WithAPIVersion(value string) *SelfSubjectReviewApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 
@@ -90,13 +92,15 @@ func (b *SelfSubjectReviewApplyConfiguration) EditObjectMeta(edit func(*metav1ac
 
 // WithName sets metadata.name.
 func (b *SelfSubjectReviewApplyConfiguration) WithName(value string) *SelfSubjectReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,name", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Name = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,name")
 	return b
 }
 
 // WithGenerateName sets metadata.generateName.
 func (b *SelfSubjectReviewApplyConfiguration) WithGenerateName(value string) *SelfSubjectReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,generateName", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).GenerateName = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generateName")
 	return b
 }
 
@@ -108,13 +112,15 @@ func (b *SelfSubjectReviewApplyConfiguration) UnsetGenerateName() *SelfSubjectRe
 
 // WithNamespace sets metadata.namespace.
 func (b *SelfSubjectReviewApplyConfiguration) WithNamespace(value string) *SelfSubjectReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,namespace", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Namespace = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,namespace")
 	return b
 }
 
 // WithUID sets metadata.uid.
 func (b *SelfSubjectReviewApplyConfiguration) WithUID(value types.UID) *SelfSubjectReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,uid", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).UID = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,uid")
 	return b
 }
 
@@ -128,7 +134,8 @@ func (b *SelfSubjectReviewApplyConfiguration) UnsetUID() *SelfSubjectReviewApply
 
 // WithResourceVersion sets metadata.resourceVersion.
 func (b *SelfSubjectReviewApplyConfiguration) WithResourceVersion(value string) *SelfSubjectReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,resourceVersion", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).ResourceVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,resourceVersion")
 	return b
 }
 
@@ -142,7 +149,8 @@ func (b *SelfSubjectReviewApplyConfiguration) UnsetResourceVersion() *SelfSubjec
 
 // WithGeneration sets metadata.generation.
 func (b *SelfSubjectReviewApplyConfiguration) WithGeneration(value int64) *SelfSubjectReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,generation", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Generation = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generation")
 	return b
 }
 
@@ -156,7 +164,8 @@ func (b *SelfSubjectReviewApplyConfiguration) UnsetGeneration() *SelfSubjectRevi
 
 // WithCreationTimestamp sets metadata.creationTimestamp.
 func (b *SelfSubjectReviewApplyConfiguration) WithCreationTimestamp(value metav1.Time) *SelfSubjectReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,creationTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).CreationTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,creationTimestamp")
 	return b
 }
 
@@ -170,7 +179,8 @@ func (b *SelfSubjectReviewApplyConfiguration) UnsetCreationTimestamp() *SelfSubj
 
 // WithDeletionTimestamp sets metadata.deletionTimestamp.
 func (b *SelfSubjectReviewApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *SelfSubjectReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionTimestamp")
 	return b
 }
 
@@ -184,7 +194,8 @@ func (b *SelfSubjectReviewApplyConfiguration) UnsetDeletionTimestamp() *SelfSubj
 
 // WithDeletionGracePeriodSeconds sets metadata.deletionGracePeriodSeconds.
 func (b *SelfSubjectReviewApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *SelfSubjectReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionGracePeriodSeconds", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionGracePeriodSeconds = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionGracePeriodSeconds")
 	return b
 }
 
@@ -198,7 +209,9 @@ func (b *SelfSubjectReviewApplyConfiguration) UnsetDeletionGracePeriodSeconds() 
 
 // WithLabels merges entries into metadata.labels.
 func (b *SelfSubjectReviewApplyConfiguration) WithLabels(entries map[string]string) *SelfSubjectReviewApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,labels", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,labels", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Labels, entries)
+	}
 	return b
 }
 
@@ -222,7 +235,9 @@ func (b *SelfSubjectReviewApplyConfiguration) UnsetLabelsKey(keys ...string) *Se
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *SelfSubjectReviewApplyConfiguration) WithAnnotations(entries map[string]string) *SelfSubjectReviewApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,annotations", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,annotations", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Annotations, entries)
+	}
 	return b
 }
 
@@ -245,8 +260,12 @@ func (b *SelfSubjectReviewApplyConfiguration) UnsetAnnotationsKey(keys ...string
 }
 
 // WithOwnerReferences appends to metadata.ownerReferences.
+//
+//go:noinline
 func (b *SelfSubjectReviewApplyConfiguration) WithOwnerReferences(values ...*metav1ac.OwnerReferenceApplyConfiguration) *SelfSubjectReviewApplyConfiguration {
-	applyimpl.Add(b, "metadata,ownerReferences", values)
+	if len(values) > 0 {
+		applyimpl.AppendBuilders(b, "metadata,ownerReferences", &b.Tombstones.State, &applyimpl.Open(&b.ObjectMetaApplyConfiguration).OwnerReferences, values)
+	}
 	return b
 }
 

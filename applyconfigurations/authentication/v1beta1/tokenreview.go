@@ -68,13 +68,15 @@ func ExtractTokenReviewStatus(obj *authenticationv1beta1.TokenReview, fieldManag
 
 // WithKind sets kind.
 func (b *TokenReviewApplyConfiguration) WithKind(value string) *TokenReviewApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *TokenReviewApplyConfiguration) WithAPIVersion(value string) *TokenReviewApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 
@@ -93,13 +95,15 @@ func (b *TokenReviewApplyConfiguration) EditObjectMeta(edit func(*metav1ac.Objec
 
 // WithName sets metadata.name.
 func (b *TokenReviewApplyConfiguration) WithName(value string) *TokenReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,name", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Name = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,name")
 	return b
 }
 
 // WithGenerateName sets metadata.generateName.
 func (b *TokenReviewApplyConfiguration) WithGenerateName(value string) *TokenReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,generateName", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).GenerateName = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generateName")
 	return b
 }
 
@@ -111,13 +115,15 @@ func (b *TokenReviewApplyConfiguration) UnsetGenerateName() *TokenReviewApplyCon
 
 // WithNamespace sets metadata.namespace.
 func (b *TokenReviewApplyConfiguration) WithNamespace(value string) *TokenReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,namespace", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Namespace = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,namespace")
 	return b
 }
 
 // WithUID sets metadata.uid.
 func (b *TokenReviewApplyConfiguration) WithUID(value types.UID) *TokenReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,uid", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).UID = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,uid")
 	return b
 }
 
@@ -131,7 +137,8 @@ func (b *TokenReviewApplyConfiguration) UnsetUID() *TokenReviewApplyConfiguratio
 
 // WithResourceVersion sets metadata.resourceVersion.
 func (b *TokenReviewApplyConfiguration) WithResourceVersion(value string) *TokenReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,resourceVersion", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).ResourceVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,resourceVersion")
 	return b
 }
 
@@ -145,7 +152,8 @@ func (b *TokenReviewApplyConfiguration) UnsetResourceVersion() *TokenReviewApply
 
 // WithGeneration sets metadata.generation.
 func (b *TokenReviewApplyConfiguration) WithGeneration(value int64) *TokenReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,generation", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Generation = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generation")
 	return b
 }
 
@@ -159,7 +167,8 @@ func (b *TokenReviewApplyConfiguration) UnsetGeneration() *TokenReviewApplyConfi
 
 // WithCreationTimestamp sets metadata.creationTimestamp.
 func (b *TokenReviewApplyConfiguration) WithCreationTimestamp(value metav1.Time) *TokenReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,creationTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).CreationTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,creationTimestamp")
 	return b
 }
 
@@ -173,7 +182,8 @@ func (b *TokenReviewApplyConfiguration) UnsetCreationTimestamp() *TokenReviewApp
 
 // WithDeletionTimestamp sets metadata.deletionTimestamp.
 func (b *TokenReviewApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *TokenReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionTimestamp")
 	return b
 }
 
@@ -187,7 +197,8 @@ func (b *TokenReviewApplyConfiguration) UnsetDeletionTimestamp() *TokenReviewApp
 
 // WithDeletionGracePeriodSeconds sets metadata.deletionGracePeriodSeconds.
 func (b *TokenReviewApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *TokenReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionGracePeriodSeconds", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionGracePeriodSeconds = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionGracePeriodSeconds")
 	return b
 }
 
@@ -201,7 +212,9 @@ func (b *TokenReviewApplyConfiguration) UnsetDeletionGracePeriodSeconds() *Token
 
 // WithLabels merges entries into metadata.labels.
 func (b *TokenReviewApplyConfiguration) WithLabels(entries map[string]string) *TokenReviewApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,labels", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,labels", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Labels, entries)
+	}
 	return b
 }
 
@@ -225,7 +238,9 @@ func (b *TokenReviewApplyConfiguration) UnsetLabelsKey(keys ...string) *TokenRev
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *TokenReviewApplyConfiguration) WithAnnotations(entries map[string]string) *TokenReviewApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,annotations", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,annotations", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Annotations, entries)
+	}
 	return b
 }
 
@@ -248,8 +263,12 @@ func (b *TokenReviewApplyConfiguration) UnsetAnnotationsKey(keys ...string) *Tok
 }
 
 // WithOwnerReferences appends to metadata.ownerReferences.
+//
+//go:noinline
 func (b *TokenReviewApplyConfiguration) WithOwnerReferences(values ...*metav1ac.OwnerReferenceApplyConfiguration) *TokenReviewApplyConfiguration {
-	applyimpl.Add(b, "metadata,ownerReferences", values)
+	if len(values) > 0 {
+		applyimpl.AppendBuilders(b, "metadata,ownerReferences", &b.Tombstones.State, &applyimpl.Open(&b.ObjectMetaApplyConfiguration).OwnerReferences, values)
+	}
 	return b
 }
 

@@ -71,13 +71,15 @@ func ExtractSelfSubjectRulesReviewStatus(obj *authorizationv1.SelfSubjectRulesRe
 
 // WithKind sets kind.
 func (b *SelfSubjectRulesReviewApplyConfiguration) WithKind(value string) *SelfSubjectRulesReviewApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *SelfSubjectRulesReviewApplyConfiguration) WithAPIVersion(value string) *SelfSubjectRulesReviewApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 
@@ -96,13 +98,15 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) EditObjectMeta(edit func(*met
 
 // WithName sets metadata.name.
 func (b *SelfSubjectRulesReviewApplyConfiguration) WithName(value string) *SelfSubjectRulesReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,name", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Name = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,name")
 	return b
 }
 
 // WithGenerateName sets metadata.generateName.
 func (b *SelfSubjectRulesReviewApplyConfiguration) WithGenerateName(value string) *SelfSubjectRulesReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,generateName", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).GenerateName = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generateName")
 	return b
 }
 
@@ -114,13 +118,15 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) UnsetGenerateName() *SelfSubj
 
 // WithNamespace sets metadata.namespace.
 func (b *SelfSubjectRulesReviewApplyConfiguration) WithNamespace(value string) *SelfSubjectRulesReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,namespace", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Namespace = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,namespace")
 	return b
 }
 
 // WithUID sets metadata.uid.
 func (b *SelfSubjectRulesReviewApplyConfiguration) WithUID(value types.UID) *SelfSubjectRulesReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,uid", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).UID = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,uid")
 	return b
 }
 
@@ -134,7 +140,8 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) UnsetUID() *SelfSubjectRulesR
 
 // WithResourceVersion sets metadata.resourceVersion.
 func (b *SelfSubjectRulesReviewApplyConfiguration) WithResourceVersion(value string) *SelfSubjectRulesReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,resourceVersion", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).ResourceVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,resourceVersion")
 	return b
 }
 
@@ -148,7 +155,8 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) UnsetResourceVersion() *SelfS
 
 // WithGeneration sets metadata.generation.
 func (b *SelfSubjectRulesReviewApplyConfiguration) WithGeneration(value int64) *SelfSubjectRulesReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,generation", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Generation = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generation")
 	return b
 }
 
@@ -162,7 +170,8 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) UnsetGeneration() *SelfSubjec
 
 // WithCreationTimestamp sets metadata.creationTimestamp.
 func (b *SelfSubjectRulesReviewApplyConfiguration) WithCreationTimestamp(value metav1.Time) *SelfSubjectRulesReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,creationTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).CreationTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,creationTimestamp")
 	return b
 }
 
@@ -176,7 +185,8 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) UnsetCreationTimestamp() *Sel
 
 // WithDeletionTimestamp sets metadata.deletionTimestamp.
 func (b *SelfSubjectRulesReviewApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *SelfSubjectRulesReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionTimestamp")
 	return b
 }
 
@@ -190,7 +200,8 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) UnsetDeletionTimestamp() *Sel
 
 // WithDeletionGracePeriodSeconds sets metadata.deletionGracePeriodSeconds.
 func (b *SelfSubjectRulesReviewApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *SelfSubjectRulesReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionGracePeriodSeconds", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionGracePeriodSeconds = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionGracePeriodSeconds")
 	return b
 }
 
@@ -204,7 +215,9 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) UnsetDeletionGracePeriodSecon
 
 // WithLabels merges entries into metadata.labels.
 func (b *SelfSubjectRulesReviewApplyConfiguration) WithLabels(entries map[string]string) *SelfSubjectRulesReviewApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,labels", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,labels", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Labels, entries)
+	}
 	return b
 }
 
@@ -228,7 +241,9 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) UnsetLabelsKey(keys ...string
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *SelfSubjectRulesReviewApplyConfiguration) WithAnnotations(entries map[string]string) *SelfSubjectRulesReviewApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,annotations", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,annotations", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Annotations, entries)
+	}
 	return b
 }
 
@@ -251,8 +266,12 @@ func (b *SelfSubjectRulesReviewApplyConfiguration) UnsetAnnotationsKey(keys ...s
 }
 
 // WithOwnerReferences appends to metadata.ownerReferences.
+//
+//go:noinline
 func (b *SelfSubjectRulesReviewApplyConfiguration) WithOwnerReferences(values ...*metav1ac.OwnerReferenceApplyConfiguration) *SelfSubjectRulesReviewApplyConfiguration {
-	applyimpl.Add(b, "metadata,ownerReferences", values)
+	if len(values) > 0 {
+		applyimpl.AppendBuilders(b, "metadata,ownerReferences", &b.Tombstones.State, &applyimpl.Open(&b.ObjectMetaApplyConfiguration).OwnerReferences, values)
+	}
 	return b
 }
 

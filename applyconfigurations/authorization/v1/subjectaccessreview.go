@@ -66,13 +66,15 @@ func ExtractSubjectAccessReviewStatus(obj *authorizationv1.SubjectAccessReview, 
 
 // WithKind sets kind.
 func (b *SubjectAccessReviewApplyConfiguration) WithKind(value string) *SubjectAccessReviewApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *SubjectAccessReviewApplyConfiguration) WithAPIVersion(value string) *SubjectAccessReviewApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 
@@ -91,13 +93,15 @@ func (b *SubjectAccessReviewApplyConfiguration) EditObjectMeta(edit func(*metav1
 
 // WithName sets metadata.name.
 func (b *SubjectAccessReviewApplyConfiguration) WithName(value string) *SubjectAccessReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,name", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Name = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,name")
 	return b
 }
 
 // WithGenerateName sets metadata.generateName.
 func (b *SubjectAccessReviewApplyConfiguration) WithGenerateName(value string) *SubjectAccessReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,generateName", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).GenerateName = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generateName")
 	return b
 }
 
@@ -109,13 +113,15 @@ func (b *SubjectAccessReviewApplyConfiguration) UnsetGenerateName() *SubjectAcce
 
 // WithNamespace sets metadata.namespace.
 func (b *SubjectAccessReviewApplyConfiguration) WithNamespace(value string) *SubjectAccessReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,namespace", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Namespace = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,namespace")
 	return b
 }
 
 // WithUID sets metadata.uid.
 func (b *SubjectAccessReviewApplyConfiguration) WithUID(value types.UID) *SubjectAccessReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,uid", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).UID = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,uid")
 	return b
 }
 
@@ -129,7 +135,8 @@ func (b *SubjectAccessReviewApplyConfiguration) UnsetUID() *SubjectAccessReviewA
 
 // WithResourceVersion sets metadata.resourceVersion.
 func (b *SubjectAccessReviewApplyConfiguration) WithResourceVersion(value string) *SubjectAccessReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,resourceVersion", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).ResourceVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,resourceVersion")
 	return b
 }
 
@@ -143,7 +150,8 @@ func (b *SubjectAccessReviewApplyConfiguration) UnsetResourceVersion() *SubjectA
 
 // WithGeneration sets metadata.generation.
 func (b *SubjectAccessReviewApplyConfiguration) WithGeneration(value int64) *SubjectAccessReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,generation", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Generation = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generation")
 	return b
 }
 
@@ -157,7 +165,8 @@ func (b *SubjectAccessReviewApplyConfiguration) UnsetGeneration() *SubjectAccess
 
 // WithCreationTimestamp sets metadata.creationTimestamp.
 func (b *SubjectAccessReviewApplyConfiguration) WithCreationTimestamp(value metav1.Time) *SubjectAccessReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,creationTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).CreationTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,creationTimestamp")
 	return b
 }
 
@@ -171,7 +180,8 @@ func (b *SubjectAccessReviewApplyConfiguration) UnsetCreationTimestamp() *Subjec
 
 // WithDeletionTimestamp sets metadata.deletionTimestamp.
 func (b *SubjectAccessReviewApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *SubjectAccessReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionTimestamp")
 	return b
 }
 
@@ -185,7 +195,8 @@ func (b *SubjectAccessReviewApplyConfiguration) UnsetDeletionTimestamp() *Subjec
 
 // WithDeletionGracePeriodSeconds sets metadata.deletionGracePeriodSeconds.
 func (b *SubjectAccessReviewApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *SubjectAccessReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionGracePeriodSeconds", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionGracePeriodSeconds = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionGracePeriodSeconds")
 	return b
 }
 
@@ -199,7 +210,9 @@ func (b *SubjectAccessReviewApplyConfiguration) UnsetDeletionGracePeriodSeconds(
 
 // WithLabels merges entries into metadata.labels.
 func (b *SubjectAccessReviewApplyConfiguration) WithLabels(entries map[string]string) *SubjectAccessReviewApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,labels", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,labels", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Labels, entries)
+	}
 	return b
 }
 
@@ -223,7 +236,9 @@ func (b *SubjectAccessReviewApplyConfiguration) UnsetLabelsKey(keys ...string) *
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *SubjectAccessReviewApplyConfiguration) WithAnnotations(entries map[string]string) *SubjectAccessReviewApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,annotations", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,annotations", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Annotations, entries)
+	}
 	return b
 }
 
@@ -246,8 +261,12 @@ func (b *SubjectAccessReviewApplyConfiguration) UnsetAnnotationsKey(keys ...stri
 }
 
 // WithOwnerReferences appends to metadata.ownerReferences.
+//
+//go:noinline
 func (b *SubjectAccessReviewApplyConfiguration) WithOwnerReferences(values ...*metav1ac.OwnerReferenceApplyConfiguration) *SubjectAccessReviewApplyConfiguration {
-	applyimpl.Add(b, "metadata,ownerReferences", values)
+	if len(values) > 0 {
+		applyimpl.AppendBuilders(b, "metadata,ownerReferences", &b.Tombstones.State, &applyimpl.Open(&b.ObjectMetaApplyConfiguration).OwnerReferences, values)
+	}
 	return b
 }
 

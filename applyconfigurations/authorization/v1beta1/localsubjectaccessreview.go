@@ -69,13 +69,15 @@ func ExtractLocalSubjectAccessReviewStatus(obj *authorizationv1beta1.LocalSubjec
 
 // WithKind sets kind.
 func (b *LocalSubjectAccessReviewApplyConfiguration) WithKind(value string) *LocalSubjectAccessReviewApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *LocalSubjectAccessReviewApplyConfiguration) WithAPIVersion(value string) *LocalSubjectAccessReviewApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 
@@ -94,13 +96,15 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) EditObjectMeta(edit func(*m
 
 // WithName sets metadata.name.
 func (b *LocalSubjectAccessReviewApplyConfiguration) WithName(value string) *LocalSubjectAccessReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,name", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Name = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,name")
 	return b
 }
 
 // WithGenerateName sets metadata.generateName.
 func (b *LocalSubjectAccessReviewApplyConfiguration) WithGenerateName(value string) *LocalSubjectAccessReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,generateName", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).GenerateName = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generateName")
 	return b
 }
 
@@ -112,13 +116,15 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) UnsetGenerateName() *LocalS
 
 // WithNamespace sets metadata.namespace.
 func (b *LocalSubjectAccessReviewApplyConfiguration) WithNamespace(value string) *LocalSubjectAccessReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,namespace", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Namespace = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,namespace")
 	return b
 }
 
 // WithUID sets metadata.uid.
 func (b *LocalSubjectAccessReviewApplyConfiguration) WithUID(value types.UID) *LocalSubjectAccessReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,uid", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).UID = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,uid")
 	return b
 }
 
@@ -132,7 +138,8 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) UnsetUID() *LocalSubjectAcc
 
 // WithResourceVersion sets metadata.resourceVersion.
 func (b *LocalSubjectAccessReviewApplyConfiguration) WithResourceVersion(value string) *LocalSubjectAccessReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,resourceVersion", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).ResourceVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,resourceVersion")
 	return b
 }
 
@@ -146,7 +153,8 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) UnsetResourceVersion() *Loc
 
 // WithGeneration sets metadata.generation.
 func (b *LocalSubjectAccessReviewApplyConfiguration) WithGeneration(value int64) *LocalSubjectAccessReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,generation", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Generation = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generation")
 	return b
 }
 
@@ -160,7 +168,8 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) UnsetGeneration() *LocalSub
 
 // WithCreationTimestamp sets metadata.creationTimestamp.
 func (b *LocalSubjectAccessReviewApplyConfiguration) WithCreationTimestamp(value metav1.Time) *LocalSubjectAccessReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,creationTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).CreationTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,creationTimestamp")
 	return b
 }
 
@@ -174,7 +183,8 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) UnsetCreationTimestamp() *L
 
 // WithDeletionTimestamp sets metadata.deletionTimestamp.
 func (b *LocalSubjectAccessReviewApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *LocalSubjectAccessReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionTimestamp")
 	return b
 }
 
@@ -188,7 +198,8 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) UnsetDeletionTimestamp() *L
 
 // WithDeletionGracePeriodSeconds sets metadata.deletionGracePeriodSeconds.
 func (b *LocalSubjectAccessReviewApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *LocalSubjectAccessReviewApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionGracePeriodSeconds", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionGracePeriodSeconds = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionGracePeriodSeconds")
 	return b
 }
 
@@ -202,7 +213,9 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) UnsetDeletionGracePeriodSec
 
 // WithLabels merges entries into metadata.labels.
 func (b *LocalSubjectAccessReviewApplyConfiguration) WithLabels(entries map[string]string) *LocalSubjectAccessReviewApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,labels", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,labels", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Labels, entries)
+	}
 	return b
 }
 
@@ -226,7 +239,9 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) UnsetLabelsKey(keys ...stri
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *LocalSubjectAccessReviewApplyConfiguration) WithAnnotations(entries map[string]string) *LocalSubjectAccessReviewApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,annotations", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,annotations", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Annotations, entries)
+	}
 	return b
 }
 
@@ -249,8 +264,12 @@ func (b *LocalSubjectAccessReviewApplyConfiguration) UnsetAnnotationsKey(keys ..
 }
 
 // WithOwnerReferences appends to metadata.ownerReferences.
+//
+//go:noinline
 func (b *LocalSubjectAccessReviewApplyConfiguration) WithOwnerReferences(values ...*metav1ac.OwnerReferenceApplyConfiguration) *LocalSubjectAccessReviewApplyConfiguration {
-	applyimpl.Add(b, "metadata,ownerReferences", values)
+	if len(values) > 0 {
+		applyimpl.AppendBuilders(b, "metadata,ownerReferences", &b.Tombstones.State, &applyimpl.Open(&b.ObjectMetaApplyConfiguration).OwnerReferences, values)
+	}
 	return b
 }
 

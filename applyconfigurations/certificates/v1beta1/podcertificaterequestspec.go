@@ -314,7 +314,7 @@ func (b *PodCertificateRequestSpecApplyConfiguration) UnsetStubPKCS10Request() *
 
 // WithUnverifiedUserAnnotations merges entries into unverifiedUserAnnotations.
 func (b *PodCertificateRequestSpecApplyConfiguration) WithUnverifiedUserAnnotations(entries map[string]string) *PodCertificateRequestSpecApplyConfiguration {
-	applyimpl.AddStrings(b, "unverifiedUserAnnotations", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "unverifiedUserAnnotations", &b.UnverifiedUserAnnotations, entries)
 	return b
 }
 

@@ -51,7 +51,8 @@ func ConfigMapProjectionFrom(obj *corev1.ConfigMapProjection) *ConfigMapProjecti
 
 // WithName sets name.
 func (b *ConfigMapProjectionApplyConfiguration) WithName(value string) *ConfigMapProjectionApplyConfiguration {
-	applyimpl.Set(b, "name", &value)
+	b.LocalObjectReferenceApplyConfiguration.Name = &value
+	applyimpl.Lift(&b.LocalObjectReferenceApplyConfiguration.Tombstones.State, "name")
 	return b
 }
 

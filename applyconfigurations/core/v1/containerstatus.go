@@ -236,7 +236,8 @@ func (b *ContainerStatusApplyConfiguration) UnsetStarted() *ContainerStatusApply
 
 // WithAllocatedResources sets allocatedResources.
 func (b *ContainerStatusApplyConfiguration) WithAllocatedResources(value corev1.ResourceList) *ContainerStatusApplyConfiguration {
-	applyimpl.Set(b, "allocatedResources", &value)
+	b.AllocatedResources = &value
+	applyimpl.Assigned(b, "allocatedResources", &b.Tombstones.State, &value)
 	return b
 }
 

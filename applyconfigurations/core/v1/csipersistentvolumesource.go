@@ -138,7 +138,7 @@ func (b *CSIPersistentVolumeSourceApplyConfiguration) UnsetFSType() *CSIPersiste
 
 // WithVolumeAttributes merges entries into volumeAttributes.
 func (b *CSIPersistentVolumeSourceApplyConfiguration) WithVolumeAttributes(entries map[string]string) *CSIPersistentVolumeSourceApplyConfiguration {
-	applyimpl.AddStrings(b, "volumeAttributes", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "volumeAttributes", &b.VolumeAttributes, entries)
 	return b
 }
 

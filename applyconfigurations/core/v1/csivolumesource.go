@@ -94,7 +94,7 @@ func (b *CSIVolumeSourceApplyConfiguration) UnsetFSType() *CSIVolumeSourceApplyC
 
 // WithVolumeAttributes merges entries into volumeAttributes.
 func (b *CSIVolumeSourceApplyConfiguration) WithVolumeAttributes(entries map[string]string) *CSIVolumeSourceApplyConfiguration {
-	applyimpl.AddStrings(b, "volumeAttributes", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "volumeAttributes", &b.VolumeAttributes, entries)
 	return b
 }
 

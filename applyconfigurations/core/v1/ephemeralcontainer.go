@@ -52,7 +52,8 @@ func EphemeralContainerFrom(obj *corev1.EphemeralContainer) *EphemeralContainerA
 
 // WithName sets name.
 func (b *EphemeralContainerApplyConfiguration) WithName(value string) *EphemeralContainerApplyConfiguration {
-	applyimpl.Set(b, "name", &value)
+	b.EphemeralContainerCommonApplyConfiguration.Name = &value
+	applyimpl.Lift(&b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, "name")
 	return b
 }
 
@@ -64,7 +65,8 @@ func (b *EphemeralContainerApplyConfiguration) UnsetName() *EphemeralContainerAp
 
 // WithImage sets image.
 func (b *EphemeralContainerApplyConfiguration) WithImage(value string) *EphemeralContainerApplyConfiguration {
-	applyimpl.Set(b, "image", &value)
+	b.EphemeralContainerCommonApplyConfiguration.Image = &value
+	applyimpl.Lift(&b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, "image")
 	return b
 }
 
@@ -112,7 +114,8 @@ func (b *EphemeralContainerApplyConfiguration) UnsetArgs() *EphemeralContainerAp
 
 // WithWorkingDir sets workingDir.
 func (b *EphemeralContainerApplyConfiguration) WithWorkingDir(value string) *EphemeralContainerApplyConfiguration {
-	applyimpl.Set(b, "workingDir", &value)
+	b.EphemeralContainerCommonApplyConfiguration.WorkingDir = &value
+	applyimpl.Lift(&b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, "workingDir")
 	return b
 }
 
@@ -123,8 +126,10 @@ func (b *EphemeralContainerApplyConfiguration) UnsetWorkingDir() *EphemeralConta
 }
 
 // WithPorts appends to ports.
+//
+//go:noinline
 func (b *EphemeralContainerApplyConfiguration) WithPorts(values ...*ContainerPortApplyConfiguration) *EphemeralContainerApplyConfiguration {
-	applyimpl.Add(b, "ports", values)
+	applyimpl.AppendBuilders(b, "ports", &b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, &b.EphemeralContainerCommonApplyConfiguration.Ports, values)
 	return b
 }
 
@@ -153,8 +158,10 @@ func (b *EphemeralContainerApplyConfiguration) UnsetPortsItem(containerPort int3
 }
 
 // WithEnvFrom appends to envFrom.
+//
+//go:noinline
 func (b *EphemeralContainerApplyConfiguration) WithEnvFrom(values ...*EnvFromSourceApplyConfiguration) *EphemeralContainerApplyConfiguration {
-	applyimpl.Add(b, "envFrom", values)
+	applyimpl.AppendBuilders(b, "envFrom", &b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, &b.EphemeralContainerCommonApplyConfiguration.EnvFrom, values)
 	return b
 }
 
@@ -171,8 +178,10 @@ func (b *EphemeralContainerApplyConfiguration) UnsetEnvFrom() *EphemeralContaine
 }
 
 // WithEnv appends to env.
+//
+//go:noinline
 func (b *EphemeralContainerApplyConfiguration) WithEnv(values ...*EnvVarApplyConfiguration) *EphemeralContainerApplyConfiguration {
-	applyimpl.Add(b, "env", values)
+	applyimpl.AppendBuilders(b, "env", &b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, &b.EphemeralContainerCommonApplyConfiguration.Env, values)
 	return b
 }
 
@@ -202,7 +211,8 @@ func (b *EphemeralContainerApplyConfiguration) UnsetEnvItem(name string) *Epheme
 
 // WithResources sets resources.
 func (b *EphemeralContainerApplyConfiguration) WithResources(value *ResourceRequirementsApplyConfiguration) *EphemeralContainerApplyConfiguration {
-	applyimpl.Set(b, "resources", value)
+	b.EphemeralContainerCommonApplyConfiguration.Resources = value
+	applyimpl.Lift(&b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, "resources")
 	return b
 }
 
@@ -219,8 +229,10 @@ func (b *EphemeralContainerApplyConfiguration) UnsetResources() *EphemeralContai
 }
 
 // WithResizePolicy appends to resizePolicy.
+//
+//go:noinline
 func (b *EphemeralContainerApplyConfiguration) WithResizePolicy(values ...*ContainerResizePolicyApplyConfiguration) *EphemeralContainerApplyConfiguration {
-	applyimpl.Add(b, "resizePolicy", values)
+	applyimpl.AppendBuilders(b, "resizePolicy", &b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, &b.EphemeralContainerCommonApplyConfiguration.ResizePolicy, values)
 	return b
 }
 
@@ -238,7 +250,8 @@ func (b *EphemeralContainerApplyConfiguration) UnsetResizePolicy() *EphemeralCon
 
 // WithRestartPolicy sets restartPolicy.
 func (b *EphemeralContainerApplyConfiguration) WithRestartPolicy(value corev1.ContainerRestartPolicy) *EphemeralContainerApplyConfiguration {
-	applyimpl.Set(b, "restartPolicy", &value)
+	b.EphemeralContainerCommonApplyConfiguration.RestartPolicy = &value
+	applyimpl.Lift(&b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, "restartPolicy")
 	return b
 }
 
@@ -249,8 +262,10 @@ func (b *EphemeralContainerApplyConfiguration) UnsetRestartPolicy() *EphemeralCo
 }
 
 // WithRestartPolicyRules appends to restartPolicyRules.
+//
+//go:noinline
 func (b *EphemeralContainerApplyConfiguration) WithRestartPolicyRules(values ...*ContainerRestartRuleApplyConfiguration) *EphemeralContainerApplyConfiguration {
-	applyimpl.Add(b, "restartPolicyRules", values)
+	applyimpl.AppendBuilders(b, "restartPolicyRules", &b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, &b.EphemeralContainerCommonApplyConfiguration.RestartPolicyRules, values)
 	return b
 }
 
@@ -267,8 +282,10 @@ func (b *EphemeralContainerApplyConfiguration) UnsetRestartPolicyRules() *Epheme
 }
 
 // WithVolumeMounts appends to volumeMounts.
+//
+//go:noinline
 func (b *EphemeralContainerApplyConfiguration) WithVolumeMounts(values ...*VolumeMountApplyConfiguration) *EphemeralContainerApplyConfiguration {
-	applyimpl.Add(b, "volumeMounts", values)
+	applyimpl.AppendBuilders(b, "volumeMounts", &b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, &b.EphemeralContainerCommonApplyConfiguration.VolumeMounts, values)
 	return b
 }
 
@@ -297,8 +314,10 @@ func (b *EphemeralContainerApplyConfiguration) UnsetVolumeMountsItem(mountPath s
 }
 
 // WithVolumeDevices appends to volumeDevices.
+//
+//go:noinline
 func (b *EphemeralContainerApplyConfiguration) WithVolumeDevices(values ...*VolumeDeviceApplyConfiguration) *EphemeralContainerApplyConfiguration {
-	applyimpl.Add(b, "volumeDevices", values)
+	applyimpl.AppendBuilders(b, "volumeDevices", &b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, &b.EphemeralContainerCommonApplyConfiguration.VolumeDevices, values)
 	return b
 }
 
@@ -328,7 +347,8 @@ func (b *EphemeralContainerApplyConfiguration) UnsetVolumeDevicesItem(devicePath
 
 // WithLivenessProbe sets livenessProbe.
 func (b *EphemeralContainerApplyConfiguration) WithLivenessProbe(value *ProbeApplyConfiguration) *EphemeralContainerApplyConfiguration {
-	applyimpl.Set(b, "livenessProbe", value)
+	b.EphemeralContainerCommonApplyConfiguration.LivenessProbe = value
+	applyimpl.Lift(&b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, "livenessProbe")
 	return b
 }
 
@@ -346,7 +366,8 @@ func (b *EphemeralContainerApplyConfiguration) UnsetLivenessProbe() *EphemeralCo
 
 // WithReadinessProbe sets readinessProbe.
 func (b *EphemeralContainerApplyConfiguration) WithReadinessProbe(value *ProbeApplyConfiguration) *EphemeralContainerApplyConfiguration {
-	applyimpl.Set(b, "readinessProbe", value)
+	b.EphemeralContainerCommonApplyConfiguration.ReadinessProbe = value
+	applyimpl.Lift(&b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, "readinessProbe")
 	return b
 }
 
@@ -364,7 +385,8 @@ func (b *EphemeralContainerApplyConfiguration) UnsetReadinessProbe() *EphemeralC
 
 // WithStartupProbe sets startupProbe.
 func (b *EphemeralContainerApplyConfiguration) WithStartupProbe(value *ProbeApplyConfiguration) *EphemeralContainerApplyConfiguration {
-	applyimpl.Set(b, "startupProbe", value)
+	b.EphemeralContainerCommonApplyConfiguration.StartupProbe = value
+	applyimpl.Lift(&b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, "startupProbe")
 	return b
 }
 
@@ -382,7 +404,8 @@ func (b *EphemeralContainerApplyConfiguration) UnsetStartupProbe() *EphemeralCon
 
 // WithLifecycle sets lifecycle.
 func (b *EphemeralContainerApplyConfiguration) WithLifecycle(value *LifecycleApplyConfiguration) *EphemeralContainerApplyConfiguration {
-	applyimpl.Set(b, "lifecycle", value)
+	b.EphemeralContainerCommonApplyConfiguration.Lifecycle = value
+	applyimpl.Lift(&b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, "lifecycle")
 	return b
 }
 
@@ -400,7 +423,8 @@ func (b *EphemeralContainerApplyConfiguration) UnsetLifecycle() *EphemeralContai
 
 // WithTerminationMessagePath sets terminationMessagePath.
 func (b *EphemeralContainerApplyConfiguration) WithTerminationMessagePath(value string) *EphemeralContainerApplyConfiguration {
-	applyimpl.Set(b, "terminationMessagePath", &value)
+	b.EphemeralContainerCommonApplyConfiguration.TerminationMessagePath = &value
+	applyimpl.Lift(&b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, "terminationMessagePath")
 	return b
 }
 
@@ -412,7 +436,8 @@ func (b *EphemeralContainerApplyConfiguration) UnsetTerminationMessagePath() *Ep
 
 // WithTerminationMessagePolicy sets terminationMessagePolicy.
 func (b *EphemeralContainerApplyConfiguration) WithTerminationMessagePolicy(value corev1.TerminationMessagePolicy) *EphemeralContainerApplyConfiguration {
-	applyimpl.Set(b, "terminationMessagePolicy", &value)
+	b.EphemeralContainerCommonApplyConfiguration.TerminationMessagePolicy = &value
+	applyimpl.Lift(&b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, "terminationMessagePolicy")
 	return b
 }
 
@@ -424,7 +449,8 @@ func (b *EphemeralContainerApplyConfiguration) UnsetTerminationMessagePolicy() *
 
 // WithImagePullPolicy sets imagePullPolicy.
 func (b *EphemeralContainerApplyConfiguration) WithImagePullPolicy(value corev1.PullPolicy) *EphemeralContainerApplyConfiguration {
-	applyimpl.Set(b, "imagePullPolicy", &value)
+	b.EphemeralContainerCommonApplyConfiguration.ImagePullPolicy = &value
+	applyimpl.Lift(&b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, "imagePullPolicy")
 	return b
 }
 
@@ -436,7 +462,8 @@ func (b *EphemeralContainerApplyConfiguration) UnsetImagePullPolicy() *Ephemeral
 
 // WithSecurityContext sets securityContext.
 func (b *EphemeralContainerApplyConfiguration) WithSecurityContext(value *SecurityContextApplyConfiguration) *EphemeralContainerApplyConfiguration {
-	applyimpl.Set(b, "securityContext", value)
+	b.EphemeralContainerCommonApplyConfiguration.SecurityContext = value
+	applyimpl.Lift(&b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, "securityContext")
 	return b
 }
 
@@ -454,7 +481,8 @@ func (b *EphemeralContainerApplyConfiguration) UnsetSecurityContext() *Ephemeral
 
 // WithStdin sets stdin.
 func (b *EphemeralContainerApplyConfiguration) WithStdin(value bool) *EphemeralContainerApplyConfiguration {
-	applyimpl.Set(b, "stdin", &value)
+	b.EphemeralContainerCommonApplyConfiguration.Stdin = &value
+	applyimpl.Lift(&b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, "stdin")
 	return b
 }
 
@@ -466,7 +494,8 @@ func (b *EphemeralContainerApplyConfiguration) UnsetStdin() *EphemeralContainerA
 
 // WithStdinOnce sets stdinOnce.
 func (b *EphemeralContainerApplyConfiguration) WithStdinOnce(value bool) *EphemeralContainerApplyConfiguration {
-	applyimpl.Set(b, "stdinOnce", &value)
+	b.EphemeralContainerCommonApplyConfiguration.StdinOnce = &value
+	applyimpl.Lift(&b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, "stdinOnce")
 	return b
 }
 
@@ -478,7 +507,8 @@ func (b *EphemeralContainerApplyConfiguration) UnsetStdinOnce() *EphemeralContai
 
 // WithTTY sets tty.
 func (b *EphemeralContainerApplyConfiguration) WithTTY(value bool) *EphemeralContainerApplyConfiguration {
-	applyimpl.Set(b, "tty", &value)
+	b.EphemeralContainerCommonApplyConfiguration.TTY = &value
+	applyimpl.Lift(&b.EphemeralContainerCommonApplyConfiguration.Tombstones.State, "tty")
 	return b
 }
 

@@ -105,13 +105,15 @@ func ExtractEventFrom(obj *corev1.Event, fieldManager, subresource string) (*Eve
 
 // WithKind sets kind.
 func (b *EventApplyConfiguration) WithKind(value string) *EventApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *EventApplyConfiguration) WithAPIVersion(value string) *EventApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 
@@ -130,13 +132,15 @@ func (b *EventApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaA
 
 // WithName sets metadata.name.
 func (b *EventApplyConfiguration) WithName(value string) *EventApplyConfiguration {
-	applyimpl.Set(b, "metadata,name", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Name = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,name")
 	return b
 }
 
 // WithGenerateName sets metadata.generateName.
 func (b *EventApplyConfiguration) WithGenerateName(value string) *EventApplyConfiguration {
-	applyimpl.Set(b, "metadata,generateName", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).GenerateName = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generateName")
 	return b
 }
 
@@ -148,13 +152,15 @@ func (b *EventApplyConfiguration) UnsetGenerateName() *EventApplyConfiguration {
 
 // WithNamespace sets metadata.namespace.
 func (b *EventApplyConfiguration) WithNamespace(value string) *EventApplyConfiguration {
-	applyimpl.Set(b, "metadata,namespace", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Namespace = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,namespace")
 	return b
 }
 
 // WithUID sets metadata.uid.
 func (b *EventApplyConfiguration) WithUID(value types.UID) *EventApplyConfiguration {
-	applyimpl.Set(b, "metadata,uid", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).UID = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,uid")
 	return b
 }
 
@@ -168,7 +174,8 @@ func (b *EventApplyConfiguration) UnsetUID() *EventApplyConfiguration {
 
 // WithResourceVersion sets metadata.resourceVersion.
 func (b *EventApplyConfiguration) WithResourceVersion(value string) *EventApplyConfiguration {
-	applyimpl.Set(b, "metadata,resourceVersion", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).ResourceVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,resourceVersion")
 	return b
 }
 
@@ -182,7 +189,8 @@ func (b *EventApplyConfiguration) UnsetResourceVersion() *EventApplyConfiguratio
 
 // WithGeneration sets metadata.generation.
 func (b *EventApplyConfiguration) WithGeneration(value int64) *EventApplyConfiguration {
-	applyimpl.Set(b, "metadata,generation", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Generation = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generation")
 	return b
 }
 
@@ -196,7 +204,8 @@ func (b *EventApplyConfiguration) UnsetGeneration() *EventApplyConfiguration {
 
 // WithCreationTimestamp sets metadata.creationTimestamp.
 func (b *EventApplyConfiguration) WithCreationTimestamp(value metav1.Time) *EventApplyConfiguration {
-	applyimpl.Set(b, "metadata,creationTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).CreationTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,creationTimestamp")
 	return b
 }
 
@@ -210,7 +219,8 @@ func (b *EventApplyConfiguration) UnsetCreationTimestamp() *EventApplyConfigurat
 
 // WithDeletionTimestamp sets metadata.deletionTimestamp.
 func (b *EventApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *EventApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionTimestamp")
 	return b
 }
 
@@ -224,7 +234,8 @@ func (b *EventApplyConfiguration) UnsetDeletionTimestamp() *EventApplyConfigurat
 
 // WithDeletionGracePeriodSeconds sets metadata.deletionGracePeriodSeconds.
 func (b *EventApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *EventApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionGracePeriodSeconds", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionGracePeriodSeconds = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionGracePeriodSeconds")
 	return b
 }
 
@@ -238,7 +249,9 @@ func (b *EventApplyConfiguration) UnsetDeletionGracePeriodSeconds() *EventApplyC
 
 // WithLabels merges entries into metadata.labels.
 func (b *EventApplyConfiguration) WithLabels(entries map[string]string) *EventApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,labels", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,labels", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Labels, entries)
+	}
 	return b
 }
 
@@ -262,7 +275,9 @@ func (b *EventApplyConfiguration) UnsetLabelsKey(keys ...string) *EventApplyConf
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *EventApplyConfiguration) WithAnnotations(entries map[string]string) *EventApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,annotations", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,annotations", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Annotations, entries)
+	}
 	return b
 }
 
@@ -285,8 +300,12 @@ func (b *EventApplyConfiguration) UnsetAnnotationsKey(keys ...string) *EventAppl
 }
 
 // WithOwnerReferences appends to metadata.ownerReferences.
+//
+//go:noinline
 func (b *EventApplyConfiguration) WithOwnerReferences(values ...*metav1ac.OwnerReferenceApplyConfiguration) *EventApplyConfiguration {
-	applyimpl.Add(b, "metadata,ownerReferences", values)
+	if len(values) > 0 {
+		applyimpl.AppendBuilders(b, "metadata,ownerReferences", &b.Tombstones.State, &applyimpl.Open(&b.ObjectMetaApplyConfiguration).OwnerReferences, values)
+	}
 	return b
 }
 

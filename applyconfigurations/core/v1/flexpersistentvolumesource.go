@@ -112,7 +112,7 @@ func (b *FlexPersistentVolumeSourceApplyConfiguration) UnsetReadOnly() *FlexPers
 
 // WithOptions merges entries into options.
 func (b *FlexPersistentVolumeSourceApplyConfiguration) WithOptions(entries map[string]string) *FlexPersistentVolumeSourceApplyConfiguration {
-	applyimpl.AddStrings(b, "options", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "options", &b.Options, entries)
 	return b
 }
 

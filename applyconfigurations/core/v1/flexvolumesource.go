@@ -112,7 +112,7 @@ func (b *FlexVolumeSourceApplyConfiguration) UnsetReadOnly() *FlexVolumeSourceAp
 
 // WithOptions merges entries into options.
 func (b *FlexVolumeSourceApplyConfiguration) WithOptions(entries map[string]string) *FlexVolumeSourceApplyConfiguration {
-	applyimpl.AddStrings(b, "options", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "options", &b.Options, entries)
 	return b
 }
 

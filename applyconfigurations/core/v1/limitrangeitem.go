@@ -62,7 +62,8 @@ func (b *LimitRangeItemApplyConfiguration) UnsetType() *LimitRangeItemApplyConfi
 
 // WithMax sets max.
 func (b *LimitRangeItemApplyConfiguration) WithMax(value corev1.ResourceList) *LimitRangeItemApplyConfiguration {
-	applyimpl.Set(b, "max", &value)
+	b.Max = &value
+	applyimpl.Assigned(b, "max", &b.Tombstones.State, &value)
 	return b
 }
 
@@ -86,7 +87,8 @@ func (b *LimitRangeItemApplyConfiguration) UnsetMaxKey(keys ...corev1.ResourceNa
 
 // WithMin sets min.
 func (b *LimitRangeItemApplyConfiguration) WithMin(value corev1.ResourceList) *LimitRangeItemApplyConfiguration {
-	applyimpl.Set(b, "min", &value)
+	b.Min = &value
+	applyimpl.Assigned(b, "min", &b.Tombstones.State, &value)
 	return b
 }
 
@@ -110,7 +112,8 @@ func (b *LimitRangeItemApplyConfiguration) UnsetMinKey(keys ...corev1.ResourceNa
 
 // WithDefault sets default.
 func (b *LimitRangeItemApplyConfiguration) WithDefault(value corev1.ResourceList) *LimitRangeItemApplyConfiguration {
-	applyimpl.Set(b, "default", &value)
+	b.Default = &value
+	applyimpl.Assigned(b, "default", &b.Tombstones.State, &value)
 	return b
 }
 
@@ -134,7 +137,8 @@ func (b *LimitRangeItemApplyConfiguration) UnsetDefaultKey(keys ...corev1.Resour
 
 // WithDefaultRequest sets defaultRequest.
 func (b *LimitRangeItemApplyConfiguration) WithDefaultRequest(value corev1.ResourceList) *LimitRangeItemApplyConfiguration {
-	applyimpl.Set(b, "defaultRequest", &value)
+	b.DefaultRequest = &value
+	applyimpl.Assigned(b, "defaultRequest", &b.Tombstones.State, &value)
 	return b
 }
 
@@ -158,7 +162,8 @@ func (b *LimitRangeItemApplyConfiguration) UnsetDefaultRequestKey(keys ...corev1
 
 // WithMaxLimitRequestRatio sets maxLimitRequestRatio.
 func (b *LimitRangeItemApplyConfiguration) WithMaxLimitRequestRatio(value corev1.ResourceList) *LimitRangeItemApplyConfiguration {
-	applyimpl.Set(b, "maxLimitRequestRatio", &value)
+	b.MaxLimitRequestRatio = &value
+	applyimpl.Assigned(b, "maxLimitRequestRatio", &b.Tombstones.State, &value)
 	return b
 }
 

@@ -37,13 +37,15 @@ func NodeProxyOptionsFrom(obj *corev1.NodeProxyOptions) *NodeProxyOptionsApplyCo
 
 // WithKind sets kind.
 func (b *NodeProxyOptionsApplyConfiguration) WithKind(value string) *NodeProxyOptionsApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *NodeProxyOptionsApplyConfiguration) WithAPIVersion(value string) *NodeProxyOptionsApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 

@@ -88,7 +88,8 @@ func NodeStatusFrom(obj *corev1.NodeStatus) *NodeStatusApplyConfiguration {
 
 // WithCapacity sets capacity.
 func (b *NodeStatusApplyConfiguration) WithCapacity(value corev1.ResourceList) *NodeStatusApplyConfiguration {
-	applyimpl.Set(b, "capacity", &value)
+	b.Capacity = &value
+	applyimpl.Assigned(b, "capacity", &b.Tombstones.State, &value)
 	return b
 }
 
@@ -112,7 +113,8 @@ func (b *NodeStatusApplyConfiguration) UnsetCapacityKey(keys ...corev1.ResourceN
 
 // WithAllocatable sets allocatable.
 func (b *NodeStatusApplyConfiguration) WithAllocatable(value corev1.ResourceList) *NodeStatusApplyConfiguration {
-	applyimpl.Set(b, "allocatable", &value)
+	b.Allocatable = &value
+	applyimpl.Assigned(b, "allocatable", &b.Tombstones.State, &value)
 	return b
 }
 

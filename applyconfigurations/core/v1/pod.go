@@ -82,13 +82,15 @@ func ExtractPodStatus(obj *corev1.Pod, fieldManager string) (*PodApplyConfigurat
 
 // WithKind sets kind.
 func (b *PodApplyConfiguration) WithKind(value string) *PodApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *PodApplyConfiguration) WithAPIVersion(value string) *PodApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 
@@ -107,13 +109,15 @@ func (b *PodApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApp
 
 // WithName sets metadata.name.
 func (b *PodApplyConfiguration) WithName(value string) *PodApplyConfiguration {
-	applyimpl.Set(b, "metadata,name", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Name = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,name")
 	return b
 }
 
 // WithGenerateName sets metadata.generateName.
 func (b *PodApplyConfiguration) WithGenerateName(value string) *PodApplyConfiguration {
-	applyimpl.Set(b, "metadata,generateName", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).GenerateName = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generateName")
 	return b
 }
 
@@ -125,13 +129,15 @@ func (b *PodApplyConfiguration) UnsetGenerateName() *PodApplyConfiguration {
 
 // WithNamespace sets metadata.namespace.
 func (b *PodApplyConfiguration) WithNamespace(value string) *PodApplyConfiguration {
-	applyimpl.Set(b, "metadata,namespace", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Namespace = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,namespace")
 	return b
 }
 
 // WithUID sets metadata.uid.
 func (b *PodApplyConfiguration) WithUID(value types.UID) *PodApplyConfiguration {
-	applyimpl.Set(b, "metadata,uid", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).UID = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,uid")
 	return b
 }
 
@@ -145,7 +151,8 @@ func (b *PodApplyConfiguration) UnsetUID() *PodApplyConfiguration {
 
 // WithResourceVersion sets metadata.resourceVersion.
 func (b *PodApplyConfiguration) WithResourceVersion(value string) *PodApplyConfiguration {
-	applyimpl.Set(b, "metadata,resourceVersion", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).ResourceVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,resourceVersion")
 	return b
 }
 
@@ -159,7 +166,8 @@ func (b *PodApplyConfiguration) UnsetResourceVersion() *PodApplyConfiguration {
 
 // WithGeneration sets metadata.generation.
 func (b *PodApplyConfiguration) WithGeneration(value int64) *PodApplyConfiguration {
-	applyimpl.Set(b, "metadata,generation", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Generation = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generation")
 	return b
 }
 
@@ -173,7 +181,8 @@ func (b *PodApplyConfiguration) UnsetGeneration() *PodApplyConfiguration {
 
 // WithCreationTimestamp sets metadata.creationTimestamp.
 func (b *PodApplyConfiguration) WithCreationTimestamp(value metav1.Time) *PodApplyConfiguration {
-	applyimpl.Set(b, "metadata,creationTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).CreationTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,creationTimestamp")
 	return b
 }
 
@@ -187,7 +196,8 @@ func (b *PodApplyConfiguration) UnsetCreationTimestamp() *PodApplyConfiguration 
 
 // WithDeletionTimestamp sets metadata.deletionTimestamp.
 func (b *PodApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *PodApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionTimestamp")
 	return b
 }
 
@@ -201,7 +211,8 @@ func (b *PodApplyConfiguration) UnsetDeletionTimestamp() *PodApplyConfiguration 
 
 // WithDeletionGracePeriodSeconds sets metadata.deletionGracePeriodSeconds.
 func (b *PodApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *PodApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionGracePeriodSeconds", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionGracePeriodSeconds = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionGracePeriodSeconds")
 	return b
 }
 
@@ -215,7 +226,9 @@ func (b *PodApplyConfiguration) UnsetDeletionGracePeriodSeconds() *PodApplyConfi
 
 // WithLabels merges entries into metadata.labels.
 func (b *PodApplyConfiguration) WithLabels(entries map[string]string) *PodApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,labels", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,labels", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Labels, entries)
+	}
 	return b
 }
 
@@ -239,7 +252,9 @@ func (b *PodApplyConfiguration) UnsetLabelsKey(keys ...string) *PodApplyConfigur
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *PodApplyConfiguration) WithAnnotations(entries map[string]string) *PodApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,annotations", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,annotations", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Annotations, entries)
+	}
 	return b
 }
 
@@ -262,8 +277,12 @@ func (b *PodApplyConfiguration) UnsetAnnotationsKey(keys ...string) *PodApplyCon
 }
 
 // WithOwnerReferences appends to metadata.ownerReferences.
+//
+//go:noinline
 func (b *PodApplyConfiguration) WithOwnerReferences(values ...*metav1ac.OwnerReferenceApplyConfiguration) *PodApplyConfiguration {
-	applyimpl.Add(b, "metadata,ownerReferences", values)
+	if len(values) > 0 {
+		applyimpl.AppendBuilders(b, "metadata,ownerReferences", &b.Tombstones.State, &applyimpl.Open(&b.ObjectMetaApplyConfiguration).OwnerReferences, values)
+	}
 	return b
 }
 

@@ -59,13 +59,15 @@ func PodAttachOptionsFrom(obj *corev1.PodAttachOptions) *PodAttachOptionsApplyCo
 
 // WithKind sets kind.
 func (b *PodAttachOptionsApplyConfiguration) WithKind(value string) *PodAttachOptionsApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *PodAttachOptionsApplyConfiguration) WithAPIVersion(value string) *PodAttachOptionsApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 

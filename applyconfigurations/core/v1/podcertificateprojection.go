@@ -187,7 +187,7 @@ func (b *PodCertificateProjectionApplyConfiguration) UnsetCertificateChainPath()
 
 // WithUserAnnotations merges entries into userAnnotations.
 func (b *PodCertificateProjectionApplyConfiguration) WithUserAnnotations(entries map[string]string) *PodCertificateProjectionApplyConfiguration {
-	applyimpl.AddStrings(b, "userAnnotations", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "userAnnotations", &b.UserAnnotations, entries)
 	return b
 }
 

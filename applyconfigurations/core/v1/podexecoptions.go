@@ -58,13 +58,15 @@ func PodExecOptionsFrom(obj *corev1.PodExecOptions) *PodExecOptionsApplyConfigur
 
 // WithKind sets kind.
 func (b *PodExecOptionsApplyConfiguration) WithKind(value string) *PodExecOptionsApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *PodExecOptionsApplyConfiguration) WithAPIVersion(value string) *PodExecOptionsApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 

@@ -84,13 +84,15 @@ func PodLogOptionsFrom(obj *corev1.PodLogOptions) *PodLogOptionsApplyConfigurati
 
 // WithKind sets kind.
 func (b *PodLogOptionsApplyConfiguration) WithKind(value string) *PodLogOptionsApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *PodLogOptionsApplyConfiguration) WithAPIVersion(value string) *PodLogOptionsApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 

@@ -43,13 +43,15 @@ func PodPortForwardOptionsFrom(obj *corev1.PodPortForwardOptions) *PodPortForwar
 
 // WithKind sets kind.
 func (b *PodPortForwardOptionsApplyConfiguration) WithKind(value string) *PodPortForwardOptionsApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *PodPortForwardOptionsApplyConfiguration) WithAPIVersion(value string) *PodPortForwardOptionsApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 

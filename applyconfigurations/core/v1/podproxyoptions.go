@@ -37,13 +37,15 @@ func PodProxyOptionsFrom(obj *corev1.PodProxyOptions) *PodProxyOptionsApplyConfi
 
 // WithKind sets kind.
 func (b *PodProxyOptionsApplyConfiguration) WithKind(value string) *PodProxyOptionsApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *PodProxyOptionsApplyConfiguration) WithAPIVersion(value string) *PodProxyOptionsApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 

@@ -499,7 +499,8 @@ func (b *PodStatusApplyConfiguration) UnsetExtendedResourceClaimStatus() *PodSta
 
 // WithAllocatedResources sets allocatedResources.
 func (b *PodStatusApplyConfiguration) WithAllocatedResources(value corev1.ResourceList) *PodStatusApplyConfiguration {
-	applyimpl.Set(b, "allocatedResources", &value)
+	b.AllocatedResources = &value
+	applyimpl.Assigned(b, "allocatedResources", &b.Tombstones.State, &value)
 	return b
 }
 

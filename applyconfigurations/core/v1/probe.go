@@ -68,7 +68,8 @@ func ProbeFrom(obj *corev1.Probe) *ProbeApplyConfiguration {
 
 // WithExec sets exec.
 func (b *ProbeApplyConfiguration) WithExec(value *ExecActionApplyConfiguration) *ProbeApplyConfiguration {
-	applyimpl.Set(b, "exec", value)
+	b.ProbeHandlerApplyConfiguration.Exec = value
+	applyimpl.Lift(&b.ProbeHandlerApplyConfiguration.Tombstones.State, "exec")
 	return b
 }
 
@@ -93,7 +94,8 @@ func (b *ProbeApplyConfiguration) UnsetExec() *ProbeApplyConfiguration {
 
 // WithHTTPGet sets httpGet.
 func (b *ProbeApplyConfiguration) WithHTTPGet(value *HTTPGetActionApplyConfiguration) *ProbeApplyConfiguration {
-	applyimpl.Set(b, "httpGet", value)
+	b.ProbeHandlerApplyConfiguration.HTTPGet = value
+	applyimpl.Lift(&b.ProbeHandlerApplyConfiguration.Tombstones.State, "httpGet")
 	return b
 }
 
@@ -118,7 +120,8 @@ func (b *ProbeApplyConfiguration) UnsetHTTPGet() *ProbeApplyConfiguration {
 
 // WithTCPSocket sets tcpSocket.
 func (b *ProbeApplyConfiguration) WithTCPSocket(value *TCPSocketActionApplyConfiguration) *ProbeApplyConfiguration {
-	applyimpl.Set(b, "tcpSocket", value)
+	b.ProbeHandlerApplyConfiguration.TCPSocket = value
+	applyimpl.Lift(&b.ProbeHandlerApplyConfiguration.Tombstones.State, "tcpSocket")
 	return b
 }
 
@@ -143,7 +146,8 @@ func (b *ProbeApplyConfiguration) UnsetTCPSocket() *ProbeApplyConfiguration {
 
 // WithGRPC sets grpc.
 func (b *ProbeApplyConfiguration) WithGRPC(value *GRPCActionApplyConfiguration) *ProbeApplyConfiguration {
-	applyimpl.Set(b, "grpc", value)
+	b.ProbeHandlerApplyConfiguration.GRPC = value
+	applyimpl.Lift(&b.ProbeHandlerApplyConfiguration.Tombstones.State, "grpc")
 	return b
 }
 

@@ -61,13 +61,15 @@ func ExtractRangeAllocationFrom(obj *corev1.RangeAllocation, fieldManager, subre
 
 // WithKind sets kind.
 func (b *RangeAllocationApplyConfiguration) WithKind(value string) *RangeAllocationApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *RangeAllocationApplyConfiguration) WithAPIVersion(value string) *RangeAllocationApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 
@@ -86,13 +88,15 @@ func (b *RangeAllocationApplyConfiguration) EditObjectMeta(edit func(*metav1ac.O
 
 // WithName sets metadata.name.
 func (b *RangeAllocationApplyConfiguration) WithName(value string) *RangeAllocationApplyConfiguration {
-	applyimpl.Set(b, "metadata,name", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Name = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,name")
 	return b
 }
 
 // WithGenerateName sets metadata.generateName.
 func (b *RangeAllocationApplyConfiguration) WithGenerateName(value string) *RangeAllocationApplyConfiguration {
-	applyimpl.Set(b, "metadata,generateName", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).GenerateName = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generateName")
 	return b
 }
 
@@ -104,13 +108,15 @@ func (b *RangeAllocationApplyConfiguration) UnsetGenerateName() *RangeAllocation
 
 // WithNamespace sets metadata.namespace.
 func (b *RangeAllocationApplyConfiguration) WithNamespace(value string) *RangeAllocationApplyConfiguration {
-	applyimpl.Set(b, "metadata,namespace", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Namespace = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,namespace")
 	return b
 }
 
 // WithUID sets metadata.uid.
 func (b *RangeAllocationApplyConfiguration) WithUID(value types.UID) *RangeAllocationApplyConfiguration {
-	applyimpl.Set(b, "metadata,uid", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).UID = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,uid")
 	return b
 }
 
@@ -124,7 +130,8 @@ func (b *RangeAllocationApplyConfiguration) UnsetUID() *RangeAllocationApplyConf
 
 // WithResourceVersion sets metadata.resourceVersion.
 func (b *RangeAllocationApplyConfiguration) WithResourceVersion(value string) *RangeAllocationApplyConfiguration {
-	applyimpl.Set(b, "metadata,resourceVersion", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).ResourceVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,resourceVersion")
 	return b
 }
 
@@ -138,7 +145,8 @@ func (b *RangeAllocationApplyConfiguration) UnsetResourceVersion() *RangeAllocat
 
 // WithGeneration sets metadata.generation.
 func (b *RangeAllocationApplyConfiguration) WithGeneration(value int64) *RangeAllocationApplyConfiguration {
-	applyimpl.Set(b, "metadata,generation", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Generation = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generation")
 	return b
 }
 
@@ -152,7 +160,8 @@ func (b *RangeAllocationApplyConfiguration) UnsetGeneration() *RangeAllocationAp
 
 // WithCreationTimestamp sets metadata.creationTimestamp.
 func (b *RangeAllocationApplyConfiguration) WithCreationTimestamp(value metav1.Time) *RangeAllocationApplyConfiguration {
-	applyimpl.Set(b, "metadata,creationTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).CreationTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,creationTimestamp")
 	return b
 }
 
@@ -166,7 +175,8 @@ func (b *RangeAllocationApplyConfiguration) UnsetCreationTimestamp() *RangeAlloc
 
 // WithDeletionTimestamp sets metadata.deletionTimestamp.
 func (b *RangeAllocationApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *RangeAllocationApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionTimestamp")
 	return b
 }
 
@@ -180,7 +190,8 @@ func (b *RangeAllocationApplyConfiguration) UnsetDeletionTimestamp() *RangeAlloc
 
 // WithDeletionGracePeriodSeconds sets metadata.deletionGracePeriodSeconds.
 func (b *RangeAllocationApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *RangeAllocationApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionGracePeriodSeconds", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionGracePeriodSeconds = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionGracePeriodSeconds")
 	return b
 }
 
@@ -194,7 +205,9 @@ func (b *RangeAllocationApplyConfiguration) UnsetDeletionGracePeriodSeconds() *R
 
 // WithLabels merges entries into metadata.labels.
 func (b *RangeAllocationApplyConfiguration) WithLabels(entries map[string]string) *RangeAllocationApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,labels", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,labels", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Labels, entries)
+	}
 	return b
 }
 
@@ -218,7 +231,9 @@ func (b *RangeAllocationApplyConfiguration) UnsetLabelsKey(keys ...string) *Rang
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *RangeAllocationApplyConfiguration) WithAnnotations(entries map[string]string) *RangeAllocationApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,annotations", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,annotations", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Annotations, entries)
+	}
 	return b
 }
 
@@ -241,8 +256,12 @@ func (b *RangeAllocationApplyConfiguration) UnsetAnnotationsKey(keys ...string) 
 }
 
 // WithOwnerReferences appends to metadata.ownerReferences.
+//
+//go:noinline
 func (b *RangeAllocationApplyConfiguration) WithOwnerReferences(values ...*metav1ac.OwnerReferenceApplyConfiguration) *RangeAllocationApplyConfiguration {
-	applyimpl.Add(b, "metadata,ownerReferences", values)
+	if len(values) > 0 {
+		applyimpl.AppendBuilders(b, "metadata,ownerReferences", &b.Tombstones.State, &applyimpl.Open(&b.ObjectMetaApplyConfiguration).OwnerReferences, values)
+	}
 	return b
 }
 

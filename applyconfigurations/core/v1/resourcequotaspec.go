@@ -44,7 +44,8 @@ func ResourceQuotaSpecFrom(obj *corev1.ResourceQuotaSpec) *ResourceQuotaSpecAppl
 
 // WithHard sets hard.
 func (b *ResourceQuotaSpecApplyConfiguration) WithHard(value corev1.ResourceList) *ResourceQuotaSpecApplyConfiguration {
-	applyimpl.Set(b, "hard", &value)
+	b.Hard = &value
+	applyimpl.Assigned(b, "hard", &b.Tombstones.State, &value)
 	return b
 }
 

@@ -38,7 +38,8 @@ func ResourceQuotaStatusFrom(obj *corev1.ResourceQuotaStatus) *ResourceQuotaStat
 
 // WithHard sets hard.
 func (b *ResourceQuotaStatusApplyConfiguration) WithHard(value corev1.ResourceList) *ResourceQuotaStatusApplyConfiguration {
-	applyimpl.Set(b, "hard", &value)
+	b.Hard = &value
+	applyimpl.Assigned(b, "hard", &b.Tombstones.State, &value)
 	return b
 }
 
@@ -62,7 +63,8 @@ func (b *ResourceQuotaStatusApplyConfiguration) UnsetHardKey(keys ...corev1.Reso
 
 // WithUsed sets used.
 func (b *ResourceQuotaStatusApplyConfiguration) WithUsed(value corev1.ResourceList) *ResourceQuotaStatusApplyConfiguration {
-	applyimpl.Set(b, "used", &value)
+	b.Used = &value
+	applyimpl.Assigned(b, "used", &b.Tombstones.State, &value)
 	return b
 }
 

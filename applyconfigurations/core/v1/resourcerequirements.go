@@ -50,7 +50,8 @@ func ResourceRequirementsFrom(obj *corev1.ResourceRequirements) *ResourceRequire
 
 // WithLimits sets limits.
 func (b *ResourceRequirementsApplyConfiguration) WithLimits(value corev1.ResourceList) *ResourceRequirementsApplyConfiguration {
-	applyimpl.Set(b, "limits", &value)
+	b.Limits = &value
+	applyimpl.Assigned(b, "limits", &b.Tombstones.State, &value)
 	return b
 }
 
@@ -74,7 +75,8 @@ func (b *ResourceRequirementsApplyConfiguration) UnsetLimitsKey(keys ...corev1.R
 
 // WithRequests sets requests.
 func (b *ResourceRequirementsApplyConfiguration) WithRequests(value corev1.ResourceList) *ResourceRequirementsApplyConfiguration {
-	applyimpl.Set(b, "requests", &value)
+	b.Requests = &value
+	applyimpl.Assigned(b, "requests", &b.Tombstones.State, &value)
 	return b
 }
 

@@ -78,13 +78,15 @@ func ExtractSecretFrom(obj *corev1.Secret, fieldManager, subresource string) (*S
 
 // WithKind sets kind.
 func (b *SecretApplyConfiguration) WithKind(value string) *SecretApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *SecretApplyConfiguration) WithAPIVersion(value string) *SecretApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 
@@ -103,13 +105,15 @@ func (b *SecretApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMeta
 
 // WithName sets metadata.name.
 func (b *SecretApplyConfiguration) WithName(value string) *SecretApplyConfiguration {
-	applyimpl.Set(b, "metadata,name", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Name = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,name")
 	return b
 }
 
 // WithGenerateName sets metadata.generateName.
 func (b *SecretApplyConfiguration) WithGenerateName(value string) *SecretApplyConfiguration {
-	applyimpl.Set(b, "metadata,generateName", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).GenerateName = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generateName")
 	return b
 }
 
@@ -121,13 +125,15 @@ func (b *SecretApplyConfiguration) UnsetGenerateName() *SecretApplyConfiguration
 
 // WithNamespace sets metadata.namespace.
 func (b *SecretApplyConfiguration) WithNamespace(value string) *SecretApplyConfiguration {
-	applyimpl.Set(b, "metadata,namespace", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Namespace = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,namespace")
 	return b
 }
 
 // WithUID sets metadata.uid.
 func (b *SecretApplyConfiguration) WithUID(value types.UID) *SecretApplyConfiguration {
-	applyimpl.Set(b, "metadata,uid", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).UID = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,uid")
 	return b
 }
 
@@ -141,7 +147,8 @@ func (b *SecretApplyConfiguration) UnsetUID() *SecretApplyConfiguration {
 
 // WithResourceVersion sets metadata.resourceVersion.
 func (b *SecretApplyConfiguration) WithResourceVersion(value string) *SecretApplyConfiguration {
-	applyimpl.Set(b, "metadata,resourceVersion", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).ResourceVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,resourceVersion")
 	return b
 }
 
@@ -155,7 +162,8 @@ func (b *SecretApplyConfiguration) UnsetResourceVersion() *SecretApplyConfigurat
 
 // WithGeneration sets metadata.generation.
 func (b *SecretApplyConfiguration) WithGeneration(value int64) *SecretApplyConfiguration {
-	applyimpl.Set(b, "metadata,generation", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Generation = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generation")
 	return b
 }
 
@@ -169,7 +177,8 @@ func (b *SecretApplyConfiguration) UnsetGeneration() *SecretApplyConfiguration {
 
 // WithCreationTimestamp sets metadata.creationTimestamp.
 func (b *SecretApplyConfiguration) WithCreationTimestamp(value metav1.Time) *SecretApplyConfiguration {
-	applyimpl.Set(b, "metadata,creationTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).CreationTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,creationTimestamp")
 	return b
 }
 
@@ -183,7 +192,8 @@ func (b *SecretApplyConfiguration) UnsetCreationTimestamp() *SecretApplyConfigur
 
 // WithDeletionTimestamp sets metadata.deletionTimestamp.
 func (b *SecretApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *SecretApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionTimestamp")
 	return b
 }
 
@@ -197,7 +207,8 @@ func (b *SecretApplyConfiguration) UnsetDeletionTimestamp() *SecretApplyConfigur
 
 // WithDeletionGracePeriodSeconds sets metadata.deletionGracePeriodSeconds.
 func (b *SecretApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *SecretApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionGracePeriodSeconds", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionGracePeriodSeconds = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionGracePeriodSeconds")
 	return b
 }
 
@@ -211,7 +222,9 @@ func (b *SecretApplyConfiguration) UnsetDeletionGracePeriodSeconds() *SecretAppl
 
 // WithLabels merges entries into metadata.labels.
 func (b *SecretApplyConfiguration) WithLabels(entries map[string]string) *SecretApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,labels", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,labels", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Labels, entries)
+	}
 	return b
 }
 
@@ -235,7 +248,9 @@ func (b *SecretApplyConfiguration) UnsetLabelsKey(keys ...string) *SecretApplyCo
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *SecretApplyConfiguration) WithAnnotations(entries map[string]string) *SecretApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,annotations", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,annotations", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Annotations, entries)
+	}
 	return b
 }
 
@@ -258,8 +273,12 @@ func (b *SecretApplyConfiguration) UnsetAnnotationsKey(keys ...string) *SecretAp
 }
 
 // WithOwnerReferences appends to metadata.ownerReferences.
+//
+//go:noinline
 func (b *SecretApplyConfiguration) WithOwnerReferences(values ...*metav1ac.OwnerReferenceApplyConfiguration) *SecretApplyConfiguration {
-	applyimpl.Add(b, "metadata,ownerReferences", values)
+	if len(values) > 0 {
+		applyimpl.AppendBuilders(b, "metadata,ownerReferences", &b.Tombstones.State, &applyimpl.Open(&b.ObjectMetaApplyConfiguration).OwnerReferences, values)
+	}
 	return b
 }
 
@@ -350,7 +369,7 @@ func (b *SecretApplyConfiguration) UnsetDataKey(keys ...string) *SecretApplyConf
 
 // WithStringData merges entries into stringData.
 func (b *SecretApplyConfiguration) WithStringData(entries map[string]string) *SecretApplyConfiguration {
-	applyimpl.AddStrings(b, "stringData", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "stringData", &b.StringData, entries)
 	return b
 }
 

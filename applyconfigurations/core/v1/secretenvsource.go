@@ -41,7 +41,8 @@ func SecretEnvSourceFrom(obj *corev1.SecretEnvSource) *SecretEnvSourceApplyConfi
 
 // WithName sets name.
 func (b *SecretEnvSourceApplyConfiguration) WithName(value string) *SecretEnvSourceApplyConfiguration {
-	applyimpl.Set(b, "name", &value)
+	b.LocalObjectReferenceApplyConfiguration.Name = &value
+	applyimpl.Lift(&b.LocalObjectReferenceApplyConfiguration.Tombstones.State, "name")
 	return b
 }
 

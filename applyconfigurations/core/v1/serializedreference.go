@@ -37,13 +37,15 @@ func SerializedReferenceFrom(obj *corev1.SerializedReference) *SerializedReferen
 
 // WithKind sets kind.
 func (b *SerializedReferenceApplyConfiguration) WithKind(value string) *SerializedReferenceApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *SerializedReferenceApplyConfiguration) WithAPIVersion(value string) *SerializedReferenceApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 

@@ -41,13 +41,15 @@ func ServiceProxyOptionsFrom(obj *corev1.ServiceProxyOptions) *ServiceProxyOptio
 
 // WithKind sets kind.
 func (b *ServiceProxyOptionsApplyConfiguration) WithKind(value string) *ServiceProxyOptionsApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *ServiceProxyOptionsApplyConfiguration) WithAPIVersion(value string) *ServiceProxyOptionsApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 

@@ -275,7 +275,7 @@ func (b *ServiceSpecApplyConfiguration) UnsetPortsItem(port int32, protocol core
 
 // WithSelector merges entries into selector.
 func (b *ServiceSpecApplyConfiguration) WithSelector(entries map[string]string) *ServiceSpecApplyConfiguration {
-	applyimpl.AddStrings(b, "selector", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "selector", &b.Selector, entries)
 	return b
 }
 

@@ -150,7 +150,7 @@ func (b *EndpointApplyConfiguration) UnsetTargetRef() *EndpointApplyConfiguratio
 
 // WithDeprecatedTopology merges entries into deprecatedTopology.
 func (b *EndpointApplyConfiguration) WithDeprecatedTopology(entries map[string]string) *EndpointApplyConfiguration {
-	applyimpl.AddStrings(b, "deprecatedTopology", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "deprecatedTopology", &b.DeprecatedTopology, entries)
 	return b
 }
 

@@ -154,7 +154,7 @@ func (b *EndpointApplyConfiguration) UnsetTargetRef() *EndpointApplyConfiguratio
 
 // WithTopology merges entries into topology.
 func (b *EndpointApplyConfiguration) WithTopology(entries map[string]string) *EndpointApplyConfiguration {
-	applyimpl.AddStrings(b, "topology", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "topology", &b.Topology, entries)
 	return b
 }
 

@@ -44,13 +44,15 @@ func DeploymentRollbackFrom(obj *extensionsv1beta1.DeploymentRollback) *Deployme
 
 // WithKind sets kind.
 func (b *DeploymentRollbackApplyConfiguration) WithKind(value string) *DeploymentRollbackApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *DeploymentRollbackApplyConfiguration) WithAPIVersion(value string) *DeploymentRollbackApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 
@@ -69,7 +71,7 @@ func (b *DeploymentRollbackApplyConfiguration) UnsetName() *DeploymentRollbackAp
 
 // WithUpdatedAnnotations merges entries into updatedAnnotations.
 func (b *DeploymentRollbackApplyConfiguration) WithUpdatedAnnotations(entries map[string]string) *DeploymentRollbackApplyConfiguration {
-	applyimpl.AddStrings(b, "updatedAnnotations", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "updatedAnnotations", &b.UpdatedAnnotations, entries)
 	return b
 }
 

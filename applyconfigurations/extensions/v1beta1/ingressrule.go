@@ -77,7 +77,8 @@ func (b *IngressRuleApplyConfiguration) UnsetHost() *IngressRuleApplyConfigurati
 
 // WithHTTP sets http.
 func (b *IngressRuleApplyConfiguration) WithHTTP(value *HTTPIngressRuleValueApplyConfiguration) *IngressRuleApplyConfiguration {
-	applyimpl.Set(b, "http", value)
+	b.IngressRuleValueApplyConfiguration.HTTP = value
+	applyimpl.Lift(&b.IngressRuleValueApplyConfiguration.Tombstones.State, "http")
 	return b
 }
 

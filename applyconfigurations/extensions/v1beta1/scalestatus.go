@@ -58,7 +58,7 @@ func (b *ScaleStatusApplyConfiguration) UnsetReplicas() *ScaleStatusApplyConfigu
 
 // WithSelector merges entries into selector.
 func (b *ScaleStatusApplyConfiguration) WithSelector(entries map[string]string) *ScaleStatusApplyConfiguration {
-	applyimpl.AddStrings(b, "selector", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "selector", &b.Selector, entries)
 	return b
 }
 

@@ -62,7 +62,7 @@ func (b *ImageReviewSpecApplyConfiguration) UnsetContainers() *ImageReviewSpecAp
 
 // WithAnnotations merges entries into annotations.
 func (b *ImageReviewSpecApplyConfiguration) WithAnnotations(entries map[string]string) *ImageReviewSpecApplyConfiguration {
-	applyimpl.AddStrings(b, "annotations", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "annotations", &b.Annotations, entries)
 	return b
 }
 

@@ -71,7 +71,7 @@ func (b *ImageReviewStatusApplyConfiguration) UnsetReason() *ImageReviewStatusAp
 
 // WithAuditAnnotations merges entries into auditAnnotations.
 func (b *ImageReviewStatusApplyConfiguration) WithAuditAnnotations(entries map[string]string) *ImageReviewStatusApplyConfiguration {
-	applyimpl.AddStrings(b, "auditAnnotations", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "auditAnnotations", &b.AuditAnnotations, entries)
 	return b
 }
 

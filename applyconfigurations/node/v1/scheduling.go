@@ -45,7 +45,7 @@ func SchedulingFrom(obj *nodev1.Scheduling) *SchedulingApplyConfiguration {
 
 // WithNodeSelector merges entries into nodeSelector.
 func (b *SchedulingApplyConfiguration) WithNodeSelector(entries map[string]string) *SchedulingApplyConfiguration {
-	applyimpl.AddStrings(b, "nodeSelector", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "nodeSelector", &b.NodeSelector, entries)
 	return b
 }
 

@@ -35,7 +35,8 @@ func OverheadFrom(obj *nodev1alpha1.Overhead) *OverheadApplyConfiguration {
 
 // WithPodFixed sets podFixed.
 func (b *OverheadApplyConfiguration) WithPodFixed(value corev1.ResourceList) *OverheadApplyConfiguration {
-	applyimpl.Set(b, "podFixed", &value)
+	b.PodFixed = &value
+	applyimpl.Assigned(b, "podFixed", &b.Tombstones.State, &value)
 	return b
 }
 

@@ -79,7 +79,8 @@ func (b *DeviceAllocationConfigurationApplyConfiguration) UnsetRequests() *Devic
 
 // WithOpaque sets opaque.
 func (b *DeviceAllocationConfigurationApplyConfiguration) WithOpaque(value *OpaqueDeviceConfigurationApplyConfiguration) *DeviceAllocationConfigurationApplyConfiguration {
-	applyimpl.Set(b, "opaque", value)
+	b.DeviceConfigurationApplyConfiguration.Opaque = value
+	applyimpl.Lift(&b.DeviceConfigurationApplyConfiguration.Tombstones.State, "opaque")
 	return b
 }
 

@@ -63,7 +63,8 @@ func (b *ResourceClaimTemplateSpecApplyConfiguration) UnsetObjectMeta() *Resourc
 
 // WithName sets metadata.name.
 func (b *ResourceClaimTemplateSpecApplyConfiguration) WithName(value string) *ResourceClaimTemplateSpecApplyConfiguration {
-	applyimpl.Set(b, "metadata,name", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Name = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,name")
 	return b
 }
 
@@ -75,7 +76,8 @@ func (b *ResourceClaimTemplateSpecApplyConfiguration) UnsetName() *ResourceClaim
 
 // WithGenerateName sets metadata.generateName.
 func (b *ResourceClaimTemplateSpecApplyConfiguration) WithGenerateName(value string) *ResourceClaimTemplateSpecApplyConfiguration {
-	applyimpl.Set(b, "metadata,generateName", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).GenerateName = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generateName")
 	return b
 }
 
@@ -87,7 +89,8 @@ func (b *ResourceClaimTemplateSpecApplyConfiguration) UnsetGenerateName() *Resou
 
 // WithNamespace sets metadata.namespace.
 func (b *ResourceClaimTemplateSpecApplyConfiguration) WithNamespace(value string) *ResourceClaimTemplateSpecApplyConfiguration {
-	applyimpl.Set(b, "metadata,namespace", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Namespace = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,namespace")
 	return b
 }
 
@@ -99,7 +102,8 @@ func (b *ResourceClaimTemplateSpecApplyConfiguration) UnsetNamespace() *Resource
 
 // WithUID sets metadata.uid.
 func (b *ResourceClaimTemplateSpecApplyConfiguration) WithUID(value types.UID) *ResourceClaimTemplateSpecApplyConfiguration {
-	applyimpl.Set(b, "metadata,uid", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).UID = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,uid")
 	return b
 }
 
@@ -111,7 +115,8 @@ func (b *ResourceClaimTemplateSpecApplyConfiguration) UnsetUID() *ResourceClaimT
 
 // WithResourceVersion sets metadata.resourceVersion.
 func (b *ResourceClaimTemplateSpecApplyConfiguration) WithResourceVersion(value string) *ResourceClaimTemplateSpecApplyConfiguration {
-	applyimpl.Set(b, "metadata,resourceVersion", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).ResourceVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,resourceVersion")
 	return b
 }
 
@@ -123,7 +128,8 @@ func (b *ResourceClaimTemplateSpecApplyConfiguration) UnsetResourceVersion() *Re
 
 // WithGeneration sets metadata.generation.
 func (b *ResourceClaimTemplateSpecApplyConfiguration) WithGeneration(value int64) *ResourceClaimTemplateSpecApplyConfiguration {
-	applyimpl.Set(b, "metadata,generation", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Generation = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generation")
 	return b
 }
 
@@ -135,7 +141,8 @@ func (b *ResourceClaimTemplateSpecApplyConfiguration) UnsetGeneration() *Resourc
 
 // WithCreationTimestamp sets metadata.creationTimestamp.
 func (b *ResourceClaimTemplateSpecApplyConfiguration) WithCreationTimestamp(value metav1.Time) *ResourceClaimTemplateSpecApplyConfiguration {
-	applyimpl.Set(b, "metadata,creationTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).CreationTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,creationTimestamp")
 	return b
 }
 
@@ -147,7 +154,8 @@ func (b *ResourceClaimTemplateSpecApplyConfiguration) UnsetCreationTimestamp() *
 
 // WithDeletionTimestamp sets metadata.deletionTimestamp.
 func (b *ResourceClaimTemplateSpecApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *ResourceClaimTemplateSpecApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionTimestamp")
 	return b
 }
 
@@ -159,7 +167,8 @@ func (b *ResourceClaimTemplateSpecApplyConfiguration) UnsetDeletionTimestamp() *
 
 // WithDeletionGracePeriodSeconds sets metadata.deletionGracePeriodSeconds.
 func (b *ResourceClaimTemplateSpecApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *ResourceClaimTemplateSpecApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionGracePeriodSeconds", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionGracePeriodSeconds = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionGracePeriodSeconds")
 	return b
 }
 
@@ -171,7 +180,9 @@ func (b *ResourceClaimTemplateSpecApplyConfiguration) UnsetDeletionGracePeriodSe
 
 // WithLabels merges entries into metadata.labels.
 func (b *ResourceClaimTemplateSpecApplyConfiguration) WithLabels(entries map[string]string) *ResourceClaimTemplateSpecApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,labels", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,labels", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Labels, entries)
+	}
 	return b
 }
 
@@ -195,7 +206,9 @@ func (b *ResourceClaimTemplateSpecApplyConfiguration) UnsetLabelsKey(keys ...str
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *ResourceClaimTemplateSpecApplyConfiguration) WithAnnotations(entries map[string]string) *ResourceClaimTemplateSpecApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,annotations", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,annotations", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Annotations, entries)
+	}
 	return b
 }
 
@@ -218,8 +231,12 @@ func (b *ResourceClaimTemplateSpecApplyConfiguration) UnsetAnnotationsKey(keys .
 }
 
 // WithOwnerReferences appends to metadata.ownerReferences.
+//
+//go:noinline
 func (b *ResourceClaimTemplateSpecApplyConfiguration) WithOwnerReferences(values ...*metav1ac.OwnerReferenceApplyConfiguration) *ResourceClaimTemplateSpecApplyConfiguration {
-	applyimpl.Add(b, "metadata,ownerReferences", values)
+	if len(values) > 0 {
+		applyimpl.AppendBuilders(b, "metadata,ownerReferences", &b.Tombstones.State, &applyimpl.Open(&b.ObjectMetaApplyConfiguration).OwnerReferences, values)
+	}
 	return b
 }
 

@@ -61,7 +61,8 @@ func (b *DeviceClaimConfigurationApplyConfiguration) UnsetRequests() *DeviceClai
 
 // WithOpaque sets opaque.
 func (b *DeviceClaimConfigurationApplyConfiguration) WithOpaque(value *OpaqueDeviceConfigurationApplyConfiguration) *DeviceClaimConfigurationApplyConfiguration {
-	applyimpl.Set(b, "opaque", value)
+	b.DeviceConfigurationApplyConfiguration.Opaque = value
+	applyimpl.Lift(&b.DeviceConfigurationApplyConfiguration.Tombstones.State, "opaque")
 	return b
 }
 

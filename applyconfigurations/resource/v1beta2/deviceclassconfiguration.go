@@ -33,7 +33,8 @@ func DeviceClassConfigurationFrom(obj *resourcev1beta2.DeviceClassConfiguration)
 
 // WithOpaque sets opaque.
 func (b *DeviceClassConfigurationApplyConfiguration) WithOpaque(value *OpaqueDeviceConfigurationApplyConfiguration) *DeviceClassConfigurationApplyConfiguration {
-	applyimpl.Set(b, "opaque", value)
+	b.DeviceConfigurationApplyConfiguration.Opaque = value
+	applyimpl.Lift(&b.DeviceConfigurationApplyConfiguration.Tombstones.State, "opaque")
 	return b
 }
 

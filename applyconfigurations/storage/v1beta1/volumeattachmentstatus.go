@@ -66,7 +66,7 @@ func (b *VolumeAttachmentStatusApplyConfiguration) UnsetAttached() *VolumeAttach
 
 // WithAttachmentMetadata merges entries into attachmentMetadata.
 func (b *VolumeAttachmentStatusApplyConfiguration) WithAttachmentMetadata(entries map[string]string) *VolumeAttachmentStatusApplyConfiguration {
-	applyimpl.AddStrings(b, "attachmentMetadata", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "attachmentMetadata", &b.AttachmentMetadata, entries)
 	return b
 }
 

@@ -146,27 +146,7 @@ func (p builderPrinter) setter(s *model.Setter) {
 		return "applyimpl." + function + "(" + strings.Join(append([]string{"b", strconv.Quote(strings.Join(s.Path, ","))}, arguments...), ", ") + ")"
 	}
 	value := map[model.Style]string{model.SetsValue: "&value", model.SetsBuilder: "value"}[s.Style]
-	switch {
-	case s.Style == model.Appends && s.Member != "" && !s.IsPointer:
-		function := "Append"
-		if s.ItemIsBuilder {
-			function = "AppendBuilders"
-		}
-		// Inlined into another package, a call of a generic function moves its arguments to the heap.
-		p.method(s.With, "appends to "+field+".\n//\n//go:noinline", "values ..."+argument, call(function, "&b."+p.StateField+".State", "&b."+s.Member, "values"))
-	case s.Style == model.Appends:
-		p.method(s.With, "appends to "+field+".", "values ..."+argument, call("Add", "values"))
-	case s.Style == model.Merges && argument == "map[string]string":
-		p.method(s.With, "merges entries into "+field+".", "entries "+argument, call("AddStrings", "entries"))
-	case s.Style == model.Merges:
-		p.method(s.With, "merges entries into "+field+".", "entries "+argument, call("Add", "entries"))
-	case s.Member != "" && !s.IsCollection:
-		// The commonest setter needs no reflection.
-		p.method(s.With, "sets "+field+".", "value "+argument,
-			"b."+s.Member+" = "+value, "applyimpl.Lift(&b."+p.StateField+".State, "+strconv.Quote(s.Path[0])+")")
-	default:
-		p.method(s.With, "sets "+field+".", "value "+argument, call("Set", value))
-	}
+	p.with(s, field, value, call)
 	parameter, assignment := "value "+argument, call("Set", value)
 	if s.Item != nil {
 		parameter, assignment = "values ..."+p.typeName(s.Item), call("Replace", "values")
@@ -193,6 +173,48 @@ func (p builderPrinter) setter(s *model.Setter) {
 		p.printf("\n// If this does not compile, the mapped builder does not match its API type.\n")
 		p.printf("func _(b *%s) *%s {\n\treturn &b.%s\n}\n", p.name, p.typeName(s.Stored), strings.Join(s.Selector, "."))
 	}
+}
+
+// with prints the commonest method, which needs no reflection where the model has an Access.
+func (p builderPrinter) with(s *model.Setter, field, value string, call func(string, ...string) string) {
+	argument := p.typeName(s.Argument)
+	doc, parameter, statements := "sets "+field+".", "value "+argument, []string{call("Set", value)}
+	switch s.Style {
+	case model.Appends:
+		doc, parameter, statements = "appends to "+field+".", "values ..."+argument, []string{call("Add", "values")}
+	case model.Merges:
+		doc, parameter, statements = "merges entries into "+field+".", "entries "+argument, []string{call("Add", "entries")}
+	}
+	if a := s.Access; a != nil {
+		target, state := strings.Join(append([]string{"b"}, a.Outer...), "."), "&b."+strings.Join(a.State, ".")+".State"
+		if a.InPointer {
+			target = "applyimpl.Open(&" + target + ")"
+		}
+		target += "." + a.Field
+		path := strconv.Quote(strings.Join(s.Path, ","))
+		// Adding nothing must not create the builder that holds the collection.
+		ifAny := func(elements, statement string) []string {
+			if !a.InPointer {
+				return []string{statement}
+			}
+			return []string{"if len(" + elements + ") > 0 {", "\t" + statement, "}"}
+		}
+		// Inlined into another package, a call of a generic function moves its arguments to the heap.
+		const noInline = "\n//\n//go:noinline"
+		switch {
+		case s.Style == model.Appends && !s.IsPointer && s.ItemIsBuilder:
+			doc, statements = doc+noInline, ifAny("values", call("AppendBuilders", state, "&"+target, "values"))
+		case s.Style == model.Appends && !s.IsPointer && len(a.Outer) == 0:
+			doc, statements = doc+noInline, []string{call("Append", state, "&"+target, "values")}
+		case s.Style == model.Merges && argument == "map[string]string":
+			statements = ifAny("entries", "applyimpl.AddStrings("+state+", "+path+", &"+target+", entries)")
+		case s.Style == model.SetsValue && s.IsCollection:
+			statements = []string{target + " = " + value, call("Assigned", state, value)}
+		case !s.IsCollection:
+			statements = []string{target + " = " + value, "applyimpl.Lift(" + state + ", " + path + ")"}
+		}
+	}
+	p.method(s.With, doc, parameter, statements...)
 }
 
 func (p builderPrinter) itemMethods(s *model.Setter, field string, call func(string, ...string) string) {

@@ -97,13 +97,15 @@ type State struct {
 	%[1]s.State `+"`json:\"-\"`"+`
 }
 
-// Schema leads the runtime from any builder to the merge schema.
-func (State) Schema() *%[1]s.Schema { return &schema }
+// Schema leads the runtime from any builder to the merge schema. If the result had its
+// type, every package that uses a builder would compile the generic code behind that.
+func (State) Schema() any { return &Schema }
 
 // Parser returns the merge schema in structured-merge-diff's form.
-func Parser() *%[2]s.Parser { return schema.Parser() }
+func Parser() *%[2]s.Parser { return Schema.Parser() }
 
-var schema = %[1]s.Schema{Text: %[3]s}
+// Schema is parsed as it is needed.
+var Schema = %[1]s.Schema{Text: %[3]s}
 `, impl, f.qualifier("sigs.k8s.io/structured-merge-diff/v6/typed"), "`"+mergeSchema+"`")
 	return f.bytes("// Package internal holds the merge schema of the builders around it.\n", "internal")
 }
@@ -144,7 +146,7 @@ func (e emitter) rootFile() []byte {
 // NewTypeConverter returns a converter that knows how these kinds merge, for
 // fake clients and field managers.
 func NewTypeConverter(scheme *%s.Scheme) %s.TypeConverter {
-	return %s.NewTypeConverter(scheme, %s.State{}.Schema())
+	return %s.NewTypeConverter(scheme, &%s.Schema)
 }
 `, f.qualifier("k8s.io/apimachinery/pkg/runtime"), f.qualifier("k8s.io/apimachinery/pkg/util/managedfields"),
 		f.qualifier(runtimePackage), f.qualifier(e.internalPackage()))

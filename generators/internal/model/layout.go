@@ -80,6 +80,7 @@ type level struct {
 	outer    []*Struct
 	path     []string
 	selector []string
+	route    []hop
 	depth    int
 	dialect  Dialect
 	atomic   bool
@@ -130,6 +131,7 @@ func (m *modeler) candidates(b *Builder, members []Member, at level) []*candidat
 		field := member.Field
 		inner := at
 		inner.selector = append(slices.Clip(at.selector), member.Name)
+		inner.route = append(slices.Clip(at.route), hop{at.builder, field})
 		inner.depth += len(at.builder.Struct.viaOf(field))
 		if field.JSON != "" {
 			inner.path = append(slices.Clip(at.path), field.JSON)
@@ -170,7 +172,7 @@ var serverSetMetadata = []string{"creationTimestamp", "deletionGracePeriodSecond
 
 func (m *modeler) describeSetter(b *Builder, member *Member, at, inner level) *candidate {
 	field, shape := member.Field, member.Field.Shape.Deref()
-	c := &candidate{Setter: &Setter{Field: field, Path: inner.path}, depth: inner.depth}
+	c := &candidate{Setter: &Setter{Field: field, Path: inner.path, route: inner.route}, depth: inner.depth}
 	inTypeMeta := len(c.Path) == 1 && field.Owner.isMeta("TypeMeta")
 	inMetadata := len(c.Path) == 2 && c.Path[0] == "metadata" && field.Owner.IsObjectMeta()
 	c.isMeta = inTypeMeta || inMetadata

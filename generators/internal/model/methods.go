@@ -41,17 +41,13 @@ func (m *modeler) nameMethods(b *Builder, candidates []*candidate) {
 		c.UnsetKey, c.UnsetItem = claimIf(c.can.unsetKey, "Unset"+stem+"Key"), claimIf(c.can.unsetItem, "Unset"+stem+"Item")
 	}
 	for _, c := range ordered {
-		if c.member == nil {
-			continue
-		}
-		if c.member.Embeds == nil {
+		if c.member != nil && c.member.Embeds == nil {
 			// Taking the stem keeps a field from hiding metadata's Name.
 			if !m.options.Compat || names[c.member.Name] {
 				c.member.Name = stems[c]
 			}
 			c.member.Name = names.claim(c.member.Name)
 		}
-		c.Member = c.member.Name
 	}
 	for _, c := range candidates {
 		names[stems[c]] = true // promoted fields stay reachable

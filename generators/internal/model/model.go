@@ -285,8 +285,9 @@ type Setter struct {
 	Field *Field
 	// Path holds the JSON names that lead from the builder to the field.
 	Path []string
-	// Member is the Go name of the field if the builder itself declares it.
-	Member string
+	// Access is nil if only the runtime can find the field.
+	Access *Access
+	route  []hop
 	// Selector and Stored are set for a field of a builder that a flag maps,
 	// so that the compiler can check what is assumed about it.
 	Selector []string
@@ -375,5 +376,6 @@ func Build(program *load.Program, inputs []*load.Package, options Options, probl
 		m.layOut(builder)
 	}
 	m.coverPromotedMethods()
+	m.settleAccess()
 	return m.Model
 }

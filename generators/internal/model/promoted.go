@@ -52,7 +52,7 @@ func (m *modeler) promotedThroughPointers(b *Builder) (covers []*Setter) {
 				}
 			}
 			if needed && len(current.path) > 0 {
-				cover.Path, cover.Member, cover.Selector = slices.Concat(current.path, setter.Path), "", nil
+				cover.Path, cover.route, cover.Selector = slices.Concat(current.path, setter.Path), nil, nil
 				covers = append(covers, &cover)
 			}
 		}

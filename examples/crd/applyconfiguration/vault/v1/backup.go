@@ -48,13 +48,15 @@ func ExtractBackupFrom(obj *unstructured.Unstructured, fieldManager, subresource
 
 // WithKind sets kind.
 func (b *BackupApplyConfiguration) WithKind(value string) *BackupApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *BackupApplyConfiguration) WithAPIVersion(value string) *BackupApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 
@@ -73,13 +75,15 @@ func (b *BackupApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMeta
 
 // WithName sets metadata.name.
 func (b *BackupApplyConfiguration) WithName(value string) *BackupApplyConfiguration {
-	applyimpl.Set(b, "metadata,name", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Name = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,name")
 	return b
 }
 
 // WithGenerateName sets metadata.generateName.
 func (b *BackupApplyConfiguration) WithGenerateName(value string) *BackupApplyConfiguration {
-	applyimpl.Set(b, "metadata,generateName", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).GenerateName = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generateName")
 	return b
 }
 
@@ -91,13 +95,15 @@ func (b *BackupApplyConfiguration) UnsetGenerateName() *BackupApplyConfiguration
 
 // WithNamespace sets metadata.namespace.
 func (b *BackupApplyConfiguration) WithNamespace(value string) *BackupApplyConfiguration {
-	applyimpl.Set(b, "metadata,namespace", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Namespace = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,namespace")
 	return b
 }
 
 // WithUID sets metadata.uid.
 func (b *BackupApplyConfiguration) WithUID(value types.UID) *BackupApplyConfiguration {
-	applyimpl.Set(b, "metadata,uid", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).UID = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,uid")
 	return b
 }
 
@@ -111,7 +117,8 @@ func (b *BackupApplyConfiguration) UnsetUID() *BackupApplyConfiguration {
 
 // WithResourceVersion sets metadata.resourceVersion.
 func (b *BackupApplyConfiguration) WithResourceVersion(value string) *BackupApplyConfiguration {
-	applyimpl.Set(b, "metadata,resourceVersion", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).ResourceVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,resourceVersion")
 	return b
 }
 
@@ -125,7 +132,8 @@ func (b *BackupApplyConfiguration) UnsetResourceVersion() *BackupApplyConfigurat
 
 // WithGeneration sets metadata.generation.
 func (b *BackupApplyConfiguration) WithGeneration(value int64) *BackupApplyConfiguration {
-	applyimpl.Set(b, "metadata,generation", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Generation = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generation")
 	return b
 }
 
@@ -139,7 +147,8 @@ func (b *BackupApplyConfiguration) UnsetGeneration() *BackupApplyConfiguration {
 
 // WithCreationTimestamp sets metadata.creationTimestamp.
 func (b *BackupApplyConfiguration) WithCreationTimestamp(value metav1.Time) *BackupApplyConfiguration {
-	applyimpl.Set(b, "metadata,creationTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).CreationTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,creationTimestamp")
 	return b
 }
 
@@ -153,7 +162,8 @@ func (b *BackupApplyConfiguration) UnsetCreationTimestamp() *BackupApplyConfigur
 
 // WithDeletionTimestamp sets metadata.deletionTimestamp.
 func (b *BackupApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *BackupApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionTimestamp")
 	return b
 }
 
@@ -167,7 +177,8 @@ func (b *BackupApplyConfiguration) UnsetDeletionTimestamp() *BackupApplyConfigur
 
 // WithDeletionGracePeriodSeconds sets metadata.deletionGracePeriodSeconds.
 func (b *BackupApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *BackupApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionGracePeriodSeconds", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionGracePeriodSeconds = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionGracePeriodSeconds")
 	return b
 }
 
@@ -181,7 +192,9 @@ func (b *BackupApplyConfiguration) UnsetDeletionGracePeriodSeconds() *BackupAppl
 
 // WithLabels merges entries into metadata.labels.
 func (b *BackupApplyConfiguration) WithLabels(entries map[string]string) *BackupApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,labels", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,labels", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Labels, entries)
+	}
 	return b
 }
 
@@ -205,7 +218,9 @@ func (b *BackupApplyConfiguration) UnsetLabelsKey(keys ...string) *BackupApplyCo
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *BackupApplyConfiguration) WithAnnotations(entries map[string]string) *BackupApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,annotations", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,annotations", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Annotations, entries)
+	}
 	return b
 }
 
@@ -228,8 +243,12 @@ func (b *BackupApplyConfiguration) UnsetAnnotationsKey(keys ...string) *BackupAp
 }
 
 // WithOwnerReferences appends to metadata.ownerReferences.
+//
+//go:noinline
 func (b *BackupApplyConfiguration) WithOwnerReferences(values ...*metav1ac.OwnerReferenceApplyConfiguration) *BackupApplyConfiguration {
-	applyimpl.Add(b, "metadata,ownerReferences", values)
+	if len(values) > 0 {
+		applyimpl.AppendBuilders(b, "metadata,ownerReferences", &b.Tombstones.State, &applyimpl.Open(&b.ObjectMetaApplyConfiguration).OwnerReferences, values)
+	}
 	return b
 }
 

@@ -31,5 +31,5 @@ func ForKind(kind schema.GroupVersionKind) any {
 // NewTypeConverter returns a converter that knows how these kinds merge, for
 // fake clients and field managers.
 func NewTypeConverter(scheme *runtime.Scheme) managedfields.TypeConverter {
-	return applyimpl.NewTypeConverter(scheme, internal.State{}.Schema())
+	return applyimpl.NewTypeConverter(scheme, &internal.Schema)
 }

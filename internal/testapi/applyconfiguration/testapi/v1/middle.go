@@ -35,7 +35,8 @@ func MiddleFrom(obj *testapiv1.Middle) *MiddleApplyConfiguration {
 
 // WithFirst sets first.
 func (b *MiddleApplyConfiguration) WithFirst(value string) *MiddleApplyConfiguration {
-	applyimpl.Set(b, "first", &value)
+	b.InnerApplyConfiguration.First = &value
+	applyimpl.Lift(&b.InnerApplyConfiguration.Tombstones.State, "first")
 	return b
 }
 
@@ -47,7 +48,8 @@ func (b *MiddleApplyConfiguration) UnsetFirst() *MiddleApplyConfiguration {
 
 // WithSecond sets second.
 func (b *MiddleApplyConfiguration) WithSecond(value string) *MiddleApplyConfiguration {
-	applyimpl.Set(b, "second", &value)
+	b.InnerApplyConfiguration.Second = &value
+	applyimpl.Lift(&b.InnerApplyConfiguration.Tombstones.State, "second")
 	return b
 }
 

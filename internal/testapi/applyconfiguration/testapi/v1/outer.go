@@ -37,7 +37,8 @@ func OuterFrom(obj *testapiv1.Outer) *OuterApplyConfiguration {
 
 // WithFirst sets first.
 func (b *OuterApplyConfiguration) WithFirst(value string) *OuterApplyConfiguration {
-	applyimpl.Set(b, "first", &value)
+	b.MiddleApplyConfiguration.InnerApplyConfiguration.First = &value
+	applyimpl.Lift(&b.MiddleApplyConfiguration.InnerApplyConfiguration.Tombstones.State, "first")
 	return b
 }
 
@@ -49,7 +50,8 @@ func (b *OuterApplyConfiguration) UnsetFirst() *OuterApplyConfiguration {
 
 // WithSecond sets second.
 func (b *OuterApplyConfiguration) WithSecond(value string) *OuterApplyConfiguration {
-	applyimpl.Set(b, "second", &value)
+	b.MiddleApplyConfiguration.InnerApplyConfiguration.Second = &value
+	applyimpl.Lift(&b.MiddleApplyConfiguration.InnerApplyConfiguration.Tombstones.State, "second")
 	return b
 }
 
@@ -85,7 +87,8 @@ func (b *OuterApplyConfiguration) UnsetThirdItem(value string) *OuterApplyConfig
 
 // WithMantle sets mantle.
 func (b *OuterApplyConfiguration) WithMantle(value string) *OuterApplyConfiguration {
-	applyimpl.Set(b, "mantle", &value)
+	b.MiddleApplyConfiguration.Mantle = &value
+	applyimpl.Lift(&b.MiddleApplyConfiguration.Tombstones.State, "mantle")
 	return b
 }
 

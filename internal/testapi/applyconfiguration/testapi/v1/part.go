@@ -67,7 +67,7 @@ func (b *PartApplyConfiguration) UnsetImage() *PartApplyConfiguration {
 
 // WithEnv merges entries into env.
 func (b *PartApplyConfiguration) WithEnv(entries map[string]string) *PartApplyConfiguration {
-	applyimpl.AddStrings(b, "env", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "env", &b.Env, entries)
 	return b
 }
 

@@ -67,13 +67,15 @@ func ExtractWidgetStatus(obj *testapiv1.Widget, fieldManager string) (*WidgetApp
 
 // WithKind sets kind.
 func (b *WidgetApplyConfiguration) WithKind(value string) *WidgetApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *WidgetApplyConfiguration) WithAPIVersion(value string) *WidgetApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 
@@ -92,13 +94,15 @@ func (b *WidgetApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMeta
 
 // WithName sets metadata.name.
 func (b *WidgetApplyConfiguration) WithName(value string) *WidgetApplyConfiguration {
-	applyimpl.Set(b, "metadata,name", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Name = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,name")
 	return b
 }
 
 // WithGenerateName sets metadata.generateName.
 func (b *WidgetApplyConfiguration) WithGenerateName(value string) *WidgetApplyConfiguration {
-	applyimpl.Set(b, "metadata,generateName", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).GenerateName = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generateName")
 	return b
 }
 
@@ -110,13 +114,15 @@ func (b *WidgetApplyConfiguration) UnsetGenerateName() *WidgetApplyConfiguration
 
 // WithNamespace sets metadata.namespace.
 func (b *WidgetApplyConfiguration) WithNamespace(value string) *WidgetApplyConfiguration {
-	applyimpl.Set(b, "metadata,namespace", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Namespace = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,namespace")
 	return b
 }
 
 // WithUID sets metadata.uid.
 func (b *WidgetApplyConfiguration) WithUID(value types.UID) *WidgetApplyConfiguration {
-	applyimpl.Set(b, "metadata,uid", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).UID = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,uid")
 	return b
 }
 
@@ -130,7 +136,8 @@ func (b *WidgetApplyConfiguration) UnsetUID() *WidgetApplyConfiguration {
 
 // WithResourceVersion sets metadata.resourceVersion.
 func (b *WidgetApplyConfiguration) WithResourceVersion(value string) *WidgetApplyConfiguration {
-	applyimpl.Set(b, "metadata,resourceVersion", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).ResourceVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,resourceVersion")
 	return b
 }
 
@@ -144,7 +151,8 @@ func (b *WidgetApplyConfiguration) UnsetResourceVersion() *WidgetApplyConfigurat
 
 // WithGeneration sets metadata.generation.
 func (b *WidgetApplyConfiguration) WithGeneration(value int64) *WidgetApplyConfiguration {
-	applyimpl.Set(b, "metadata,generation", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Generation = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generation")
 	return b
 }
 
@@ -158,7 +166,8 @@ func (b *WidgetApplyConfiguration) UnsetGeneration() *WidgetApplyConfiguration {
 
 // WithCreationTimestamp sets metadata.creationTimestamp.
 func (b *WidgetApplyConfiguration) WithCreationTimestamp(value metav1.Time) *WidgetApplyConfiguration {
-	applyimpl.Set(b, "metadata,creationTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).CreationTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,creationTimestamp")
 	return b
 }
 
@@ -172,7 +181,8 @@ func (b *WidgetApplyConfiguration) UnsetCreationTimestamp() *WidgetApplyConfigur
 
 // WithDeletionTimestamp sets metadata.deletionTimestamp.
 func (b *WidgetApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *WidgetApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionTimestamp")
 	return b
 }
 
@@ -186,7 +196,8 @@ func (b *WidgetApplyConfiguration) UnsetDeletionTimestamp() *WidgetApplyConfigur
 
 // WithDeletionGracePeriodSeconds sets metadata.deletionGracePeriodSeconds.
 func (b *WidgetApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *WidgetApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionGracePeriodSeconds", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionGracePeriodSeconds = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionGracePeriodSeconds")
 	return b
 }
 
@@ -200,7 +211,9 @@ func (b *WidgetApplyConfiguration) UnsetDeletionGracePeriodSeconds() *WidgetAppl
 
 // WithLabels merges entries into metadata.labels.
 func (b *WidgetApplyConfiguration) WithLabels(entries map[string]string) *WidgetApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,labels", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,labels", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Labels, entries)
+	}
 	return b
 }
 
@@ -224,7 +237,9 @@ func (b *WidgetApplyConfiguration) UnsetLabelsKey(keys ...string) *WidgetApplyCo
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *WidgetApplyConfiguration) WithAnnotations(entries map[string]string) *WidgetApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,annotations", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,annotations", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Annotations, entries)
+	}
 	return b
 }
 
@@ -247,8 +262,12 @@ func (b *WidgetApplyConfiguration) UnsetAnnotationsKey(keys ...string) *WidgetAp
 }
 
 // WithOwnerReferences appends to metadata.ownerReferences.
+//
+//go:noinline
 func (b *WidgetApplyConfiguration) WithOwnerReferences(values ...*metav1ac.OwnerReferenceApplyConfiguration) *WidgetApplyConfiguration {
-	applyimpl.Add(b, "metadata,ownerReferences", values)
+	if len(values) > 0 {
+		applyimpl.AppendBuilders(b, "metadata,ownerReferences", &b.Tombstones.State, &applyimpl.Open(&b.ObjectMetaApplyConfiguration).OwnerReferences, values)
+	}
 	return b
 }
 

@@ -451,7 +451,7 @@ func (b *WidgetSpecApplyConfiguration) UnsetSteps() *WidgetSpecApplyConfiguratio
 
 // WithSettings merges entries into settings.
 func (b *WidgetSpecApplyConfiguration) WithSettings(entries map[string]string) *WidgetSpecApplyConfiguration {
-	applyimpl.AddStrings(b, "settings", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "settings", &b.Settings, entries)
 	return b
 }
 
@@ -523,7 +523,7 @@ func (b *WidgetSpecApplyConfiguration) UnsetSizesKey(keys ...string) *WidgetSpec
 
 // WithSelector merges entries into selector.
 func (b *WidgetSpecApplyConfiguration) WithSelector(entries map[string]string) *WidgetSpecApplyConfiguration {
-	applyimpl.AddStrings(b, "selector", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "selector", &b.Selector, entries)
 	return b
 }
 
@@ -630,7 +630,8 @@ func (b *WidgetSpecApplyConfiguration) UnsetTree() *WidgetSpecApplyConfiguration
 
 // WithFirst sets first.
 func (b *WidgetSpecApplyConfiguration) WithFirst(value string) *WidgetSpecApplyConfiguration {
-	applyimpl.Set(b, "first", &value)
+	b.OuterApplyConfiguration.MiddleApplyConfiguration.InnerApplyConfiguration.First = &value
+	applyimpl.Lift(&b.OuterApplyConfiguration.MiddleApplyConfiguration.InnerApplyConfiguration.Tombstones.State, "first")
 	return b
 }
 
@@ -642,7 +643,8 @@ func (b *WidgetSpecApplyConfiguration) UnsetFirst() *WidgetSpecApplyConfiguratio
 
 // WithSecond sets second.
 func (b *WidgetSpecApplyConfiguration) WithSecond(value string) *WidgetSpecApplyConfiguration {
-	applyimpl.Set(b, "second", &value)
+	b.OuterApplyConfiguration.MiddleApplyConfiguration.InnerApplyConfiguration.Second = &value
+	applyimpl.Lift(&b.OuterApplyConfiguration.MiddleApplyConfiguration.InnerApplyConfiguration.Tombstones.State, "second")
 	return b
 }
 
@@ -678,7 +680,8 @@ func (b *WidgetSpecApplyConfiguration) UnsetThirdItem(value string) *WidgetSpecA
 
 // WithMantle sets mantle.
 func (b *WidgetSpecApplyConfiguration) WithMantle(value string) *WidgetSpecApplyConfiguration {
-	applyimpl.Set(b, "mantle", &value)
+	b.OuterApplyConfiguration.MiddleApplyConfiguration.Mantle = &value
+	applyimpl.Lift(&b.OuterApplyConfiguration.MiddleApplyConfiguration.Tombstones.State, "mantle")
 	return b
 }
 
@@ -690,7 +693,8 @@ func (b *WidgetSpecApplyConfiguration) UnsetMantle() *WidgetSpecApplyConfigurati
 
 // WithShell sets shell.
 func (b *WidgetSpecApplyConfiguration) WithShell(value string) *WidgetSpecApplyConfiguration {
-	applyimpl.Set(b, "shell", &value)
+	b.OuterApplyConfiguration.Shell = &value
+	applyimpl.Lift(&b.OuterApplyConfiguration.Tombstones.State, "shell")
 	return b
 }
 

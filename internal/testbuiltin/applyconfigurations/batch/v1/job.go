@@ -70,13 +70,15 @@ func ExtractJobStatus(obj *batchv1.Job, fieldManager string) (*JobApplyConfigura
 
 // WithKind sets kind.
 func (b *JobApplyConfiguration) WithKind(value string) *JobApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *JobApplyConfiguration) WithAPIVersion(value string) *JobApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 
@@ -95,13 +97,15 @@ func (b *JobApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaApp
 
 // WithName sets metadata.name.
 func (b *JobApplyConfiguration) WithName(value string) *JobApplyConfiguration {
-	applyimpl.Set(b, "metadata,name", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Name = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,name")
 	return b
 }
 
 // WithGenerateName sets metadata.generateName.
 func (b *JobApplyConfiguration) WithGenerateName(value string) *JobApplyConfiguration {
-	applyimpl.Set(b, "metadata,generateName", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).GenerateName = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generateName")
 	return b
 }
 
@@ -113,13 +117,15 @@ func (b *JobApplyConfiguration) UnsetGenerateName() *JobApplyConfiguration {
 
 // WithNamespace sets metadata.namespace.
 func (b *JobApplyConfiguration) WithNamespace(value string) *JobApplyConfiguration {
-	applyimpl.Set(b, "metadata,namespace", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Namespace = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,namespace")
 	return b
 }
 
 // WithUID sets metadata.uid.
 func (b *JobApplyConfiguration) WithUID(value types.UID) *JobApplyConfiguration {
-	applyimpl.Set(b, "metadata,uid", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).UID = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,uid")
 	return b
 }
 
@@ -133,7 +139,8 @@ func (b *JobApplyConfiguration) UnsetUID() *JobApplyConfiguration {
 
 // WithResourceVersion sets metadata.resourceVersion.
 func (b *JobApplyConfiguration) WithResourceVersion(value string) *JobApplyConfiguration {
-	applyimpl.Set(b, "metadata,resourceVersion", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).ResourceVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,resourceVersion")
 	return b
 }
 
@@ -147,7 +154,8 @@ func (b *JobApplyConfiguration) UnsetResourceVersion() *JobApplyConfiguration {
 
 // WithGeneration sets metadata.generation.
 func (b *JobApplyConfiguration) WithGeneration(value int64) *JobApplyConfiguration {
-	applyimpl.Set(b, "metadata,generation", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Generation = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generation")
 	return b
 }
 
@@ -161,7 +169,8 @@ func (b *JobApplyConfiguration) UnsetGeneration() *JobApplyConfiguration {
 
 // WithCreationTimestamp sets metadata.creationTimestamp.
 func (b *JobApplyConfiguration) WithCreationTimestamp(value metav1.Time) *JobApplyConfiguration {
-	applyimpl.Set(b, "metadata,creationTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).CreationTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,creationTimestamp")
 	return b
 }
 
@@ -175,7 +184,8 @@ func (b *JobApplyConfiguration) UnsetCreationTimestamp() *JobApplyConfiguration 
 
 // WithDeletionTimestamp sets metadata.deletionTimestamp.
 func (b *JobApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *JobApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionTimestamp")
 	return b
 }
 
@@ -189,7 +199,8 @@ func (b *JobApplyConfiguration) UnsetDeletionTimestamp() *JobApplyConfiguration 
 
 // WithDeletionGracePeriodSeconds sets metadata.deletionGracePeriodSeconds.
 func (b *JobApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *JobApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionGracePeriodSeconds", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionGracePeriodSeconds = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionGracePeriodSeconds")
 	return b
 }
 
@@ -203,7 +214,9 @@ func (b *JobApplyConfiguration) UnsetDeletionGracePeriodSeconds() *JobApplyConfi
 
 // WithLabels merges entries into metadata.labels.
 func (b *JobApplyConfiguration) WithLabels(entries map[string]string) *JobApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,labels", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,labels", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Labels, entries)
+	}
 	return b
 }
 
@@ -227,7 +240,9 @@ func (b *JobApplyConfiguration) UnsetLabelsKey(keys ...string) *JobApplyConfigur
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *JobApplyConfiguration) WithAnnotations(entries map[string]string) *JobApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,annotations", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,annotations", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Annotations, entries)
+	}
 	return b
 }
 
@@ -250,8 +265,12 @@ func (b *JobApplyConfiguration) UnsetAnnotationsKey(keys ...string) *JobApplyCon
 }
 
 // WithOwnerReferences appends to metadata.ownerReferences.
+//
+//go:noinline
 func (b *JobApplyConfiguration) WithOwnerReferences(values ...*metav1ac.OwnerReferenceApplyConfiguration) *JobApplyConfiguration {
-	applyimpl.Add(b, "metadata,ownerReferences", values)
+	if len(values) > 0 {
+		applyimpl.AppendBuilders(b, "metadata,ownerReferences", &b.Tombstones.State, &applyimpl.Open(&b.ObjectMetaApplyConfiguration).OwnerReferences, values)
+	}
 	return b
 }
 

@@ -43,7 +43,8 @@ func ConfigMapEnvSourceFrom(obj *corev1.ConfigMapEnvSource) *ConfigMapEnvSourceA
 
 // WithName sets name.
 func (b *ConfigMapEnvSourceApplyConfiguration) WithName(value string) *ConfigMapEnvSourceApplyConfiguration {
-	applyimpl.Set(b, "name", &value)
+	b.LocalObjectReferenceApplyConfiguration.Name = &value
+	applyimpl.Lift(&b.LocalObjectReferenceApplyConfiguration.Tombstones.State, "name")
 	return b
 }
 

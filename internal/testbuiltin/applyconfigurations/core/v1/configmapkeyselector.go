@@ -42,7 +42,8 @@ func ConfigMapKeySelectorFrom(obj *corev1.ConfigMapKeySelector) *ConfigMapKeySel
 
 // WithName sets name.
 func (b *ConfigMapKeySelectorApplyConfiguration) WithName(value string) *ConfigMapKeySelectorApplyConfiguration {
-	applyimpl.Set(b, "name", &value)
+	b.LocalObjectReferenceApplyConfiguration.Name = &value
+	applyimpl.Lift(&b.LocalObjectReferenceApplyConfiguration.Tombstones.State, "name")
 	return b
 }
 

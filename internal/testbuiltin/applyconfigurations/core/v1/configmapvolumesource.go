@@ -61,7 +61,8 @@ func ConfigMapVolumeSourceFrom(obj *corev1.ConfigMapVolumeSource) *ConfigMapVolu
 
 // WithName sets name.
 func (b *ConfigMapVolumeSourceApplyConfiguration) WithName(value string) *ConfigMapVolumeSourceApplyConfiguration {
-	applyimpl.Set(b, "name", &value)
+	b.LocalObjectReferenceApplyConfiguration.Name = &value
+	applyimpl.Lift(&b.LocalObjectReferenceApplyConfiguration.Tombstones.State, "name")
 	return b
 }
 

@@ -73,13 +73,15 @@ func ExtractNodeStatus(obj *corev1.Node, fieldManager string) (*NodeApplyConfigu
 
 // WithKind sets kind.
 func (b *NodeApplyConfiguration) WithKind(value string) *NodeApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *NodeApplyConfiguration) WithAPIVersion(value string) *NodeApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 
@@ -98,13 +100,15 @@ func (b *NodeApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaAp
 
 // WithName sets metadata.name.
 func (b *NodeApplyConfiguration) WithName(value string) *NodeApplyConfiguration {
-	applyimpl.Set(b, "metadata,name", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Name = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,name")
 	return b
 }
 
 // WithGenerateName sets metadata.generateName.
 func (b *NodeApplyConfiguration) WithGenerateName(value string) *NodeApplyConfiguration {
-	applyimpl.Set(b, "metadata,generateName", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).GenerateName = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generateName")
 	return b
 }
 
@@ -116,13 +120,15 @@ func (b *NodeApplyConfiguration) UnsetGenerateName() *NodeApplyConfiguration {
 
 // WithNamespace sets metadata.namespace.
 func (b *NodeApplyConfiguration) WithNamespace(value string) *NodeApplyConfiguration {
-	applyimpl.Set(b, "metadata,namespace", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Namespace = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,namespace")
 	return b
 }
 
 // WithUID sets metadata.uid.
 func (b *NodeApplyConfiguration) WithUID(value types.UID) *NodeApplyConfiguration {
-	applyimpl.Set(b, "metadata,uid", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).UID = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,uid")
 	return b
 }
 
@@ -136,7 +142,8 @@ func (b *NodeApplyConfiguration) UnsetUID() *NodeApplyConfiguration {
 
 // WithResourceVersion sets metadata.resourceVersion.
 func (b *NodeApplyConfiguration) WithResourceVersion(value string) *NodeApplyConfiguration {
-	applyimpl.Set(b, "metadata,resourceVersion", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).ResourceVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,resourceVersion")
 	return b
 }
 
@@ -150,7 +157,8 @@ func (b *NodeApplyConfiguration) UnsetResourceVersion() *NodeApplyConfiguration 
 
 // WithGeneration sets metadata.generation.
 func (b *NodeApplyConfiguration) WithGeneration(value int64) *NodeApplyConfiguration {
-	applyimpl.Set(b, "metadata,generation", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Generation = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generation")
 	return b
 }
 
@@ -164,7 +172,8 @@ func (b *NodeApplyConfiguration) UnsetGeneration() *NodeApplyConfiguration {
 
 // WithCreationTimestamp sets metadata.creationTimestamp.
 func (b *NodeApplyConfiguration) WithCreationTimestamp(value metav1.Time) *NodeApplyConfiguration {
-	applyimpl.Set(b, "metadata,creationTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).CreationTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,creationTimestamp")
 	return b
 }
 
@@ -178,7 +187,8 @@ func (b *NodeApplyConfiguration) UnsetCreationTimestamp() *NodeApplyConfiguratio
 
 // WithDeletionTimestamp sets metadata.deletionTimestamp.
 func (b *NodeApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *NodeApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionTimestamp")
 	return b
 }
 
@@ -192,7 +202,8 @@ func (b *NodeApplyConfiguration) UnsetDeletionTimestamp() *NodeApplyConfiguratio
 
 // WithDeletionGracePeriodSeconds sets metadata.deletionGracePeriodSeconds.
 func (b *NodeApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *NodeApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionGracePeriodSeconds", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionGracePeriodSeconds = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionGracePeriodSeconds")
 	return b
 }
 
@@ -206,7 +217,9 @@ func (b *NodeApplyConfiguration) UnsetDeletionGracePeriodSeconds() *NodeApplyCon
 
 // WithLabels merges entries into metadata.labels.
 func (b *NodeApplyConfiguration) WithLabels(entries map[string]string) *NodeApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,labels", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,labels", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Labels, entries)
+	}
 	return b
 }
 
@@ -230,7 +243,9 @@ func (b *NodeApplyConfiguration) UnsetLabelsKey(keys ...string) *NodeApplyConfig
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *NodeApplyConfiguration) WithAnnotations(entries map[string]string) *NodeApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,annotations", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,annotations", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Annotations, entries)
+	}
 	return b
 }
 
@@ -253,8 +268,12 @@ func (b *NodeApplyConfiguration) UnsetAnnotationsKey(keys ...string) *NodeApplyC
 }
 
 // WithOwnerReferences appends to metadata.ownerReferences.
+//
+//go:noinline
 func (b *NodeApplyConfiguration) WithOwnerReferences(values ...*metav1ac.OwnerReferenceApplyConfiguration) *NodeApplyConfiguration {
-	applyimpl.Add(b, "metadata,ownerReferences", values)
+	if len(values) > 0 {
+		applyimpl.AppendBuilders(b, "metadata,ownerReferences", &b.Tombstones.State, &applyimpl.Open(&b.ObjectMetaApplyConfiguration).OwnerReferences, values)
+	}
 	return b
 }
 

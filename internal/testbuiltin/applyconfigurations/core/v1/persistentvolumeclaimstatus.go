@@ -149,7 +149,8 @@ func (b *PersistentVolumeClaimStatusApplyConfiguration) UnsetAccessModes() *Pers
 
 // WithCapacity sets capacity.
 func (b *PersistentVolumeClaimStatusApplyConfiguration) WithCapacity(value corev1.ResourceList) *PersistentVolumeClaimStatusApplyConfiguration {
-	applyimpl.Set(b, "capacity", &value)
+	b.Capacity = &value
+	applyimpl.Assigned(b, "capacity", &b.Tombstones.State, &value)
 	return b
 }
 
@@ -205,7 +206,8 @@ func (b *PersistentVolumeClaimStatusApplyConfiguration) UnsetConditionsItem(keyT
 
 // WithAllocatedResources sets allocatedResources.
 func (b *PersistentVolumeClaimStatusApplyConfiguration) WithAllocatedResources(value corev1.ResourceList) *PersistentVolumeClaimStatusApplyConfiguration {
-	applyimpl.Set(b, "allocatedResources", &value)
+	b.AllocatedResources = &value
+	applyimpl.Assigned(b, "allocatedResources", &b.Tombstones.State, &value)
 	return b
 }
 

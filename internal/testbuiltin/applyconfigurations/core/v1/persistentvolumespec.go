@@ -82,7 +82,8 @@ func PersistentVolumeSpecFrom(obj *corev1.PersistentVolumeSpec) *PersistentVolum
 
 // WithCapacity sets capacity.
 func (b *PersistentVolumeSpecApplyConfiguration) WithCapacity(value corev1.ResourceList) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "capacity", &value)
+	b.Capacity = &value
+	applyimpl.Assigned(b, "capacity", &b.Tombstones.State, &value)
 	return b
 }
 
@@ -106,7 +107,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetCapacityKey(keys ...corev1
 
 // WithGCEPersistentDisk sets gcePersistentDisk.
 func (b *PersistentVolumeSpecApplyConfiguration) WithGCEPersistentDisk(value *GCEPersistentDiskVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "gcePersistentDisk", value)
+	b.PersistentVolumeSourceApplyConfiguration.GCEPersistentDisk = value
+	applyimpl.Lift(&b.PersistentVolumeSourceApplyConfiguration.Tombstones.State, "gcePersistentDisk")
 	return b
 }
 
@@ -131,7 +133,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetGCEPersistentDisk() *Persi
 
 // WithAWSElasticBlockStore sets awsElasticBlockStore.
 func (b *PersistentVolumeSpecApplyConfiguration) WithAWSElasticBlockStore(value *AWSElasticBlockStoreVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "awsElasticBlockStore", value)
+	b.PersistentVolumeSourceApplyConfiguration.AWSElasticBlockStore = value
+	applyimpl.Lift(&b.PersistentVolumeSourceApplyConfiguration.Tombstones.State, "awsElasticBlockStore")
 	return b
 }
 
@@ -156,7 +159,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetAWSElasticBlockStore() *Pe
 
 // WithHostPath sets hostPath.
 func (b *PersistentVolumeSpecApplyConfiguration) WithHostPath(value *HostPathVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "hostPath", value)
+	b.PersistentVolumeSourceApplyConfiguration.HostPath = value
+	applyimpl.Lift(&b.PersistentVolumeSourceApplyConfiguration.Tombstones.State, "hostPath")
 	return b
 }
 
@@ -181,7 +185,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetHostPath() *PersistentVolu
 
 // WithGlusterfs sets glusterfs.
 func (b *PersistentVolumeSpecApplyConfiguration) WithGlusterfs(value *GlusterfsPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "glusterfs", value)
+	b.PersistentVolumeSourceApplyConfiguration.Glusterfs = value
+	applyimpl.Lift(&b.PersistentVolumeSourceApplyConfiguration.Tombstones.State, "glusterfs")
 	return b
 }
 
@@ -206,7 +211,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetGlusterfs() *PersistentVol
 
 // WithNFS sets nfs.
 func (b *PersistentVolumeSpecApplyConfiguration) WithNFS(value *NFSVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "nfs", value)
+	b.PersistentVolumeSourceApplyConfiguration.NFS = value
+	applyimpl.Lift(&b.PersistentVolumeSourceApplyConfiguration.Tombstones.State, "nfs")
 	return b
 }
 
@@ -231,7 +237,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetNFS() *PersistentVolumeSpe
 
 // WithRBD sets rbd.
 func (b *PersistentVolumeSpecApplyConfiguration) WithRBD(value *RBDPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "rbd", value)
+	b.PersistentVolumeSourceApplyConfiguration.RBD = value
+	applyimpl.Lift(&b.PersistentVolumeSourceApplyConfiguration.Tombstones.State, "rbd")
 	return b
 }
 
@@ -256,7 +263,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetRBD() *PersistentVolumeSpe
 
 // WithISCSI sets iscsi.
 func (b *PersistentVolumeSpecApplyConfiguration) WithISCSI(value *ISCSIPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "iscsi", value)
+	b.PersistentVolumeSourceApplyConfiguration.ISCSI = value
+	applyimpl.Lift(&b.PersistentVolumeSourceApplyConfiguration.Tombstones.State, "iscsi")
 	return b
 }
 
@@ -281,7 +289,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetISCSI() *PersistentVolumeS
 
 // WithCinder sets cinder.
 func (b *PersistentVolumeSpecApplyConfiguration) WithCinder(value *CinderPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "cinder", value)
+	b.PersistentVolumeSourceApplyConfiguration.Cinder = value
+	applyimpl.Lift(&b.PersistentVolumeSourceApplyConfiguration.Tombstones.State, "cinder")
 	return b
 }
 
@@ -306,7 +315,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetCinder() *PersistentVolume
 
 // WithCephFS sets cephfs.
 func (b *PersistentVolumeSpecApplyConfiguration) WithCephFS(value *CephFSPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "cephfs", value)
+	b.PersistentVolumeSourceApplyConfiguration.CephFS = value
+	applyimpl.Lift(&b.PersistentVolumeSourceApplyConfiguration.Tombstones.State, "cephfs")
 	return b
 }
 
@@ -331,7 +341,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetCephFS() *PersistentVolume
 
 // WithFC sets fc.
 func (b *PersistentVolumeSpecApplyConfiguration) WithFC(value *FCVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "fc", value)
+	b.PersistentVolumeSourceApplyConfiguration.FC = value
+	applyimpl.Lift(&b.PersistentVolumeSourceApplyConfiguration.Tombstones.State, "fc")
 	return b
 }
 
@@ -356,7 +367,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetFC() *PersistentVolumeSpec
 
 // WithFlocker sets flocker.
 func (b *PersistentVolumeSpecApplyConfiguration) WithFlocker(value *FlockerVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "flocker", value)
+	b.PersistentVolumeSourceApplyConfiguration.Flocker = value
+	applyimpl.Lift(&b.PersistentVolumeSourceApplyConfiguration.Tombstones.State, "flocker")
 	return b
 }
 
@@ -381,7 +393,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetFlocker() *PersistentVolum
 
 // WithFlexVolume sets flexVolume.
 func (b *PersistentVolumeSpecApplyConfiguration) WithFlexVolume(value *FlexPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "flexVolume", value)
+	b.PersistentVolumeSourceApplyConfiguration.FlexVolume = value
+	applyimpl.Lift(&b.PersistentVolumeSourceApplyConfiguration.Tombstones.State, "flexVolume")
 	return b
 }
 
@@ -406,7 +419,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetFlexVolume() *PersistentVo
 
 // WithAzureFile sets azureFile.
 func (b *PersistentVolumeSpecApplyConfiguration) WithAzureFile(value *AzureFilePersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "azureFile", value)
+	b.PersistentVolumeSourceApplyConfiguration.AzureFile = value
+	applyimpl.Lift(&b.PersistentVolumeSourceApplyConfiguration.Tombstones.State, "azureFile")
 	return b
 }
 
@@ -431,7 +445,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetAzureFile() *PersistentVol
 
 // WithVsphereVolume sets vsphereVolume.
 func (b *PersistentVolumeSpecApplyConfiguration) WithVsphereVolume(value *VsphereVirtualDiskVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "vsphereVolume", value)
+	b.PersistentVolumeSourceApplyConfiguration.VsphereVolume = value
+	applyimpl.Lift(&b.PersistentVolumeSourceApplyConfiguration.Tombstones.State, "vsphereVolume")
 	return b
 }
 
@@ -456,7 +471,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetVsphereVolume() *Persisten
 
 // WithQuobyte sets quobyte.
 func (b *PersistentVolumeSpecApplyConfiguration) WithQuobyte(value *QuobyteVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "quobyte", value)
+	b.PersistentVolumeSourceApplyConfiguration.Quobyte = value
+	applyimpl.Lift(&b.PersistentVolumeSourceApplyConfiguration.Tombstones.State, "quobyte")
 	return b
 }
 
@@ -481,7 +497,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetQuobyte() *PersistentVolum
 
 // WithAzureDisk sets azureDisk.
 func (b *PersistentVolumeSpecApplyConfiguration) WithAzureDisk(value *AzureDiskVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "azureDisk", value)
+	b.PersistentVolumeSourceApplyConfiguration.AzureDisk = value
+	applyimpl.Lift(&b.PersistentVolumeSourceApplyConfiguration.Tombstones.State, "azureDisk")
 	return b
 }
 
@@ -506,7 +523,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetAzureDisk() *PersistentVol
 
 // WithPhotonPersistentDisk sets photonPersistentDisk.
 func (b *PersistentVolumeSpecApplyConfiguration) WithPhotonPersistentDisk(value *PhotonPersistentDiskVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "photonPersistentDisk", value)
+	b.PersistentVolumeSourceApplyConfiguration.PhotonPersistentDisk = value
+	applyimpl.Lift(&b.PersistentVolumeSourceApplyConfiguration.Tombstones.State, "photonPersistentDisk")
 	return b
 }
 
@@ -531,7 +549,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetPhotonPersistentDisk() *Pe
 
 // WithPortworxVolume sets portworxVolume.
 func (b *PersistentVolumeSpecApplyConfiguration) WithPortworxVolume(value *PortworxVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "portworxVolume", value)
+	b.PersistentVolumeSourceApplyConfiguration.PortworxVolume = value
+	applyimpl.Lift(&b.PersistentVolumeSourceApplyConfiguration.Tombstones.State, "portworxVolume")
 	return b
 }
 
@@ -556,7 +575,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetPortworxVolume() *Persiste
 
 // WithScaleIO sets scaleIO.
 func (b *PersistentVolumeSpecApplyConfiguration) WithScaleIO(value *ScaleIOPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "scaleIO", value)
+	b.PersistentVolumeSourceApplyConfiguration.ScaleIO = value
+	applyimpl.Lift(&b.PersistentVolumeSourceApplyConfiguration.Tombstones.State, "scaleIO")
 	return b
 }
 
@@ -581,7 +601,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetScaleIO() *PersistentVolum
 
 // WithLocal sets local.
 func (b *PersistentVolumeSpecApplyConfiguration) WithLocal(value *LocalVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "local", value)
+	b.PersistentVolumeSourceApplyConfiguration.Local = value
+	applyimpl.Lift(&b.PersistentVolumeSourceApplyConfiguration.Tombstones.State, "local")
 	return b
 }
 
@@ -606,7 +627,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetLocal() *PersistentVolumeS
 
 // WithStorageOS sets storageos.
 func (b *PersistentVolumeSpecApplyConfiguration) WithStorageOS(value *StorageOSPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "storageos", value)
+	b.PersistentVolumeSourceApplyConfiguration.StorageOS = value
+	applyimpl.Lift(&b.PersistentVolumeSourceApplyConfiguration.Tombstones.State, "storageos")
 	return b
 }
 
@@ -631,7 +653,8 @@ func (b *PersistentVolumeSpecApplyConfiguration) UnsetStorageOS() *PersistentVol
 
 // WithCSI sets csi.
 func (b *PersistentVolumeSpecApplyConfiguration) WithCSI(value *CSIPersistentVolumeSourceApplyConfiguration) *PersistentVolumeSpecApplyConfiguration {
-	applyimpl.Set(b, "csi", value)
+	b.PersistentVolumeSourceApplyConfiguration.CSI = value
+	applyimpl.Lift(&b.PersistentVolumeSourceApplyConfiguration.Tombstones.State, "csi")
 	return b
 }
 

@@ -500,7 +500,7 @@ func (b *PodSpecApplyConfiguration) UnsetDNSPolicy() *PodSpecApplyConfiguration 
 
 // WithNodeSelector merges entries into nodeSelector.
 func (b *PodSpecApplyConfiguration) WithNodeSelector(entries map[string]string) *PodSpecApplyConfiguration {
-	applyimpl.AddStrings(b, "nodeSelector", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "nodeSelector", &b.NodeSelector, entries)
 	return b
 }
 
@@ -887,7 +887,8 @@ func (b *PodSpecApplyConfiguration) UnsetPreemptionPolicy() *PodSpecApplyConfigu
 
 // WithOverhead sets overhead.
 func (b *PodSpecApplyConfiguration) WithOverhead(value corev1.ResourceList) *PodSpecApplyConfiguration {
-	applyimpl.Set(b, "overhead", &value)
+	b.Overhead = &value
+	applyimpl.Assigned(b, "overhead", &b.Tombstones.State, &value)
 	return b
 }
 

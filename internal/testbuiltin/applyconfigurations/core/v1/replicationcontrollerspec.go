@@ -83,7 +83,7 @@ func (b *ReplicationControllerSpecApplyConfiguration) UnsetMinReadySeconds() *Re
 
 // WithSelector merges entries into selector.
 func (b *ReplicationControllerSpecApplyConfiguration) WithSelector(entries map[string]string) *ReplicationControllerSpecApplyConfiguration {
-	applyimpl.AddStrings(b, "selector", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "selector", &b.Selector, entries)
 	return b
 }
 

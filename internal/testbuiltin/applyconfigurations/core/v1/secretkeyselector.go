@@ -42,7 +42,8 @@ func SecretKeySelectorFrom(obj *corev1.SecretKeySelector) *SecretKeySelectorAppl
 
 // WithName sets name.
 func (b *SecretKeySelectorApplyConfiguration) WithName(value string) *SecretKeySelectorApplyConfiguration {
-	applyimpl.Set(b, "name", &value)
+	b.LocalObjectReferenceApplyConfiguration.Name = &value
+	applyimpl.Lift(&b.LocalObjectReferenceApplyConfiguration.Tombstones.State, "name")
 	return b
 }
 

@@ -52,7 +52,8 @@ func SecretProjectionFrom(obj *corev1.SecretProjection) *SecretProjectionApplyCo
 
 // WithName sets name.
 func (b *SecretProjectionApplyConfiguration) WithName(value string) *SecretProjectionApplyConfiguration {
-	applyimpl.Set(b, "name", &value)
+	b.LocalObjectReferenceApplyConfiguration.Name = &value
+	applyimpl.Lift(&b.LocalObjectReferenceApplyConfiguration.Tombstones.State, "name")
 	return b
 }
 

@@ -56,7 +56,8 @@ func (b *VolumeApplyConfiguration) UnsetName() *VolumeApplyConfiguration {
 
 // WithHostPath sets hostPath.
 func (b *VolumeApplyConfiguration) WithHostPath(value *HostPathVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "hostPath", value)
+	b.VolumeSourceApplyConfiguration.HostPath = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "hostPath")
 	return b
 }
 
@@ -81,7 +82,8 @@ func (b *VolumeApplyConfiguration) UnsetHostPath() *VolumeApplyConfiguration {
 
 // WithEmptyDir sets emptyDir.
 func (b *VolumeApplyConfiguration) WithEmptyDir(value *EmptyDirVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "emptyDir", value)
+	b.VolumeSourceApplyConfiguration.EmptyDir = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "emptyDir")
 	return b
 }
 
@@ -106,7 +108,8 @@ func (b *VolumeApplyConfiguration) UnsetEmptyDir() *VolumeApplyConfiguration {
 
 // WithGCEPersistentDisk sets gcePersistentDisk.
 func (b *VolumeApplyConfiguration) WithGCEPersistentDisk(value *GCEPersistentDiskVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "gcePersistentDisk", value)
+	b.VolumeSourceApplyConfiguration.GCEPersistentDisk = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "gcePersistentDisk")
 	return b
 }
 
@@ -131,7 +134,8 @@ func (b *VolumeApplyConfiguration) UnsetGCEPersistentDisk() *VolumeApplyConfigur
 
 // WithAWSElasticBlockStore sets awsElasticBlockStore.
 func (b *VolumeApplyConfiguration) WithAWSElasticBlockStore(value *AWSElasticBlockStoreVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "awsElasticBlockStore", value)
+	b.VolumeSourceApplyConfiguration.AWSElasticBlockStore = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "awsElasticBlockStore")
 	return b
 }
 
@@ -156,7 +160,8 @@ func (b *VolumeApplyConfiguration) UnsetAWSElasticBlockStore() *VolumeApplyConfi
 
 // WithGitRepo sets gitRepo.
 func (b *VolumeApplyConfiguration) WithGitRepo(value *GitRepoVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "gitRepo", value)
+	b.VolumeSourceApplyConfiguration.GitRepo = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "gitRepo")
 	return b
 }
 
@@ -181,7 +186,8 @@ func (b *VolumeApplyConfiguration) UnsetGitRepo() *VolumeApplyConfiguration {
 
 // WithSecret sets secret.
 func (b *VolumeApplyConfiguration) WithSecret(value *SecretVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "secret", value)
+	b.VolumeSourceApplyConfiguration.Secret = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "secret")
 	return b
 }
 
@@ -206,7 +212,8 @@ func (b *VolumeApplyConfiguration) UnsetSecret() *VolumeApplyConfiguration {
 
 // WithNFS sets nfs.
 func (b *VolumeApplyConfiguration) WithNFS(value *NFSVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "nfs", value)
+	b.VolumeSourceApplyConfiguration.NFS = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "nfs")
 	return b
 }
 
@@ -231,7 +238,8 @@ func (b *VolumeApplyConfiguration) UnsetNFS() *VolumeApplyConfiguration {
 
 // WithISCSI sets iscsi.
 func (b *VolumeApplyConfiguration) WithISCSI(value *ISCSIVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "iscsi", value)
+	b.VolumeSourceApplyConfiguration.ISCSI = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "iscsi")
 	return b
 }
 
@@ -256,7 +264,8 @@ func (b *VolumeApplyConfiguration) UnsetISCSI() *VolumeApplyConfiguration {
 
 // WithGlusterfs sets glusterfs.
 func (b *VolumeApplyConfiguration) WithGlusterfs(value *GlusterfsVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "glusterfs", value)
+	b.VolumeSourceApplyConfiguration.Glusterfs = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "glusterfs")
 	return b
 }
 
@@ -281,7 +290,8 @@ func (b *VolumeApplyConfiguration) UnsetGlusterfs() *VolumeApplyConfiguration {
 
 // WithPersistentVolumeClaim sets persistentVolumeClaim.
 func (b *VolumeApplyConfiguration) WithPersistentVolumeClaim(value *PersistentVolumeClaimVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "persistentVolumeClaim", value)
+	b.VolumeSourceApplyConfiguration.PersistentVolumeClaim = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "persistentVolumeClaim")
 	return b
 }
 
@@ -306,7 +316,8 @@ func (b *VolumeApplyConfiguration) UnsetPersistentVolumeClaim() *VolumeApplyConf
 
 // WithRBD sets rbd.
 func (b *VolumeApplyConfiguration) WithRBD(value *RBDVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "rbd", value)
+	b.VolumeSourceApplyConfiguration.RBD = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "rbd")
 	return b
 }
 
@@ -331,7 +342,8 @@ func (b *VolumeApplyConfiguration) UnsetRBD() *VolumeApplyConfiguration {
 
 // WithFlexVolume sets flexVolume.
 func (b *VolumeApplyConfiguration) WithFlexVolume(value *FlexVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "flexVolume", value)
+	b.VolumeSourceApplyConfiguration.FlexVolume = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "flexVolume")
 	return b
 }
 
@@ -356,7 +368,8 @@ func (b *VolumeApplyConfiguration) UnsetFlexVolume() *VolumeApplyConfiguration {
 
 // WithCinder sets cinder.
 func (b *VolumeApplyConfiguration) WithCinder(value *CinderVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "cinder", value)
+	b.VolumeSourceApplyConfiguration.Cinder = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "cinder")
 	return b
 }
 
@@ -381,7 +394,8 @@ func (b *VolumeApplyConfiguration) UnsetCinder() *VolumeApplyConfiguration {
 
 // WithCephFS sets cephfs.
 func (b *VolumeApplyConfiguration) WithCephFS(value *CephFSVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "cephfs", value)
+	b.VolumeSourceApplyConfiguration.CephFS = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "cephfs")
 	return b
 }
 
@@ -406,7 +420,8 @@ func (b *VolumeApplyConfiguration) UnsetCephFS() *VolumeApplyConfiguration {
 
 // WithFlocker sets flocker.
 func (b *VolumeApplyConfiguration) WithFlocker(value *FlockerVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "flocker", value)
+	b.VolumeSourceApplyConfiguration.Flocker = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "flocker")
 	return b
 }
 
@@ -431,7 +446,8 @@ func (b *VolumeApplyConfiguration) UnsetFlocker() *VolumeApplyConfiguration {
 
 // WithDownwardAPI sets downwardAPI.
 func (b *VolumeApplyConfiguration) WithDownwardAPI(value *DownwardAPIVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "downwardAPI", value)
+	b.VolumeSourceApplyConfiguration.DownwardAPI = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "downwardAPI")
 	return b
 }
 
@@ -456,7 +472,8 @@ func (b *VolumeApplyConfiguration) UnsetDownwardAPI() *VolumeApplyConfiguration 
 
 // WithFC sets fc.
 func (b *VolumeApplyConfiguration) WithFC(value *FCVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "fc", value)
+	b.VolumeSourceApplyConfiguration.FC = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "fc")
 	return b
 }
 
@@ -481,7 +498,8 @@ func (b *VolumeApplyConfiguration) UnsetFC() *VolumeApplyConfiguration {
 
 // WithAzureFile sets azureFile.
 func (b *VolumeApplyConfiguration) WithAzureFile(value *AzureFileVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "azureFile", value)
+	b.VolumeSourceApplyConfiguration.AzureFile = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "azureFile")
 	return b
 }
 
@@ -506,7 +524,8 @@ func (b *VolumeApplyConfiguration) UnsetAzureFile() *VolumeApplyConfiguration {
 
 // WithConfigMap sets configMap.
 func (b *VolumeApplyConfiguration) WithConfigMap(value *ConfigMapVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "configMap", value)
+	b.VolumeSourceApplyConfiguration.ConfigMap = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "configMap")
 	return b
 }
 
@@ -531,7 +550,8 @@ func (b *VolumeApplyConfiguration) UnsetConfigMap() *VolumeApplyConfiguration {
 
 // WithVsphereVolume sets vsphereVolume.
 func (b *VolumeApplyConfiguration) WithVsphereVolume(value *VsphereVirtualDiskVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "vsphereVolume", value)
+	b.VolumeSourceApplyConfiguration.VsphereVolume = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "vsphereVolume")
 	return b
 }
 
@@ -556,7 +576,8 @@ func (b *VolumeApplyConfiguration) UnsetVsphereVolume() *VolumeApplyConfiguratio
 
 // WithQuobyte sets quobyte.
 func (b *VolumeApplyConfiguration) WithQuobyte(value *QuobyteVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "quobyte", value)
+	b.VolumeSourceApplyConfiguration.Quobyte = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "quobyte")
 	return b
 }
 
@@ -581,7 +602,8 @@ func (b *VolumeApplyConfiguration) UnsetQuobyte() *VolumeApplyConfiguration {
 
 // WithAzureDisk sets azureDisk.
 func (b *VolumeApplyConfiguration) WithAzureDisk(value *AzureDiskVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "azureDisk", value)
+	b.VolumeSourceApplyConfiguration.AzureDisk = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "azureDisk")
 	return b
 }
 
@@ -606,7 +628,8 @@ func (b *VolumeApplyConfiguration) UnsetAzureDisk() *VolumeApplyConfiguration {
 
 // WithPhotonPersistentDisk sets photonPersistentDisk.
 func (b *VolumeApplyConfiguration) WithPhotonPersistentDisk(value *PhotonPersistentDiskVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "photonPersistentDisk", value)
+	b.VolumeSourceApplyConfiguration.PhotonPersistentDisk = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "photonPersistentDisk")
 	return b
 }
 
@@ -631,7 +654,8 @@ func (b *VolumeApplyConfiguration) UnsetPhotonPersistentDisk() *VolumeApplyConfi
 
 // WithProjected sets projected.
 func (b *VolumeApplyConfiguration) WithProjected(value *ProjectedVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "projected", value)
+	b.VolumeSourceApplyConfiguration.Projected = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "projected")
 	return b
 }
 
@@ -656,7 +680,8 @@ func (b *VolumeApplyConfiguration) UnsetProjected() *VolumeApplyConfiguration {
 
 // WithPortworxVolume sets portworxVolume.
 func (b *VolumeApplyConfiguration) WithPortworxVolume(value *PortworxVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "portworxVolume", value)
+	b.VolumeSourceApplyConfiguration.PortworxVolume = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "portworxVolume")
 	return b
 }
 
@@ -681,7 +706,8 @@ func (b *VolumeApplyConfiguration) UnsetPortworxVolume() *VolumeApplyConfigurati
 
 // WithScaleIO sets scaleIO.
 func (b *VolumeApplyConfiguration) WithScaleIO(value *ScaleIOVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "scaleIO", value)
+	b.VolumeSourceApplyConfiguration.ScaleIO = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "scaleIO")
 	return b
 }
 
@@ -706,7 +732,8 @@ func (b *VolumeApplyConfiguration) UnsetScaleIO() *VolumeApplyConfiguration {
 
 // WithStorageOS sets storageos.
 func (b *VolumeApplyConfiguration) WithStorageOS(value *StorageOSVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "storageos", value)
+	b.VolumeSourceApplyConfiguration.StorageOS = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "storageos")
 	return b
 }
 
@@ -731,7 +758,8 @@ func (b *VolumeApplyConfiguration) UnsetStorageOS() *VolumeApplyConfiguration {
 
 // WithCSI sets csi.
 func (b *VolumeApplyConfiguration) WithCSI(value *CSIVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "csi", value)
+	b.VolumeSourceApplyConfiguration.CSI = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "csi")
 	return b
 }
 
@@ -756,7 +784,8 @@ func (b *VolumeApplyConfiguration) UnsetCSI() *VolumeApplyConfiguration {
 
 // WithEphemeral sets ephemeral.
 func (b *VolumeApplyConfiguration) WithEphemeral(value *EphemeralVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "ephemeral", value)
+	b.VolumeSourceApplyConfiguration.Ephemeral = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "ephemeral")
 	return b
 }
 
@@ -781,7 +810,8 @@ func (b *VolumeApplyConfiguration) UnsetEphemeral() *VolumeApplyConfiguration {
 
 // WithImage sets image.
 func (b *VolumeApplyConfiguration) WithImage(value *ImageVolumeSourceApplyConfiguration) *VolumeApplyConfiguration {
-	applyimpl.Set(b, "image", value)
+	b.VolumeSourceApplyConfiguration.Image = value
+	applyimpl.Lift(&b.VolumeSourceApplyConfiguration.Tombstones.State, "image")
 	return b
 }
 

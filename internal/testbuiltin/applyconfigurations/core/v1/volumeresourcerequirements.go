@@ -43,7 +43,8 @@ func VolumeResourceRequirementsFrom(obj *corev1.VolumeResourceRequirements) *Vol
 
 // WithLimits sets limits.
 func (b *VolumeResourceRequirementsApplyConfiguration) WithLimits(value corev1.ResourceList) *VolumeResourceRequirementsApplyConfiguration {
-	applyimpl.Set(b, "limits", &value)
+	b.Limits = &value
+	applyimpl.Assigned(b, "limits", &b.Tombstones.State, &value)
 	return b
 }
 
@@ -67,7 +68,8 @@ func (b *VolumeResourceRequirementsApplyConfiguration) UnsetLimitsKey(keys ...co
 
 // WithRequests sets requests.
 func (b *VolumeResourceRequirementsApplyConfiguration) WithRequests(value corev1.ResourceList) *VolumeResourceRequirementsApplyConfiguration {
-	applyimpl.Set(b, "requests", &value)
+	b.Requests = &value
+	applyimpl.Assigned(b, "requests", &b.Tombstones.State, &value)
 	return b
 }
 

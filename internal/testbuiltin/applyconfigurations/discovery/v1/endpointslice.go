@@ -85,13 +85,15 @@ func ExtractEndpointSliceFrom(obj *discoveryv1.EndpointSlice, fieldManager, subr
 
 // WithKind sets kind.
 func (b *EndpointSliceApplyConfiguration) WithKind(value string) *EndpointSliceApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *EndpointSliceApplyConfiguration) WithAPIVersion(value string) *EndpointSliceApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 
@@ -110,13 +112,15 @@ func (b *EndpointSliceApplyConfiguration) EditObjectMeta(edit func(*metav1ac.Obj
 
 // WithName sets metadata.name.
 func (b *EndpointSliceApplyConfiguration) WithName(value string) *EndpointSliceApplyConfiguration {
-	applyimpl.Set(b, "metadata,name", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Name = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,name")
 	return b
 }
 
 // WithGenerateName sets metadata.generateName.
 func (b *EndpointSliceApplyConfiguration) WithGenerateName(value string) *EndpointSliceApplyConfiguration {
-	applyimpl.Set(b, "metadata,generateName", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).GenerateName = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generateName")
 	return b
 }
 
@@ -128,13 +132,15 @@ func (b *EndpointSliceApplyConfiguration) UnsetGenerateName() *EndpointSliceAppl
 
 // WithNamespace sets metadata.namespace.
 func (b *EndpointSliceApplyConfiguration) WithNamespace(value string) *EndpointSliceApplyConfiguration {
-	applyimpl.Set(b, "metadata,namespace", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Namespace = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,namespace")
 	return b
 }
 
 // WithUID sets metadata.uid.
 func (b *EndpointSliceApplyConfiguration) WithUID(value types.UID) *EndpointSliceApplyConfiguration {
-	applyimpl.Set(b, "metadata,uid", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).UID = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,uid")
 	return b
 }
 
@@ -148,7 +154,8 @@ func (b *EndpointSliceApplyConfiguration) UnsetUID() *EndpointSliceApplyConfigur
 
 // WithResourceVersion sets metadata.resourceVersion.
 func (b *EndpointSliceApplyConfiguration) WithResourceVersion(value string) *EndpointSliceApplyConfiguration {
-	applyimpl.Set(b, "metadata,resourceVersion", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).ResourceVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,resourceVersion")
 	return b
 }
 
@@ -162,7 +169,8 @@ func (b *EndpointSliceApplyConfiguration) UnsetResourceVersion() *EndpointSliceA
 
 // WithGeneration sets metadata.generation.
 func (b *EndpointSliceApplyConfiguration) WithGeneration(value int64) *EndpointSliceApplyConfiguration {
-	applyimpl.Set(b, "metadata,generation", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Generation = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generation")
 	return b
 }
 
@@ -176,7 +184,8 @@ func (b *EndpointSliceApplyConfiguration) UnsetGeneration() *EndpointSliceApplyC
 
 // WithCreationTimestamp sets metadata.creationTimestamp.
 func (b *EndpointSliceApplyConfiguration) WithCreationTimestamp(value metav1.Time) *EndpointSliceApplyConfiguration {
-	applyimpl.Set(b, "metadata,creationTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).CreationTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,creationTimestamp")
 	return b
 }
 
@@ -190,7 +199,8 @@ func (b *EndpointSliceApplyConfiguration) UnsetCreationTimestamp() *EndpointSlic
 
 // WithDeletionTimestamp sets metadata.deletionTimestamp.
 func (b *EndpointSliceApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *EndpointSliceApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionTimestamp")
 	return b
 }
 
@@ -204,7 +214,8 @@ func (b *EndpointSliceApplyConfiguration) UnsetDeletionTimestamp() *EndpointSlic
 
 // WithDeletionGracePeriodSeconds sets metadata.deletionGracePeriodSeconds.
 func (b *EndpointSliceApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *EndpointSliceApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionGracePeriodSeconds", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionGracePeriodSeconds = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionGracePeriodSeconds")
 	return b
 }
 
@@ -218,7 +229,9 @@ func (b *EndpointSliceApplyConfiguration) UnsetDeletionGracePeriodSeconds() *End
 
 // WithLabels merges entries into metadata.labels.
 func (b *EndpointSliceApplyConfiguration) WithLabels(entries map[string]string) *EndpointSliceApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,labels", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,labels", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Labels, entries)
+	}
 	return b
 }
 
@@ -242,7 +255,9 @@ func (b *EndpointSliceApplyConfiguration) UnsetLabelsKey(keys ...string) *Endpoi
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *EndpointSliceApplyConfiguration) WithAnnotations(entries map[string]string) *EndpointSliceApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,annotations", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,annotations", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Annotations, entries)
+	}
 	return b
 }
 
@@ -265,8 +280,12 @@ func (b *EndpointSliceApplyConfiguration) UnsetAnnotationsKey(keys ...string) *E
 }
 
 // WithOwnerReferences appends to metadata.ownerReferences.
+//
+//go:noinline
 func (b *EndpointSliceApplyConfiguration) WithOwnerReferences(values ...*metav1ac.OwnerReferenceApplyConfiguration) *EndpointSliceApplyConfiguration {
-	applyimpl.Add(b, "metadata,ownerReferences", values)
+	if len(values) > 0 {
+		applyimpl.AppendBuilders(b, "metadata,ownerReferences", &b.Tombstones.State, &applyimpl.Open(&b.ObjectMetaApplyConfiguration).OwnerReferences, values)
+	}
 	return b
 }
 

@@ -59,13 +59,15 @@ func ExtractRoleFrom(obj *rbacv1.Role, fieldManager, subresource string) (*RoleA
 
 // WithKind sets kind.
 func (b *RoleApplyConfiguration) WithKind(value string) *RoleApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *RoleApplyConfiguration) WithAPIVersion(value string) *RoleApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 
@@ -84,13 +86,15 @@ func (b *RoleApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaAp
 
 // WithName sets metadata.name.
 func (b *RoleApplyConfiguration) WithName(value string) *RoleApplyConfiguration {
-	applyimpl.Set(b, "metadata,name", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Name = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,name")
 	return b
 }
 
 // WithGenerateName sets metadata.generateName.
 func (b *RoleApplyConfiguration) WithGenerateName(value string) *RoleApplyConfiguration {
-	applyimpl.Set(b, "metadata,generateName", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).GenerateName = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generateName")
 	return b
 }
 
@@ -102,13 +106,15 @@ func (b *RoleApplyConfiguration) UnsetGenerateName() *RoleApplyConfiguration {
 
 // WithNamespace sets metadata.namespace.
 func (b *RoleApplyConfiguration) WithNamespace(value string) *RoleApplyConfiguration {
-	applyimpl.Set(b, "metadata,namespace", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Namespace = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,namespace")
 	return b
 }
 
 // WithUID sets metadata.uid.
 func (b *RoleApplyConfiguration) WithUID(value types.UID) *RoleApplyConfiguration {
-	applyimpl.Set(b, "metadata,uid", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).UID = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,uid")
 	return b
 }
 
@@ -122,7 +128,8 @@ func (b *RoleApplyConfiguration) UnsetUID() *RoleApplyConfiguration {
 
 // WithResourceVersion sets metadata.resourceVersion.
 func (b *RoleApplyConfiguration) WithResourceVersion(value string) *RoleApplyConfiguration {
-	applyimpl.Set(b, "metadata,resourceVersion", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).ResourceVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,resourceVersion")
 	return b
 }
 
@@ -136,7 +143,8 @@ func (b *RoleApplyConfiguration) UnsetResourceVersion() *RoleApplyConfiguration 
 
 // WithGeneration sets metadata.generation.
 func (b *RoleApplyConfiguration) WithGeneration(value int64) *RoleApplyConfiguration {
-	applyimpl.Set(b, "metadata,generation", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Generation = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generation")
 	return b
 }
 
@@ -150,7 +158,8 @@ func (b *RoleApplyConfiguration) UnsetGeneration() *RoleApplyConfiguration {
 
 // WithCreationTimestamp sets metadata.creationTimestamp.
 func (b *RoleApplyConfiguration) WithCreationTimestamp(value metav1.Time) *RoleApplyConfiguration {
-	applyimpl.Set(b, "metadata,creationTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).CreationTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,creationTimestamp")
 	return b
 }
 
@@ -164,7 +173,8 @@ func (b *RoleApplyConfiguration) UnsetCreationTimestamp() *RoleApplyConfiguratio
 
 // WithDeletionTimestamp sets metadata.deletionTimestamp.
 func (b *RoleApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *RoleApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionTimestamp")
 	return b
 }
 
@@ -178,7 +188,8 @@ func (b *RoleApplyConfiguration) UnsetDeletionTimestamp() *RoleApplyConfiguratio
 
 // WithDeletionGracePeriodSeconds sets metadata.deletionGracePeriodSeconds.
 func (b *RoleApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *RoleApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionGracePeriodSeconds", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionGracePeriodSeconds = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionGracePeriodSeconds")
 	return b
 }
 
@@ -192,7 +203,9 @@ func (b *RoleApplyConfiguration) UnsetDeletionGracePeriodSeconds() *RoleApplyCon
 
 // WithLabels merges entries into metadata.labels.
 func (b *RoleApplyConfiguration) WithLabels(entries map[string]string) *RoleApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,labels", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,labels", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Labels, entries)
+	}
 	return b
 }
 
@@ -216,7 +229,9 @@ func (b *RoleApplyConfiguration) UnsetLabelsKey(keys ...string) *RoleApplyConfig
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *RoleApplyConfiguration) WithAnnotations(entries map[string]string) *RoleApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,annotations", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,annotations", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Annotations, entries)
+	}
 	return b
 }
 
@@ -239,8 +254,12 @@ func (b *RoleApplyConfiguration) UnsetAnnotationsKey(keys ...string) *RoleApplyC
 }
 
 // WithOwnerReferences appends to metadata.ownerReferences.
+//
+//go:noinline
 func (b *RoleApplyConfiguration) WithOwnerReferences(values ...*metav1ac.OwnerReferenceApplyConfiguration) *RoleApplyConfiguration {
-	applyimpl.Add(b, "metadata,ownerReferences", values)
+	if len(values) > 0 {
+		applyimpl.AppendBuilders(b, "metadata,ownerReferences", &b.Tombstones.State, &applyimpl.Open(&b.ObjectMetaApplyConfiguration).OwnerReferences, values)
+	}
 	return b
 }
 

@@ -18,13 +18,15 @@ type State struct {
 	applyimpl.State `json:"-"`
 }
 
-// Schema leads the runtime from any builder to the merge schema.
-func (State) Schema() *applyimpl.Schema { return &schema }
+// Schema leads the runtime from any builder to the merge schema. If the result had its
+// type, every package that uses a builder would compile the generic code behind that.
+func (State) Schema() any { return &Schema }
 
 // Parser returns the merge schema in structured-merge-diff's form.
-func Parser() *typed.Parser { return schema.Parser() }
+func Parser() *typed.Parser { return Schema.Parser() }
 
-var schema = applyimpl.Schema{Text: `
+// Schema is parsed as it is needed.
+var Schema = applyimpl.Schema{Text: `
 {"name":"__untyped_atomic_","scalar":"untyped","items":{"ref":"__untyped_atomic_"},"object":true,"mapType":"atomic","values":{"ref":"__untyped_atomic_"}}
 {"name":"__untyped_deduced_","scalar":"untyped","items":{"ref":"__untyped_atomic_"},"object":true,"mapType":"separable","values":{"ref":"__untyped_deduced_"}}
 {"name":"com.github.applygen.applygen.apply.applier.internal.gadget.v1.Box","object":true,"fields":[

@@ -144,7 +144,7 @@ func (b *ContentApplyConfiguration) UnsetEngine() *ContentApplyConfiguration {
 
 // WithEntries merges entries into entries.
 func (b *ContentApplyConfiguration) WithEntries(entries map[string]string) *ContentApplyConfiguration {
-	applyimpl.AddStrings(b, "entries", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "entries", &b.Entries, entries)
 	return b
 }
 
@@ -374,7 +374,7 @@ func (b *ContentApplyConfiguration) UnsetGrants() *ContentApplyConfiguration {
 
 // WithSealed merges entries into sealed.
 func (b *ContentApplyConfiguration) WithSealed(entries map[string]string) *ContentApplyConfiguration {
-	applyimpl.AddStrings(b, "sealed", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "sealed", &b.Sealed, entries)
 	return b
 }
 

@@ -62,13 +62,15 @@ func ExtractGadgetStatus(obj *gadgetv1.Gadget, fieldManager string) (*GadgetAppl
 
 // WithKind sets kind.
 func (b *GadgetApplyConfiguration) WithKind(value string) *GadgetApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *GadgetApplyConfiguration) WithAPIVersion(value string) *GadgetApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 
@@ -87,13 +89,15 @@ func (b *GadgetApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMeta
 
 // WithName sets metadata.name.
 func (b *GadgetApplyConfiguration) WithName(value string) *GadgetApplyConfiguration {
-	applyimpl.Set(b, "metadata,name", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Name = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,name")
 	return b
 }
 
 // WithGenerateName sets metadata.generateName.
 func (b *GadgetApplyConfiguration) WithGenerateName(value string) *GadgetApplyConfiguration {
-	applyimpl.Set(b, "metadata,generateName", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).GenerateName = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generateName")
 	return b
 }
 
@@ -105,13 +109,15 @@ func (b *GadgetApplyConfiguration) UnsetGenerateName() *GadgetApplyConfiguration
 
 // WithNamespace sets metadata.namespace.
 func (b *GadgetApplyConfiguration) WithNamespace(value string) *GadgetApplyConfiguration {
-	applyimpl.Set(b, "metadata,namespace", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Namespace = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,namespace")
 	return b
 }
 
 // WithUID sets metadata.uid.
 func (b *GadgetApplyConfiguration) WithUID(value types.UID) *GadgetApplyConfiguration {
-	applyimpl.Set(b, "metadata,uid", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).UID = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,uid")
 	return b
 }
 
@@ -125,7 +131,8 @@ func (b *GadgetApplyConfiguration) UnsetUID() *GadgetApplyConfiguration {
 
 // WithResourceVersion sets metadata.resourceVersion.
 func (b *GadgetApplyConfiguration) WithResourceVersion(value string) *GadgetApplyConfiguration {
-	applyimpl.Set(b, "metadata,resourceVersion", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).ResourceVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,resourceVersion")
 	return b
 }
 
@@ -139,7 +146,8 @@ func (b *GadgetApplyConfiguration) UnsetResourceVersion() *GadgetApplyConfigurat
 
 // WithGeneration sets metadata.generation.
 func (b *GadgetApplyConfiguration) WithGeneration(value int64) *GadgetApplyConfiguration {
-	applyimpl.Set(b, "metadata,generation", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Generation = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generation")
 	return b
 }
 
@@ -153,7 +161,8 @@ func (b *GadgetApplyConfiguration) UnsetGeneration() *GadgetApplyConfiguration {
 
 // WithCreationTimestamp sets metadata.creationTimestamp.
 func (b *GadgetApplyConfiguration) WithCreationTimestamp(value metav1.Time) *GadgetApplyConfiguration {
-	applyimpl.Set(b, "metadata,creationTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).CreationTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,creationTimestamp")
 	return b
 }
 
@@ -167,7 +176,8 @@ func (b *GadgetApplyConfiguration) UnsetCreationTimestamp() *GadgetApplyConfigur
 
 // WithDeletionTimestamp sets metadata.deletionTimestamp.
 func (b *GadgetApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *GadgetApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionTimestamp")
 	return b
 }
 
@@ -181,7 +191,8 @@ func (b *GadgetApplyConfiguration) UnsetDeletionTimestamp() *GadgetApplyConfigur
 
 // WithDeletionGracePeriodSeconds sets metadata.deletionGracePeriodSeconds.
 func (b *GadgetApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *GadgetApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionGracePeriodSeconds", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionGracePeriodSeconds = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionGracePeriodSeconds")
 	return b
 }
 
@@ -195,7 +206,9 @@ func (b *GadgetApplyConfiguration) UnsetDeletionGracePeriodSeconds() *GadgetAppl
 
 // WithLabels merges entries into metadata.labels.
 func (b *GadgetApplyConfiguration) WithLabels(entries map[string]string) *GadgetApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,labels", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,labels", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Labels, entries)
+	}
 	return b
 }
 
@@ -219,7 +232,9 @@ func (b *GadgetApplyConfiguration) UnsetLabelsKey(keys ...string) *GadgetApplyCo
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *GadgetApplyConfiguration) WithAnnotations(entries map[string]string) *GadgetApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,annotations", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,annotations", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Annotations, entries)
+	}
 	return b
 }
 
@@ -242,8 +257,12 @@ func (b *GadgetApplyConfiguration) UnsetAnnotationsKey(keys ...string) *GadgetAp
 }
 
 // WithOwnerReferences appends to metadata.ownerReferences.
+//
+//go:noinline
 func (b *GadgetApplyConfiguration) WithOwnerReferences(values ...*metav1ac.OwnerReferenceApplyConfiguration) *GadgetApplyConfiguration {
-	applyimpl.Add(b, "metadata,ownerReferences", values)
+	if len(values) > 0 {
+		applyimpl.AppendBuilders(b, "metadata,ownerReferences", &b.Tombstones.State, &applyimpl.Open(&b.ObjectMetaApplyConfiguration).OwnerReferences, values)
+	}
 	return b
 }
 

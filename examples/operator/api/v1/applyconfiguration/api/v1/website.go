@@ -64,13 +64,15 @@ func ExtractWebsiteStatus(obj *apiv1.Website, fieldManager string) (*WebsiteAppl
 
 // WithKind sets kind.
 func (b *WebsiteApplyConfiguration) WithKind(value string) *WebsiteApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *WebsiteApplyConfiguration) WithAPIVersion(value string) *WebsiteApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 
@@ -89,13 +91,15 @@ func (b *WebsiteApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMet
 
 // WithName sets metadata.name.
 func (b *WebsiteApplyConfiguration) WithName(value string) *WebsiteApplyConfiguration {
-	applyimpl.Set(b, "metadata,name", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Name = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,name")
 	return b
 }
 
 // WithGenerateName sets metadata.generateName.
 func (b *WebsiteApplyConfiguration) WithGenerateName(value string) *WebsiteApplyConfiguration {
-	applyimpl.Set(b, "metadata,generateName", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).GenerateName = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generateName")
 	return b
 }
 
@@ -107,13 +111,15 @@ func (b *WebsiteApplyConfiguration) UnsetGenerateName() *WebsiteApplyConfigurati
 
 // WithNamespace sets metadata.namespace.
 func (b *WebsiteApplyConfiguration) WithNamespace(value string) *WebsiteApplyConfiguration {
-	applyimpl.Set(b, "metadata,namespace", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Namespace = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,namespace")
 	return b
 }
 
 // WithUID sets metadata.uid.
 func (b *WebsiteApplyConfiguration) WithUID(value types.UID) *WebsiteApplyConfiguration {
-	applyimpl.Set(b, "metadata,uid", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).UID = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,uid")
 	return b
 }
 
@@ -127,7 +133,8 @@ func (b *WebsiteApplyConfiguration) UnsetUID() *WebsiteApplyConfiguration {
 
 // WithResourceVersion sets metadata.resourceVersion.
 func (b *WebsiteApplyConfiguration) WithResourceVersion(value string) *WebsiteApplyConfiguration {
-	applyimpl.Set(b, "metadata,resourceVersion", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).ResourceVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,resourceVersion")
 	return b
 }
 
@@ -141,7 +148,8 @@ func (b *WebsiteApplyConfiguration) UnsetResourceVersion() *WebsiteApplyConfigur
 
 // WithGeneration sets metadata.generation.
 func (b *WebsiteApplyConfiguration) WithGeneration(value int64) *WebsiteApplyConfiguration {
-	applyimpl.Set(b, "metadata,generation", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Generation = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generation")
 	return b
 }
 
@@ -155,7 +163,8 @@ func (b *WebsiteApplyConfiguration) UnsetGeneration() *WebsiteApplyConfiguration
 
 // WithCreationTimestamp sets metadata.creationTimestamp.
 func (b *WebsiteApplyConfiguration) WithCreationTimestamp(value metav1.Time) *WebsiteApplyConfiguration {
-	applyimpl.Set(b, "metadata,creationTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).CreationTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,creationTimestamp")
 	return b
 }
 
@@ -169,7 +178,8 @@ func (b *WebsiteApplyConfiguration) UnsetCreationTimestamp() *WebsiteApplyConfig
 
 // WithDeletionTimestamp sets metadata.deletionTimestamp.
 func (b *WebsiteApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *WebsiteApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionTimestamp")
 	return b
 }
 
@@ -183,7 +193,8 @@ func (b *WebsiteApplyConfiguration) UnsetDeletionTimestamp() *WebsiteApplyConfig
 
 // WithDeletionGracePeriodSeconds sets metadata.deletionGracePeriodSeconds.
 func (b *WebsiteApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *WebsiteApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionGracePeriodSeconds", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionGracePeriodSeconds = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionGracePeriodSeconds")
 	return b
 }
 
@@ -197,7 +208,9 @@ func (b *WebsiteApplyConfiguration) UnsetDeletionGracePeriodSeconds() *WebsiteAp
 
 // WithLabels merges entries into metadata.labels.
 func (b *WebsiteApplyConfiguration) WithLabels(entries map[string]string) *WebsiteApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,labels", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,labels", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Labels, entries)
+	}
 	return b
 }
 
@@ -221,7 +234,9 @@ func (b *WebsiteApplyConfiguration) UnsetLabelsKey(keys ...string) *WebsiteApply
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *WebsiteApplyConfiguration) WithAnnotations(entries map[string]string) *WebsiteApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,annotations", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,annotations", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Annotations, entries)
+	}
 	return b
 }
 
@@ -244,8 +259,12 @@ func (b *WebsiteApplyConfiguration) UnsetAnnotationsKey(keys ...string) *Website
 }
 
 // WithOwnerReferences appends to metadata.ownerReferences.
+//
+//go:noinline
 func (b *WebsiteApplyConfiguration) WithOwnerReferences(values ...*metav1ac.OwnerReferenceApplyConfiguration) *WebsiteApplyConfiguration {
-	applyimpl.Add(b, "metadata,ownerReferences", values)
+	if len(values) > 0 {
+		applyimpl.AppendBuilders(b, "metadata,ownerReferences", &b.Tombstones.State, &applyimpl.Open(&b.ObjectMetaApplyConfiguration).OwnerReferences, values)
+	}
 	return b
 }
 

@@ -55,13 +55,15 @@ func ExtractRouteFrom(obj *routev1.Route, fieldManager, subresource string) (*Ro
 
 // WithKind sets kind.
 func (b *RouteApplyConfiguration) WithKind(value string) *RouteApplyConfiguration {
-	applyimpl.Set(b, "kind", &value)
+	b.TypeMetaApplyConfiguration.Kind = &value
+	applyimpl.Lift(&b.Tombstones.State, "kind")
 	return b
 }
 
 // WithAPIVersion sets apiVersion.
 func (b *RouteApplyConfiguration) WithAPIVersion(value string) *RouteApplyConfiguration {
-	applyimpl.Set(b, "apiVersion", &value)
+	b.TypeMetaApplyConfiguration.APIVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "apiVersion")
 	return b
 }
 
@@ -80,13 +82,15 @@ func (b *RouteApplyConfiguration) EditObjectMeta(edit func(*metav1ac.ObjectMetaA
 
 // WithName sets metadata.name.
 func (b *RouteApplyConfiguration) WithName(value string) *RouteApplyConfiguration {
-	applyimpl.Set(b, "metadata,name", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Name = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,name")
 	return b
 }
 
 // WithGenerateName sets metadata.generateName.
 func (b *RouteApplyConfiguration) WithGenerateName(value string) *RouteApplyConfiguration {
-	applyimpl.Set(b, "metadata,generateName", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).GenerateName = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generateName")
 	return b
 }
 
@@ -98,13 +102,15 @@ func (b *RouteApplyConfiguration) UnsetGenerateName() *RouteApplyConfiguration {
 
 // WithNamespace sets metadata.namespace.
 func (b *RouteApplyConfiguration) WithNamespace(value string) *RouteApplyConfiguration {
-	applyimpl.Set(b, "metadata,namespace", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Namespace = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,namespace")
 	return b
 }
 
 // WithUID sets metadata.uid.
 func (b *RouteApplyConfiguration) WithUID(value types.UID) *RouteApplyConfiguration {
-	applyimpl.Set(b, "metadata,uid", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).UID = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,uid")
 	return b
 }
 
@@ -118,7 +124,8 @@ func (b *RouteApplyConfiguration) UnsetUID() *RouteApplyConfiguration {
 
 // WithResourceVersion sets metadata.resourceVersion.
 func (b *RouteApplyConfiguration) WithResourceVersion(value string) *RouteApplyConfiguration {
-	applyimpl.Set(b, "metadata,resourceVersion", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).ResourceVersion = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,resourceVersion")
 	return b
 }
 
@@ -132,7 +139,8 @@ func (b *RouteApplyConfiguration) UnsetResourceVersion() *RouteApplyConfiguratio
 
 // WithGeneration sets metadata.generation.
 func (b *RouteApplyConfiguration) WithGeneration(value int64) *RouteApplyConfiguration {
-	applyimpl.Set(b, "metadata,generation", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).Generation = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,generation")
 	return b
 }
 
@@ -146,7 +154,8 @@ func (b *RouteApplyConfiguration) UnsetGeneration() *RouteApplyConfiguration {
 
 // WithCreationTimestamp sets metadata.creationTimestamp.
 func (b *RouteApplyConfiguration) WithCreationTimestamp(value metav1.Time) *RouteApplyConfiguration {
-	applyimpl.Set(b, "metadata,creationTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).CreationTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,creationTimestamp")
 	return b
 }
 
@@ -160,7 +169,8 @@ func (b *RouteApplyConfiguration) UnsetCreationTimestamp() *RouteApplyConfigurat
 
 // WithDeletionTimestamp sets metadata.deletionTimestamp.
 func (b *RouteApplyConfiguration) WithDeletionTimestamp(value metav1.Time) *RouteApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionTimestamp", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionTimestamp = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionTimestamp")
 	return b
 }
 
@@ -174,7 +184,8 @@ func (b *RouteApplyConfiguration) UnsetDeletionTimestamp() *RouteApplyConfigurat
 
 // WithDeletionGracePeriodSeconds sets metadata.deletionGracePeriodSeconds.
 func (b *RouteApplyConfiguration) WithDeletionGracePeriodSeconds(value int64) *RouteApplyConfiguration {
-	applyimpl.Set(b, "metadata,deletionGracePeriodSeconds", &value)
+	applyimpl.Open(&b.ObjectMetaApplyConfiguration).DeletionGracePeriodSeconds = &value
+	applyimpl.Lift(&b.Tombstones.State, "metadata,deletionGracePeriodSeconds")
 	return b
 }
 
@@ -188,7 +199,9 @@ func (b *RouteApplyConfiguration) UnsetDeletionGracePeriodSeconds() *RouteApplyC
 
 // WithLabels merges entries into metadata.labels.
 func (b *RouteApplyConfiguration) WithLabels(entries map[string]string) *RouteApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,labels", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,labels", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Labels, entries)
+	}
 	return b
 }
 
@@ -212,7 +225,9 @@ func (b *RouteApplyConfiguration) UnsetLabelsKey(keys ...string) *RouteApplyConf
 
 // WithAnnotations merges entries into metadata.annotations.
 func (b *RouteApplyConfiguration) WithAnnotations(entries map[string]string) *RouteApplyConfiguration {
-	applyimpl.AddStrings(b, "metadata,annotations", entries)
+	if len(entries) > 0 {
+		applyimpl.AddStrings(&b.Tombstones.State, "metadata,annotations", &applyimpl.Open(&b.ObjectMetaApplyConfiguration).Annotations, entries)
+	}
 	return b
 }
 
@@ -235,8 +250,12 @@ func (b *RouteApplyConfiguration) UnsetAnnotationsKey(keys ...string) *RouteAppl
 }
 
 // WithOwnerReferences appends to metadata.ownerReferences.
+//
+//go:noinline
 func (b *RouteApplyConfiguration) WithOwnerReferences(values ...*metav1ac.OwnerReferenceApplyConfiguration) *RouteApplyConfiguration {
-	applyimpl.Add(b, "metadata,ownerReferences", values)
+	if len(values) > 0 {
+		applyimpl.AppendBuilders(b, "metadata,ownerReferences", &b.Tombstones.State, &applyimpl.Open(&b.ObjectMetaApplyConfiguration).OwnerReferences, values)
+	}
 	return b
 }
 

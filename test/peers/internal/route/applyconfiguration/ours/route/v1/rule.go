@@ -67,7 +67,7 @@ func (b *RuleApplyConfiguration) UnsetPrefix() *RuleApplyConfiguration {
 
 // WithHeaders merges entries into headers.
 func (b *RuleApplyConfiguration) WithHeaders(entries map[string]string) *RuleApplyConfiguration {
-	applyimpl.AddStrings(b, "headers", entries)
+	applyimpl.AddStrings(&b.Tombstones.State, "headers", &b.Headers, entries)
 	return b
 }
 
