@@ -22,15 +22,20 @@ type Tag struct {
 // ParseTag reads the json key of a struct tag.
 func ParseTag(structTag reflect.StructTag) Tag {
 	text := structTag.Get("json")
-	parts := strings.Split(text, ",")
-	tag := Tag{
-		Skip:      text == "-",
-		OmitEmpty: slices.Contains(parts[1:], "omitempty"),
-		OmitZero:  slices.Contains(parts[1:], "omitzero"),
-		Quoted:    slices.Contains(parts[1:], "string"),
+	name, options, _ := strings.Cut(text, ",")
+	tag := Tag{Skip: text == "-"}
+	for option := range strings.SplitSeq(options, ",") {
+		switch option {
+		case "omitempty":
+			tag.OmitEmpty = true
+		case "omitzero":
+			tag.OmitZero = true
+		case "string":
+			tag.Quoted = true
+		}
 	}
-	if !strings.ContainsFunc(parts[0], forbiddenInName) {
-		tag.Name = parts[0]
+	if !strings.ContainsFunc(name, forbiddenInName) {
+		tag.Name = name
 	}
 	return tag
 }
@@ -86,6 +91,7 @@ func Resolve[T comparable](root T, members func(T) []Member[T]) Fields {
 			delete(tied, field.Name)
 		}
 	}
+	result.Written = all[:0] // a rival comes later, so it is not yet overwritten
 	for i, field := range all {
 		if best[field.Name] != i {
 			continue
@@ -116,7 +122,9 @@ func candidates[T comparable](root T, members func(T) []Member[T]) []Field {
 			continue
 		}
 		depthOf[current.typ] = len(current.index)
-		for i, member := range members(current.typ) {
+		declared := members(current.typ)
+		fields = slices.Grow(fields, len(declared))
+		for i, member := range declared {
 			if member.Tag.Skip || !member.Exported && member.Embeds == none {
 				continue
 			}

@@ -24,13 +24,13 @@ import (
 type Schema struct {
 	Text string
 
-	indexOnce   sync.Once
-	definitions map[string]func() *Type
-	kindsOnce   sync.Once
-	kinds       map[[2]string]*Type
-	parserOnce  sync.Once
-	parser      *typed.Parser
-	damage      atomic.Pointer[error]
+	indexOnce  sync.Once
+	blocks     []*block
+	kindsOnce  sync.Once
+	kinds      map[[2]string]*Type
+	parserOnce sync.Once
+	parser     *typed.Parser
+	damage     atomic.Pointer[error]
 }
 
 // Each definition starts a line, and its fields are indented.
@@ -70,21 +70,37 @@ func Format(definitions []*Type) (string, error) {
 	return strings.NewReplacer("`", `\u0060`, "\ufeff", `\ufeff`).Replace(text.String()), nil
 }
 
-func (s *Schema) index() map[string]func() *Type {
-	s.indexOnce.Do(func() {
-		blocks := strings.Split(s.Text, definitionStart)[1:]
-		s.definitions = make(map[string]func() *Type, len(blocks))
-		for _, block := range blocks {
-			name, _, _ := strings.Cut(block, `"`)
-			s.definitions[name] = sync.OnceValue(func() *Type { return s.parse(name, block) })
-		}
-	})
-	return s.definitions
+// block is the text of one definition, which is parsed on first use.
+type block struct {
+	name, text string
+	once       sync.Once
+	parsed     *Type
 }
 
-func (s *Schema) parse(name, block string) *Type {
+// index returns the blocks sorted by name. Generated text has them in that order,
+// so this costs less than a map would.
+func (s *Schema) index() []*block {
+	s.indexOnce.Do(func() {
+		_, rest, more := strings.Cut(s.Text, definitionStart)
+		for more {
+			b := new(block)
+			b.text, rest, more = strings.Cut(rest, definitionStart)
+			b.name, _, _ = strings.Cut(b.text, `"`)
+			s.blocks = append(s.blocks, b)
+		}
+		slices.SortFunc(s.blocks, func(a, b *block) int { return strings.Compare(a.name, b.name) })
+	})
+	return s.blocks
+}
+
+func (s *Schema) definition(b *block) *Type {
+	b.once.Do(func() { b.parsed = s.parse(b.name, b.text) })
+	return b.parsed
+}
+
+func (s *Schema) parse(name, text string) *Type {
 	definition := new(Type)
-	err := json.Unmarshal([]byte(definitionStart+block), definition)
+	err := json.Unmarshal([]byte(definitionStart+text), definition)
 	if err == nil && definition.Ref != "" {
 		err = errors.New("a definition is a reference") // so references cannot form a cycle
 	}
@@ -161,8 +177,8 @@ func (s *Schema) Require(name string) *Type {
 // Lookup returns the definition with the given name, or nil. A damaged one
 // allows no value, and sets Err.
 func (s *Schema) Lookup(name string) *Type {
-	if definition := s.index()[name]; definition != nil {
-		return definition()
+	if i, found := slices.BinarySearchFunc(s.index(), name, func(b *block, name string) int { return strings.Compare(b.name, name) }); found {
+		return s.definition(s.blocks[i])
 	}
 	return nil
 }
@@ -171,8 +187,8 @@ func (s *Schema) Lookup(name string) *Type {
 func (s *Schema) LookupKind(apiVersion, kind string) *Type {
 	s.kindsOnce.Do(func() {
 		s.kinds = map[[2]string]*Type{}
-		for _, parse := range s.index() {
-			if definition := parse(); definition.Kind != "" {
+		for _, b := range s.index() {
+			if definition := s.definition(b); definition.Kind != "" {
 				s.kinds[[2]string{definition.APIVersion, definition.Kind}] = definition
 			}
 		}

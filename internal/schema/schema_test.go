@@ -69,7 +69,8 @@ func FuzzSchemaText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		s := &Schema{Text: text}
 		visit(s.LookupKind("v1", "Kind"), map[*Type]bool{})
-		for name := range s.index() {
+		for _, b := range s.index() {
+			name := b.name
 			definition := s.Lookup(name)
 			visit(definition, map[*Type]bool{})
 			if _, err := s.Parser().Type(name).FromUnstructured(map[string]any{"items": []any{map[string]any{}}}); err == nil && !definition.Object && definition.Scalar == "" && definition.Items == nil {

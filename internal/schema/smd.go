@@ -2,7 +2,6 @@ package schema
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -74,8 +73,8 @@ func (s *Schema) Parser() *typed.Parser {
 	s.parserOnce.Do(func() {
 		s.parser = &typed.Parser{}
 		var c converter
-		for _, name := range slices.Sorted(maps.Keys(s.index())) {
-			s.parser.Schema.Types = append(s.parser.Schema.Types, smd.TypeDef{Name: name, Atom: c.atom(s.Lookup(name))})
+		for _, b := range s.index() {
+			s.parser.Schema.Types = append(s.parser.Schema.Types, smd.TypeDef{Name: b.name, Atom: c.atom(s.definition(b))})
 		}
 	})
 	return s.parser
