@@ -11,23 +11,27 @@ import (
 // text that this module has written, and so known to be valid: checking it again, as
 // a decoder does, would be the largest cost of judging a builder.
 func ReadValue(text []byte) (any, error) {
-	r := reader{rest: string(text)}
+	r := reader{rest: string(text), items: make([]any, 0, 16)}
 	v := r.value()
 	return v, r.err
 }
 
 type reader struct {
 	rest string
-	err  error
+	// items stacks those of the lists being read, so that each is allocated once.
+	items []any
+	err   error
 }
 
 // peek passes over what only separates values, and returns 0 at the end.
 func (r *reader) peek() byte {
-	for ; r.rest != ""; r.rest = r.rest[1:] {
-		if c := r.rest[0]; c > ' ' && c != ',' && c != ':' {
+	for i := range len(r.rest) {
+		if c := r.rest[i]; c > ' ' && c != ',' && c != ':' {
+			r.rest = r.rest[i:]
 			return c
 		}
 	}
+	r.rest = ""
 	return 0
 }
 
@@ -53,24 +57,29 @@ func (r *reader) value() any {
 		}
 		return object
 	case '[':
-		items := []any{}
+		first := len(r.items)
 		for r.rest = r.rest[1:]; !r.closes(); {
-			items = append(items, r.value())
+			item := r.value()
+			r.items = append(r.items, item)
 		}
+		items := append([]any{}, r.items[first:]...)
+		r.items = r.items[:first]
 		return items
 	}
 	return r.word()
 }
 
 func (r *reader) string() string {
-	end, escaped := 1, false
-	for ; end < len(r.rest) && r.rest[end] != '"'; end++ {
-		if r.rest[end] == '\\' {
+	rest, end, escaped, ascii := r.rest, 1, false, true
+	for ; end < len(rest) && rest[end] != '"'; end++ {
+		if c := rest[end]; c == '\\' {
 			end, escaped = end+1, true
+		} else if c >= utf8.RuneSelf {
+			ascii = false
 		}
 	}
-	literal := r.rest[:min(end+1, len(r.rest))]
-	if r.rest = r.rest[len(literal):]; !escaped && len(literal) > 1 && utf8.ValidString(literal) {
+	literal := rest[:min(end+1, len(rest))]
+	if r.rest = rest[len(literal):]; !escaped && len(literal) > 1 && (ascii || utf8.ValidString(literal)) {
 		return literal[1 : len(literal)-1]
 	}
 	var s string
@@ -82,7 +91,7 @@ func (r *reader) string() string {
 
 func (r *reader) word() any {
 	word := r.rest
-	if end := strings.IndexAny(word, ",]} \t\r\n"); end >= 0 {
+	if end := strings.IndexFunc(word, func(c rune) bool { return c <= ' ' || c == ',' || c == ']' || c == '}' }); end >= 0 {
 		word = word[:end]
 	}
 	switch r.rest = r.rest[len(word):]; word {

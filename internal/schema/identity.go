@@ -53,20 +53,23 @@ func (t *Type) AppendIdentity(out []byte, write KeyWriter) (_ []byte, fault erro
 	return append(out, '}'), fault
 }
 
-// Identity is AppendIdentity for an unstructured item of a keyed list or set.
-func (t *Type) Identity(item any) (string, error) {
-	out := make([]byte, 0, 64)
+// AppendIdentityOf is AppendIdentity for an unstructured item of a keyed list or set.
+func (t *Type) AppendIdentityOf(out []byte, item any) ([]byte, error) {
 	if len(t.ListKeys()) == 0 {
-		out, err := jsontext.AppendValue(out, item)
-		return string(out), err
+		return jsontext.AppendValue(out, item)
 	}
 	object, _ := item.(map[string]any)
-	out, err := t.AppendIdentity(out, func(out []byte, key string) ([]byte, error) {
+	return t.AppendIdentity(out, func(out []byte, key string) ([]byte, error) {
 		if member, ok := object[key]; ok {
 			return jsontext.AppendValue(out, member)
 		}
 		return out, nil
 	})
+}
+
+// Identity is AppendIdentityOf as a string.
+func (t *Type) Identity(item any) (string, error) {
+	out, err := t.AppendIdentityOf(make([]byte, 0, 64), item)
 	return string(out), err
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	kjson "sigs.k8s.io/json"
@@ -121,14 +120,24 @@ func (t *Type) Field(name string) *Type {
 	if t = t.Resolve(); t == nil {
 		return nil
 	}
-	i, found := slices.BinarySearchFunc(t.Fields, name, func(field *Type, name string) int {
-		return strings.Compare(field.Name, name)
-	})
-	if found {
-		return t.Fields[i]
+	// Unequal names mostly differ in length, so a scan beats a search among a few.
+	fields := t.Fields
+	for len(fields) > fewFields {
+		if half := len(fields) / 2; name < fields[half].Name {
+			fields = fields[:half]
+		} else {
+			fields = fields[half:]
+		}
+	}
+	for _, field := range fields {
+		if field.Name == name {
+			return field
+		}
 	}
 	return nil
 }
+
+const fewFields = 16
 
 // At returns the type at the end of a path.
 func (t *Type) At(path ...fieldpath.PathElement) *Type {

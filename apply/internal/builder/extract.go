@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"strings"
 
 	"github.com/applygen/applygen/apply/internal/builtin"
 	"github.com/applygen/applygen/apply/internal/owners"
@@ -46,7 +45,7 @@ func extract(
 	if err != nil {
 		return fmt.Errorf("extracting %s %q: %w", root.topology.Kind, metadata.Name, err)
 	}
-	x := extractor{converter: converter{walk: walk{path: make([]step, 0, 12)}, keepZeroStructs: builtin.Is(root.topology)}}
+	x := extractor{converter: converter{walk: walk{path: make([]step, 0, 12)}, keepZeroStructs: builtin.Is(root.topology)}, identity: make([]byte, 0, 64)}
 	if set := x.entry(entries, manager, subresource, root.topology); set != nil {
 		copyOwned(&x, set)
 	}
@@ -90,7 +89,7 @@ func (x *extractor) entry(entries []metav1.ManagedFieldsEntry, manager, subresou
 		if x.otherVersion = ""; entry.APIVersion != t.APIVersion {
 			x.otherVersion = entry.APIVersion
 		}
-		set, err := owners.ParseTree(string(owners.Raw(*entry)))
+		set, err := owners.TreeOf(*entry)
 		if err != nil {
 			x.failf("the managedFields entry of %q: %w", manager, err)
 			return nil
@@ -144,8 +143,9 @@ func (x *extractor) part(dst reflect.Value, to *shape, src reflect.Value, from *
 func ownedEntries[V any](dst, src reflect.Value, set *owners.Tree, clone func(V) V) bool {
 	live := *mapAt[V](recordOf(addressable(src)))
 	owned := make(map[string]V, min(len(live), len(set.Below)))
-	for key, value := range live {
-		if set.Child(owners.FieldStep, key) != nil {
+	for i := range set.Below {
+		key, isEntry := set.Below[i].Field()
+		if value, ok := live[key]; ok && isEntry {
 			owned[key] = clone(value)
 		}
 	}
@@ -165,7 +165,7 @@ func makeEmpty(v reflect.Value) {
 func (x *extractor) fields(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *schema.Type, set *owners.Tree) (found bool) {
 	for i := range set.Below {
 		child := &set.Below[i]
-		name := strings.TrimPrefix(child.Step, owners.FieldStep)
+		name, _ := child.Field()
 		f, target := from.byName[name], to.byName[name]
 		if f != nil && target != nil && x.copyScalar(dst, target, fieldAt(src, f.Index), f.shape.get()) {
 			found = true
@@ -229,7 +229,7 @@ func (x *extractor) findItem(item record, s *shape, list *schema.Type, set *owne
 	for _, keepZeros := range [...]bool{true, false} {
 		var err error
 		x.identity, err = appendIdentity(x.identity[:0], item, s, list, keepZeros)
-		if child := set.Child(owners.ItemStep(list), string(x.identity)); err == nil && child != nil {
+		if child := set.Item(list, x.identity); err == nil && child != nil {
 			return child
 		}
 	}

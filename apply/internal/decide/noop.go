@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"bytes"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -40,7 +41,10 @@ func IsNoOp(g *Goal, live *Cached) bool {
 	if len(entries) == 0 || owners.IsInterrupted(entries, g.self) || owners.IsSetAside(entries, g.self.Holder()) || owners.Any(entries, g.adopts) {
 		return false
 	}
-	j := &judge{goal: g, entries: entries, trees: make([]*owners.Tree, len(entries)), lossy: live.Typed && !builtin.Is(g.Type)}
+	j := &judge{
+		goal: g, entries: entries, trees: make([]*owners.Tree, len(entries)), lossy: live.Typed && !builtin.Is(g.Type),
+		steps: make([]step, 0, 12), identities: make([]byte, 0, 128),
+	}
 	owned, held := j.treeOf(g.self), j.treeOf(g.self.Holder())
 	ids := make([]owners.ID, len(entries))
 	for i, e := range entries {
@@ -71,7 +75,9 @@ type judge struct {
 	// that it lacks, because it is a custom resource's Go type.
 	lossy bool
 	steps []step
-	doubt bool
+	// identities is a buffer for naming items.
+	identities []byte
+	doubt      bool
 }
 
 type step struct{ prefix, text string }
@@ -79,7 +85,7 @@ type step struct{ prefix, text string }
 func (j *judge) tree(i int) *owners.Tree {
 	if j.trees[i] == nil {
 		var err error
-		j.trees[i], err = owners.ParseTree(string(owners.Raw(j.entries[i])))
+		j.trees[i], err = owners.TreeOf(j.entries[i])
 		j.doubt = j.doubt || err != nil
 	}
 	return j.trees[i]
@@ -118,19 +124,30 @@ func countMembers(t *owners.Tree) (n int) {
 
 // members judges an object, of which the manager must own what it says and no more.
 func (j *judge) members(want map[string]any, have govalue.Value, t *schema.Type, owned *owners.Tree) bool {
-	matched := 0
-	for name, value := range want {
-		child := owned.Child(owners.FieldStep, name)
-		if child != nil {
-			matched++
-		}
+	judgeMember := func(name string, value any, child *owners.Tree) bool {
 		j.steps = append(j.steps, step{owners.FieldStep, name})
-		if !j.member(name, value, have, t, child) {
+		same := j.member(name, value, have, t, child)
+		j.steps = j.steps[:len(j.steps)-1]
+		return same
+	}
+	matched := 0
+	for ; owned != nil && matched < len(owned.Below); matched++ {
+		child := &owned.Below[matched]
+		name, isField := child.Field()
+		if value, wanted := want[name]; !isField || !wanted || !judgeMember(name, value, child) {
 			return false
 		}
-		j.steps = j.steps[:len(j.steps)-1]
 	}
-	return owned.IsLeaf() || matched == len(owned.Below)
+	if matched == len(want) {
+		return true
+	}
+	// A member that has only empty lists in it has no owner.
+	for name, value := range want {
+		if owned.Child(owners.FieldStep, name) == nil && !judgeMember(name, value, nil) {
+			return false
+		}
+	}
+	return true
 }
 
 func (j *judge) member(name string, want any, parent govalue.Value, parentType *schema.Type, owned *owners.Tree) bool {
@@ -165,18 +182,18 @@ func (j *judge) items(want []any, have govalue.Value, list *schema.Type, owned *
 	prefix, next := owners.ItemStep(list), 0
 	for i := range have.Len() {
 		item := have.Item(i)
-		identity := identityOf(item, list)
-		child := owned.Child(prefix, identity)
+		identity := appendIdentity(j.identities[:0], item, list)
+		child := owned.Item(list, identity)
 		if child == nil {
 			continue
 		}
 		if next == len(want) || !child.Member {
 			return false
 		}
-		if wanted, _ := list.Identity(want[next]); wanted != identity {
+		if j.identities, _ = list.AppendIdentityOf(identity, want[next]); !bytes.Equal(j.identities[len(identity):], identity) {
 			return false
 		}
-		j.steps = append(j.steps, step{prefix, identity})
+		j.steps = append(j.steps, step{prefix, child.Step[len(prefix):]})
 		if object, ok := want[next].(map[string]any); ok && list.Item().IsGranular() {
 			if !j.members(object, item, list.Item(), child) {
 				return false
@@ -196,7 +213,7 @@ func (j *judge) removes(set *fieldpath.Set, have govalue.Value, t *schema.Type) 
 	}
 	items := map[string][]govalue.Value{}
 	for i := range have.Len() {
-		identity := schema.Rounded(identityOf(have.Item(i), t))
+		identity := schema.Rounded(string(appendIdentity(j.identities[:0], have.Item(i), t)))
 		items[identity] = append(items[identity], have.Item(i))
 	}
 	ok := true

@@ -106,17 +106,17 @@ func hasZeroMember(v any) bool {
 	return false
 }
 
-// identityOf names an item of an object's keyed list or set.
-func identityOf(item govalue.Value, list *schema.Type) string {
+// appendIdentity names an item of an object's keyed list or set.
+func appendIdentity(out []byte, item govalue.Value, list *schema.Type) []byte {
 	if len(list.ListKeys()) == 0 {
-		identity, _ := list.Identity(item.Plain())
-		return identity
+		out, _ = list.AppendIdentityOf(out, item.Plain())
+		return out
 	}
-	identity, _ := list.AppendIdentity(make([]byte, 0, 64), func(out []byte, key string) ([]byte, error) {
+	out, _ = list.AppendIdentity(out, func(out []byte, key string) ([]byte, error) {
 		if member := item.Child(key); member.Exists() {
 			return jsontext.AppendValue(out, member.Plain())
 		}
 		return out, nil
 	})
-	return string(identity)
+	return out
 }

@@ -16,36 +16,36 @@ type Value struct {
 	// A value that is present is in one of these.
 	typed reflect.Value
 	plain any
-	// plan is that of typed.
-	plan *plan
 	// IsNull tells null from absent, which only an unstructured object can.
 	IsNull bool
 	// through is the Go type that the value passes through, if that is known.
-	through reflect.Type
+	through *lazyPlan
 }
 
 // Typed returns the object that a pointer to a Go type points to.
-func Typed(obj any) Value { return typedValue(reflect.ValueOf(obj)) }
+func Typed(obj any) Value {
+	return typedValue(reflect.ValueOf(obj), &lazyPlan{typ: reflect.TypeOf(obj)})
+}
 
 // Unstructured returns an object that was written from a Go type, which may be nil.
 func Unstructured(object map[string]any, through reflect.Type) Value {
-	return Value{plain: object, through: through}
+	if through == nil {
+		return Value{plain: object}
+	}
+	return Value{plain: object, through: &lazyPlan{typ: through}}
 }
 
-func typedValue(v reflect.Value) Value {
-	result := Value{through: v.Type()}
+func typedValue(v reflect.Value, through *lazyPlan) Value {
 	for v.Kind() == reflect.Pointer {
 		v = v.Elem()
 	}
-	if !v.IsValid() {
-		return result
+	switch {
+	case v.IsValid() && through.get().opaque:
+		return Value{plain: throughJSON(v), through: through}
+	case isNil(v):
+		return Value{through: through}
 	}
-	if p := planOf(v.Type()); p.opaque {
-		result.plain = throughJSON(v)
-	} else if !isNil(v) {
-		result.typed, result.plan = v, p
-	}
-	return result
+	return Value{typed: v, through: through}
 }
 
 func isNil(v reflect.Value) bool {
@@ -95,19 +95,19 @@ func (v Value) Exists() bool { return v.typed.IsValid() || v.plain != nil }
 func (v Value) Child(name string) Value {
 	switch v.typed.Kind() {
 	case reflect.Struct:
-		if f := v.plan.fields[name]; f != nil {
+		if f := v.through.get().fields[name]; f != nil {
 			if member, err := v.typed.FieldByIndexErr(f.Index); err == nil && !f.Omits(member) {
-				return typedValue(member)
+				return typedValue(member, &f.plan)
 			}
 		}
 	case reflect.Map:
 		if member := v.typed.MapIndex(reflect.ValueOf(name).Convert(v.typed.Type().Key())); member.IsValid() {
-			return typedValue(member)
+			return typedValue(member, v.through.get().elem)
 		}
 	}
 	object, _ := v.plain.(map[string]any)
 	member, ok := object[name]
-	return Value{plain: member, IsNull: ok && member == nil, through: inside(v.through, name)}
+	return Value{plain: member, IsNull: ok && member == nil, through: v.through.inside(name)}
 }
 
 // Len returns the number of a list's items.
@@ -122,9 +122,9 @@ func (v Value) Len() int {
 // Item returns a list's item.
 func (v Value) Item(i int) Value {
 	if v.typed.IsValid() {
-		return typedValue(v.typed.Index(i))
+		return typedValue(v.typed.Index(i), v.through.get().elem)
 	}
-	return Value{plain: v.plain.([]any)[i], through: inside(v.through, "")}
+	return Value{plain: v.plain.([]any)[i], through: v.through.inside("")}
 }
 
 // Plain returns the whole value unstructured. The caller must not change it.
@@ -145,12 +145,12 @@ func (v Value) Plain() any {
 	case reflect.Map:
 		object := make(map[string]any, typed.Len())
 		for entries := typed.MapRange(); entries.Next(); {
-			object[entries.Key().String()] = typedValue(entries.Value()).Plain()
+			object[entries.Key().String()] = typedValue(entries.Value(), v.through.get().elem).Plain()
 		}
 		return object
 	case reflect.Struct:
 		object := map[string]any{}
-		for name := range v.plan.fields {
+		for name := range v.through.get().fields {
 			if member := v.Child(name); member.Exists() {
 				object[name] = member.Plain()
 			}
@@ -177,7 +177,7 @@ func (v Value) Stored(name string, member any) (Value, error) {
 		return Value{}, err
 	}
 	// Strictly, or a type that lacks some fields would hide changes to them.
-	fresh := reflect.New(v.through)
+	fresh := reflect.New(v.through.get().typ)
 	unknown, err := kjson.UnmarshalStrict(text, fresh.Interface(), kjson.DisallowUnknownFields)
-	return typedValue(fresh).Child(name), errors.Join(append(unknown, err)...)
+	return typedValue(fresh, v.through).Child(name), errors.Join(append(unknown, err)...)
 }

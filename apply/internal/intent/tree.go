@@ -202,6 +202,10 @@ func Equal(a, b any) bool {
 	switch a.(type) {
 	case string, bool:
 		return a == b
+	case int64:
+		if _, whole := b.(int64); whole {
+			return a == b
+		}
 	}
 	return value.Equals(value.NewValueInterface(a), value.NewValueInterface(b))
 }

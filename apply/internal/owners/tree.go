@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kjson "sigs.k8s.io/json"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
@@ -41,30 +42,51 @@ type Tree struct {
 	Member bool
 	// Below is sorted by Step.
 	Below []Tree
+	// index finds a step among many.
+	index map[string]*Tree
 }
+
+// fewSteps is the number of children up to which a scan is faster than an index.
+const fewSteps = 16
 
 // IsLeaf reports whether nothing below the node is owned.
 func (t *Tree) IsLeaf() bool { return t == nil || len(t.Below) == 0 }
 
 // Child returns the node for a field's name or an item's identity, or nil.
 func (t *Tree) Child(prefix, text string) *Tree {
+	return t.find(append(append(make([]byte, 0, 128), prefix...), text...))
+}
+
+// Item is Child for an identity in a list.
+func (t *Tree) Item(list *schema.Type, identity []byte) *Tree {
+	return t.find(append(append(make([]byte, 0, 128), ItemStep(list)...), identity...))
+}
+
+func (t *Tree) find(step []byte) *Tree {
+	child := t.exactly(step)
+	if child == nil && !t.IsLeaf() && step[0] != FieldStep[0] {
+		return t.exactly(append(step[:len(KeyStep)], schema.Rounded(string(step[len(KeyStep):]))...))
+	}
+	return child
+}
+
+func (t *Tree) exactly(step []byte) *Tree {
 	if t == nil {
 		return nil
 	}
-	if prefix != FieldStep {
-		text = schema.Rounded(text)
+	if t.index != nil {
+		return t.index[string(step)]
 	}
-	i, found := slices.BinarySearchFunc(t.Below, text, func(child Tree, text string) int {
-		if order := strings.Compare(child.Step[:len(prefix)], prefix); order != 0 {
-			return order
+	for i := range t.Below {
+		if t.Below[i].Step == string(step) {
+			return &t.Below[i]
 		}
-		return strings.Compare(child.Step[len(prefix):], text)
-	})
-	if !found {
-		return nil
 	}
-	return &t.Below[i]
+	return nil
 }
+
+// Field returns the name of the field or entry that the node is for, if it is for one.
+func (t *Tree) Field() (name string, ok bool) { return strings.CutPrefix(t.Step, FieldStep) }
 
 // At returns the node at the end of a path, or nil.
 func (t *Tree) At(path fieldpath.Path) *Tree {
@@ -90,18 +112,25 @@ type treeParser struct {
 	pending []Tree
 }
 
-// ParseTree reads the fieldsV1 of an entry. Other callers may get the same tree.
-func ParseTree(text string) (*Tree, error) {
-	if tree := parsed.get(text); tree != nil {
+// TreeOf reads the field set of an entry. Other callers may get the same tree.
+func TreeOf(e metav1.ManagedFieldsEntry) (*Tree, error) {
+	raw := Raw(e)
+	if tree := parsed.get(raw); tree != nil {
 		return tree, nil
 	}
+	text := string(raw)
+	tree, err := parseTree(text)
+	if err == nil {
+		parsed.put(text, tree)
+	}
+	return tree, err
+}
+
+func parseTree(text string) (*Tree, error) {
 	p := treeParser{rest: text}
 	root, err := p.object(0)
 	if p.skipSpace(); err == nil && p.rest != "" {
 		err = errFieldSet
-	}
-	if err == nil {
-		parsed.put(text, &root)
 	}
 	return &root, err
 }
@@ -140,6 +169,10 @@ func (p *treeParser) object(depth int) (node Tree, err error) {
 		if child.Step = key; key == "." {
 			node.Member = true
 		} else {
+			if len(p.pending) == cap(p.pending) {
+				// A long list would be copied many times at append's own rate of growth.
+				p.pending = slices.Grow(p.pending, len(p.pending))
+			}
 			p.pending = append(p.pending, child)
 		}
 	}
@@ -151,7 +184,8 @@ func (p *treeParser) object(depth int) (node Tree, err error) {
 	return node, nil
 }
 
-// sort also joins children that have one step, as large keys may once they are rounded.
+// sort also indexes the children, and joins those that have one step, as large keys may
+// once they are rounded.
 func (t *Tree) sort() {
 	slices.SortFunc(t.Below, func(a, b Tree) int { return strings.Compare(a.Step, b.Step) })
 	kept := 0
@@ -165,7 +199,12 @@ func (t *Tree) sort() {
 		}
 		t.Below[kept] = joined
 	}
-	t.Below = t.Below[:kept]
+	if t.Below, t.index = t.Below[:kept], nil; kept > fewSteps {
+		t.index = make(map[string]*Tree, kept)
+		for i := range t.Below {
+			t.index[t.Below[i].Step] = &t.Below[i]
+		}
+	}
 }
 
 func (p *treeParser) key() (key string, err error) {

@@ -7,7 +7,10 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/applygen/applygen/internal/schema"
 )
 
 // addTo inserts the members below o, and checks that each can be looked up.
@@ -41,7 +44,7 @@ func FuzzParseTree(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if _, err := ParseTree(text); err == nil && !json.Valid([]byte(text)) {
+		if _, err := parseTree(text); err == nil && !json.Valid([]byte(text)) {
 			t.Fatalf("%q is not JSON, but was accepted", text)
 		}
 		want := fieldpath.NewSet()
@@ -61,7 +64,7 @@ func FuzzParseTree(f *testing.F) {
 			t.Fatal(err)
 		}
 		for _, spelling := range [][]byte{served, respelt} {
-			root, err := ParseTree(string(spelling))
+			root, err := parseTree(string(spelling))
 			if err != nil {
 				t.Fatalf("%s: %v", spelling, err)
 			}
@@ -74,7 +77,7 @@ func FuzzParseTree(f *testing.F) {
 }
 
 func TestParseTreeSpellsItemsAsIdentities(t *testing.T) {
-	root, err := ParseTree(`{"k:{\"b\": \"<\u00e9\", \"a\": 1}": {}, "v:\"\\u0041\"": {}}`)
+	root, err := parseTree(`{"k:{\"b\": \"<\u00e9\", \"a\": 1}": {}, "v:\"\\u0041\"": {}}`)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,7 +87,7 @@ func TestParseTreeSpellsItemsAsIdentities(t *testing.T) {
 }
 
 func TestParseTreeJoinsKeysThatRoundAlike(t *testing.T) {
-	root, err := ParseTree(`{"k:{\"id\":9007199254740993}":{"f:a":{}},"k:{\"id\":9007199254740992}":{"f:b":{}},"v:1e6":{}}`)
+	root, err := parseTree(`{"k:{\"id\":9007199254740993}":{"f:a":{}},"k:{\"id\":9007199254740992}":{"f:b":{}},"v:1e6":{}}`)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -94,9 +97,30 @@ func TestParseTreeJoinsKeysThatRoundAlike(t *testing.T) {
 	}
 }
 
+func TestItemsAreFoundAmongFewAndMany(t *testing.T) {
+	list := &schema.Type{Associative: true}
+	for _, n := range []int{1, fewSteps - 1, fewSteps, 100} {
+		text := `{"v:9007199254740992":{}`
+		for i := range n {
+			text += fmt.Sprintf(`,"v:%d":{}`, i)
+		}
+		root, err := parseTree(text + "}")
+		if err != nil {
+			t.Fatal(err)
+		}
+		root.addTo(t, fieldpath.NewSet(), nil)
+		if root.Item(list, []byte("9007199254740993")) == nil {
+			t.Errorf("among %d, an item is not found by its rounded key", n)
+		}
+		if root.Item(list, []byte("-1")) != nil || root.Child(FieldStep, "0") != nil {
+			t.Errorf("among %d, a missing step is found", n)
+		}
+	}
+}
+
 func TestTheCacheIsBounded(t *testing.T) {
 	for i := range 3000 {
-		if _, err := ParseTree(fmt.Sprintf(`{"f:%01000d":{}}`, i)); err != nil {
+		if _, err := TreeOf(metav1.ManagedFieldsEntry{FieldsV1: FieldsV1(fmt.Appendf(nil, `{"f:%01000d":{}}`, i))}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -107,10 +131,10 @@ func TestTheCacheIsBounded(t *testing.T) {
 
 func TestParseTreeLimitsDepth(t *testing.T) {
 	nested := func(levels int) string { return strings.Repeat(`{"f:a":`, levels) + "{}" + strings.Repeat("}", levels) }
-	if _, err := ParseTree(nested(maxDepth)); err != nil {
+	if _, err := parseTree(nested(maxDepth)); err != nil {
 		t.Errorf("at the limit: %v", err)
 	}
-	if _, err := ParseTree(nested(maxDepth + 1)); err == nil {
+	if _, err := parseTree(nested(maxDepth + 1)); err == nil {
 		t.Error("past the limit: no error")
 	}
 }

@@ -14,10 +14,10 @@ type treeCache struct {
 
 var parsed treeCache
 
-func (c *treeCache) get(text string) *Tree {
+func (c *treeCache) get(text []byte) *Tree {
 	c.mutex.RLock()
 	defer c.mutex.RUnlock()
-	return c.trees[text]
+	return c.trees[string(text)]
 }
 
 // put starts afresh when the cache is full. No one tree may take much of it.
