@@ -44,10 +44,9 @@ func goalOf(cfg runtime.ApplyConfiguration, o decide.Options) (*decide.Goal, err
 	if err != nil {
 		return nil, err
 	}
-	body := &unstructured.Unstructured{Object: in.Value}
-	target := Target{Kind: body.GroupVersionKind(), Namespace: body.GetNamespace(), Name: body.GetName()}
+	target := targetIn(in)
 	switch {
-	case target.Name == "" && body.GetGenerateName() != "":
+	case target.Name == "" && (&unstructured.Unstructured{Object: in.Value}).GetGenerateName() != "":
 		return nil, fmt.Errorf("the %s has a generateName and no name, but an apply needs a name to find its object by; give it one, or create the object with another client", target.Kind.Kind)
 	case target.Kind.Kind == "" || target.Kind.Version == "" || target.Name == "":
 		return nil, fmt.Errorf("the %T lacks its apiVersion, kind or name; make it with its constructor", cfg)
@@ -57,6 +56,12 @@ func goalOf(cfg runtime.ApplyConfiguration, o decide.Options) (*decide.Goal, err
 		return nil, fmt.Errorf("%s: %w", target, err)
 	}
 	return goal, nil
+}
+
+// targetIn returns as much of a target as an intent says.
+func targetIn(in intent.Intent) Target {
+	body := &unstructured.Unstructured{Object: in.Value}
+	return Target{Kind: body.GroupVersionKind(), Namespace: body.GetNamespace(), Name: body.GetName()}
 }
 
 func targetOf(g *decide.Goal) Target {

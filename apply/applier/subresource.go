@@ -10,6 +10,7 @@ import (
 
 	"github.com/applygen/applygen/apply/internal/decide"
 	"github.com/applygen/applygen/apply/internal/intent"
+	"github.com/applygen/applygen/apply/internal/manifest"
 )
 
 // ApplySubresource is Apply for any subresource of target that takes an apply, such
@@ -31,26 +32,29 @@ func (a *Applier) ApplySubresource(ctx context.Context, target Target, subresour
 	if err != nil {
 		return nil, err
 	}
-	body := &unstructured.Unstructured{Object: in.Value}
-	said := Target{Kind: body.GroupVersionKind(), Namespace: body.GetNamespace(), Name: body.GetName()}
-	switch {
+	m, _ := manifest.Of(cfg) // intentOf has reported any error
+	var call decide.Call
+	switch said := targetIn(in); {
 	case said == target:
-		return a.apply(ctx, cfg, subresource, opts)
+		if m != nil && m.Type() == nil {
+			return a.apply(ctx, cfg, subresource, opts) // it must be read with the server's schema
+		}
 	case said.Kind.GroupKind() == target.Kind.GroupKind(),
 		said.Name != "" && said.Name != target.Name, said.Namespace != "" && said.Namespace != target.Namespace:
 		return nil, fmt.Errorf("%s of %s: the configuration is for %s of %s", target, target.Kind.GroupVersion(), said, said.Kind.GroupVersion())
 	case o.looked || o.predict || o.report != nil || len(o.Adopt)+len(o.Release)+len(o.require) > 0:
 		return nil, fmt.Errorf("%s: an apply of a %s takes no options but Force, DryRun and Into", target, said.Kind.Kind)
+	default:
+		call.Subject = target.Kind
+		in.Value = intent.WithMetadata(in.Value, func(metadata map[string]any) {
+			if metadata["name"] = target.Name; target.Namespace != "" {
+				metadata["namespace"] = target.Namespace
+			}
+		})
 	}
-	in.Value = intent.WithMetadata(in.Value, func(metadata map[string]any) {
-		if metadata["name"] = target.Name; target.Namespace != "" {
-			metadata["namespace"] = target.Namespace
-		}
-	})
-	goal, err := decide.NewGoal(in, o.Options)
-	if err != nil {
+	if call.Goal, err = decide.NewGoal(in, o.Options); err != nil {
 		return nil, fmt.Errorf("%s: %w", target, err)
 	}
-	result, err := a.execute(ctx, decide.Call{Goal: goal, Subject: target.Kind}, o)
-	return result.Object, err
+	result, err := a.execute(ctx, call, o)
+	return result.Object, reading{manifest: m}.locate(err)
 }
