@@ -4,8 +4,8 @@ import (
 	_ "embed"
 	"reflect"
 	"strings"
-	"sync"
 
+	"github.com/applygen/applygen/internal/lazy"
 	"github.com/applygen/applygen/internal/schema"
 )
 
@@ -15,18 +15,12 @@ import (
 //go:embed zz_generated.schema.txt
 var catalogText string
 
-var (
-	catalogOnce   sync.Once
-	catalogSchema schema.Schema
-)
-
-func catalog() *schema.Schema {
-	catalogOnce.Do(func() { catalogSchema.Text = catalogText })
-	return &catalogSchema
-}
+var catalog = lazy.Value[*schema.Schema]{Build: func() *schema.Schema { return &schema.Schema{Text: catalogText} }}
 
 // TypeOfKind returns the type of a kind of k8s.io/api, or nil.
-func TypeOfKind(apiVersion, kind string) *schema.Type { return catalog().LookupKind(apiVersion, kind) }
+func TypeOfKind(apiVersion, kind string) *schema.Type {
+	return catalog.Get().LookupKind(apiVersion, kind)
+}
 
 // TypeOfBuilder returns the type that one of client-go's builders is for, or nil.
 func TypeOfBuilder(builder reflect.Type) *schema.Type {
@@ -36,9 +30,9 @@ func TypeOfBuilder(builder reflect.Type) *schema.Type {
 	}
 	name := strings.ReplaceAll(folder, "/", ".") + "." + strings.TrimSuffix(builder.Name(), "ApplyConfiguration")
 	if folder == "meta/v1" {
-		return catalog().Lookup("io.k8s.apimachinery.pkg.apis." + name)
+		return catalog.Get().Lookup("io.k8s.apimachinery.pkg.apis." + name)
 	}
-	return catalog().Lookup(apiPrefix + name)
+	return catalog.Get().Lookup(apiPrefix + name)
 }
 
 // AnyKind returns what is true of every kind: how its metadata merges.
