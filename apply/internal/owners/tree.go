@@ -40,7 +40,7 @@ type Tree struct {
 	Step string
 	// Member says that the node itself is owned, and not just part of it.
 	Member bool
-	// Below is sorted by Step.
+	// Below is sorted by Step. Nodes may share it.
 	Below []Tree
 	// index finds a step among many.
 	index map[string]*Tree
@@ -157,14 +157,20 @@ func (p *treeParser) object(depth int) (node Tree, err error) {
 		return Tree{Member: true}, nil
 	}
 	first := len(p.pending)
+	var child Tree
+	var childText string
 	for more := true; more; more = p.take(',') {
 		key, err := p.key()
 		if err != nil {
 			return node, err
 		}
-		child, err := p.object(depth + 1)
-		if err != nil {
+		// Neighbours in a list mostly have the same fields, and then share their nodes.
+		if rest := p.rest; childText != "" && strings.HasPrefix(rest, childText) {
+			p.rest = rest[len(childText):]
+		} else if child, err = p.object(depth + 1); err != nil {
 			return node, err
+		} else {
+			childText = rest[:len(rest)-len(p.rest)]
 		}
 		if child.Step = key; key == "." {
 			node.Member = true
@@ -191,10 +197,11 @@ func (t *Tree) sort() {
 	kept := 0
 	for i := 0; i < len(t.Below); kept++ {
 		first, joined := i, t.Below[i]
+		joined.Below = slices.Clip(joined.Below) // it may be shared, so appending must copy
 		for i++; i < len(t.Below) && t.Below[i].Step == joined.Step; i++ {
 			joined.Member, joined.Below = joined.Member || t.Below[i].Member, append(joined.Below, t.Below[i].Below...)
 		}
-		if i > first+1 {
+		if len(joined.Below) > len(t.Below[first].Below) {
 			joined.sort()
 		}
 		t.Below[kept] = joined

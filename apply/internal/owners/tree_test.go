@@ -97,6 +97,18 @@ func TestParseTreeJoinsKeysThatRoundAlike(t *testing.T) {
 	}
 }
 
+func TestJoiningLeavesNeighboursAlone(t *testing.T) {
+	const fields = `{"f:b":{},"f:c":{},"f:d":{},"f:e":{},"f:f":{},"f:g":{},"f:g":{}}`
+	root, err := parseTree(`{"v:1":` + fields + `,"v:2":` + fields + `,"v:2":{"f:a":{}}}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	alone, joined := root.Child(ValueStep, "1"), root.Child(ValueStep, "2")
+	if alone.Child(FieldStep, "a") != nil || len(alone.Below) != 6 || len(joined.Below) != 7 {
+		t.Errorf("got %+v", root.Below)
+	}
+}
+
 func TestItemsAreFoundAmongFewAndMany(t *testing.T) {
 	list := &schema.Type{Associative: true}
 	for _, n := range []int{1, fewSteps - 1, fewSteps, 100} {
