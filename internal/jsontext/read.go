@@ -3,7 +3,6 @@ package jsontext
 import (
 	"encoding/json"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -11,27 +10,24 @@ import (
 // text that this module has written, and so known to be valid: checking it again, as
 // a decoder does, would be the largest cost of judging a builder.
 func ReadValue(text []byte) (any, error) {
-	r := reader{rest: string(text), items: make([]any, 0, 16)}
+	r := reader{text: string(text)}
 	v := r.value()
 	return v, r.err
 }
 
 type reader struct {
-	rest string
-	// items stacks those of the lists being read, so that each is allocated once.
-	items []any
-	err   error
+	text string
+	at   int
+	err  error
 }
 
 // peek passes over what only separates values, and returns 0 at the end.
 func (r *reader) peek() byte {
-	for i := range len(r.rest) {
-		if c := r.rest[i]; c > ' ' && c != ',' && c != ':' {
-			r.rest = r.rest[i:]
+	for ; r.at < len(r.text); r.at++ {
+		if c := r.text[r.at]; c > ' ' && c != ',' && c != ':' {
 			return c
 		}
 	}
-	r.rest = ""
 	return 0
 }
 
@@ -39,7 +35,7 @@ func (r *reader) peek() byte {
 func (r *reader) closes() bool {
 	c := r.peek()
 	if c == ']' || c == '}' {
-		r.rest = r.rest[1:]
+		r.at++
 		return true
 	}
 	return c == 0 || r.err != nil
@@ -50,27 +46,32 @@ func (r *reader) value() any {
 	case '"':
 		return r.string()
 	case '{':
-		object := map[string]any{}
-		for r.rest = r.rest[1:]; !r.closes(); {
-			name := r.string()
-			object[name] = r.value()
-		}
-		return object
+		return r.object()
 	case '[':
-		first := len(r.items)
-		for r.rest = r.rest[1:]; !r.closes(); {
-			item := r.value()
-			r.items = append(r.items, item)
-		}
-		items := append([]any{}, r.items[first:]...)
-		r.items = r.items[:first]
-		return items
+		return r.list()
 	}
 	return r.word()
 }
 
+func (r *reader) object() map[string]any {
+	object := map[string]any{}
+	for r.at++; !r.closes(); {
+		name := r.string()
+		object[name] = r.value()
+	}
+	return object
+}
+
+func (r *reader) list() []any {
+	items := make([]any, 0, 16) // on the stack, so that a short list is allocated once
+	for r.at++; !r.closes(); {
+		items = append(items, r.value())
+	}
+	return append([]any{}, items...)
+}
+
 func (r *reader) string() string {
-	rest, end, escaped, ascii := r.rest, 1, false, true
+	rest, end, escaped, ascii := r.text[r.at:], 1, false, true
 	for ; end < len(rest) && rest[end] != '"'; end++ {
 		if c := rest[end]; c == '\\' {
 			end, escaped = end+1, true
@@ -79,7 +80,7 @@ func (r *reader) string() string {
 		}
 	}
 	literal := rest[:min(end+1, len(rest))]
-	if r.rest = rest[len(literal):]; !escaped && len(literal) > 1 && (ascii || utf8.ValidString(literal)) {
+	if r.at += len(literal); !escaped && len(literal) > 1 && (ascii || utf8.ValidString(literal)) {
 		return literal[1 : len(literal)-1]
 	}
 	var s string
@@ -90,11 +91,14 @@ func (r *reader) string() string {
 }
 
 func (r *reader) word() any {
-	word := r.rest
-	if end := strings.IndexFunc(word, func(c rune) bool { return c <= ' ' || c == ',' || c == ']' || c == '}' }); end >= 0 {
-		word = word[:end]
+	start := r.at
+	for ; r.at < len(r.text); r.at++ {
+		if c := r.text[r.at]; c <= ' ' || c == ',' || c == ']' || c == '}' {
+			break
+		}
 	}
-	switch r.rest = r.rest[len(word):]; word {
+	word := r.text[start:r.at]
+	switch word {
 	case "null":
 		return nil
 	case "true", "false":

@@ -56,9 +56,10 @@ func extract(
 		return fmt.Errorf("extracting %s %q for %q: %w", root.topology.Kind, metadata.Name, manager, err)
 	}
 	root.setKind()
-	root.field("metadata").field("name").setText(metadata.Name)
+	identity := root.field("metadata")
+	identity.field("name").setText(metadata.Name)
 	if namespaced || metadata.Namespace != "" {
-		root.field("metadata").field("namespace").setText(metadata.Namespace)
+		identity.field("namespace").setText(metadata.Namespace)
 	}
 	return nil
 }
@@ -205,21 +206,22 @@ func (x *extractor) copyScalar(dst reflect.Value, target *field, src reflect.Val
 func (x *extractor) ownedItems(dst reflect.Value, to *shape, src reflect.Value, from *shape, t *schema.Type, set *owners.Tree) bool {
 	allocate(dst, min(src.Len(), len(set.Below)))
 	dst.SetLen(0)
-	live := itemsOf(src)
+	live, target := recordOf(addressable(src)).items(from), to.elem.get()
+	x.push(step{in: t, isItem: true, items: live})
 	for i := range live.length {
-		item, itemShape := from.elem.get().follow(src.Index(i))
 		child := x.findItem(live.at(i), live.shape, t, set)
 		if child == nil {
 			continue
 		}
+		x.path[len(x.path)-1].index = i
 		dst.Grow(1)
 		dst.SetLen(dst.Len() + 1)
 		into := dst.Index(dst.Len() - 1)
-		x.push(step{in: t, isItem: true, index: i, items: live})
-		x.part(into, to.elem.get(), item, itemShape, t.Item(), child)
-		x.completeKeys(into, to.elem.get(), item, itemShape, t)
-		x.pop()
+		item, itemShape := live.shape.follow(src.Index(i))
+		x.part(into, target, item, itemShape, t.Item(), child)
+		x.completeKeys(into, target, item, itemShape, t)
 	}
+	x.pop()
 	return dst.Len() > 0
 }
 
