@@ -61,6 +61,18 @@ func TestDamageIsAnError(t *testing.T) {
 	}
 }
 
+func TestFirstCallersGetOneLenientSchema(t *testing.T) {
+	for range 2000 {
+		kind, results := (&Schema{Text: sound}).Require("kind"), make(chan any)
+		for range 2 {
+			go func() { results <- kind.Lenient().Schema }()
+		}
+		if first, second := <-results, <-results; first != second {
+			t.Fatal("the schemas differ, so values of the two cannot be merged")
+		}
+	}
+}
+
 func FuzzSchemaText(f *testing.F) {
 	f.Add(sound)
 	for _, change := range damages {

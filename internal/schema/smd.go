@@ -99,8 +99,9 @@ func (t *Type) Lenient() typed.ParseableType {
 		next := c.pending[0]
 		result.Schema.Types = append(result.Schema.Types, smd.TypeDef{Name: next.Ref, Atom: c.atom(next.Resolve())})
 	}
-	t.lenient.Store(&result)
-	return result
+	// All callers must get the same one, since schemas are compared by address.
+	t.lenient.CompareAndSwap(nil, &result)
+	return *t.lenient.Load()
 }
 
 type converter struct {
