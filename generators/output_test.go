@@ -242,7 +242,8 @@ func TestUsersTextStaysText(t *testing.T) {
 	generate(t, m, generators.Options{})
 	for name, source := range m.Files("ac") {
 		const ownMarker = "// +kubebuilder:validation:Schemaless\n\tTombstones "
-		for line := range strings.Lines(strings.Replace(source, ownMarker, "", 1)) {
+		const ownDirective = "\n//\n//go:noinline\nfunc (b *"
+		for line := range strings.Lines(strings.ReplaceAll(strings.Replace(source, ownMarker, "", 1), ownDirective, "\n")) {
 			comment, isComment := strings.CutPrefix(strings.TrimSpace(line), "//")
 			if isComment && (strings.HasPrefix(strings.TrimSpace(comment), "+") || comment != "" && comment[0] != ' ' && comment[0] != '\t') {
 				t.Errorf("%s has a directive or marker: %s", name, line)

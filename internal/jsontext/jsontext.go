@@ -14,13 +14,11 @@ import (
 
 // AppendString appends s in quotes.
 func AppendString(out []byte, s string) []byte {
-	for i := range len(s) {
-		if !IsPlain(s[i]) {
-			text, _ := json.Marshal(s) // a string always encodes
-			return AppendEscaped(out, text)
-		}
+	if IsPlain(s) {
+		return append(append(append(out, '"'), s...), '"')
 	}
-	return append(append(append(out, '"'), s...), '"')
+	text, _ := json.Marshal(s) // a string always encodes
+	return AppendEscaped(out, text)
 }
 
 // AppendValue appends any value, with the keys of maps sorted.
@@ -81,7 +79,23 @@ func troublesYAML(r rune) bool {
 	return r >= 0x7f && (r <= 0x9f || r == 0xfeff || r == 0xfffe || r == 0xffff)
 }
 
-// IsPlain reports whether a byte is sure to need no escape in a string.
-func IsPlain(c byte) bool { return c-' ' < 0x7f-' ' && !escaped[c] }
+// IsPlain reports whether text is sure to need no escape in a string.
+func IsPlain[Text string | []byte](text Text) bool {
+	for i := range len(text) {
+		if plainBytes[text[i]] != '+' {
+			return false
+		}
+	}
+	return true
+}
 
-var escaped = [256]bool{'"': true, '\\': true, '<': true, '>': true, '&': true}
+// plainBytes has a plus for each printable ASCII character but " & < > and \.
+const plainBytes = "" +
+	"................................" +
+	"++.+++.+++++++++++++++++++++.+.+" +
+	"++++++++++++++++++++++++++++.+++" +
+	"+++++++++++++++++++++++++++++++." +
+	"................................" +
+	"................................" +
+	"................................" +
+	"................................"

@@ -3,14 +3,18 @@ package builder
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
+	"github.com/applygen/applygen/apply/internal/document"
 	"github.com/applygen/applygen/internal/marker"
 	"github.com/applygen/applygen/internal/schema"
 )
@@ -65,7 +69,9 @@ func Topology(cfg any) *schema.Type {
 }
 
 type encoder struct {
+	// walk has a path only while something is being reported.
 	walk
+	places     []place
 	out        []byte
 	mode       Mode
 	tombstones *fieldpath.Set
@@ -94,13 +100,36 @@ func encode(cfg any, mode Mode, tombstones *fieldpath.Set, use func(out []byte))
 	defer encoders.Put(e)
 	_, isObject := cfg.(interface{ IsApplyConfiguration() })
 	e.mode, e.tombstones, e.isObject = mode, tombstones, isObject
-	e.walk, e.out, e.stacked, e.texts, e.quantities = walk{path: e.path[:0]}, e.out[:0], e.stacked[:0], e.texts[:0], e.quantities[:0]
-	if e.value(recordOf(v), s, nil, nil, nil); len(e.faults) > 0 {
+	e.walk, e.places, e.out = walk{path: e.path[:0]}, e.places[:0], e.out[:0]
+	e.stacked, e.texts, e.quantities = e.stacked[:0], e.texts[:0], e.quantities[:0]
+	if e.value(recordOf(v), s.rootSite(nil), nil, nil); len(e.faults) > 0 {
 		return cmp.Or(s.topology.Err(), e.err())
 	}
 	use(e.out)
 	return nil
 }
+
+// enter starts on the children of a builder or collection, and returns the index of their place.
+func (e *encoder) enter(s *site, r record) int {
+	depth := len(e.places)
+	e.places = slices.Grow(e.places, 1)[:depth+1]
+	e.places[depth].in, e.places[depth].value = s, r
+	return depth
+}
+
+func (e *encoder) leave() { e.places = e.places[:len(e.places)-1] }
+
+// at returns the walk with the path that leads to the place with an index.
+func (e *encoder) at(depth int) *walk {
+	e.path = e.path[:0]
+	for i := range depth {
+		e.push(e.places[i].step())
+	}
+	return &e.walk
+}
+
+// here is at for the value that is being written.
+func (e *encoder) here() *walk { return e.at(len(e.places)) }
 
 // content says what was written for a value.
 type content uint8
@@ -112,60 +141,73 @@ const (
 
 // value writes r, which may be nil for a container that has only marks. If it
 // is a keyed item, keys names its key fields.
-func (e *encoder) value(r record, s *shape, t *schema.Type, marks *mark, keys []string) content {
-	if r, s = r.follow(s); r.isNil() {
+func (e *encoder) value(r record, s *site, marks *mark, keys []string) content {
+	if r = s.target(r); r.isNil() {
 		if marks == nil {
-			e.check(errNilElement)
+			e.here().check(errNilElement)
 			return hasValue
 		}
-		r = newRecord(s)
+		r = newRecord(s.shape)
 	}
 	switch {
 	case s.kind < kindPointer:
-		e.leaf(r, s)
+		e.leaf(r, s.shape)
 		return hasValue
-	case !e.mayDescend():
+	case e.stopped || len(e.places) >= document.MaxDepth && !e.here().mayDescend():
 		return hasValue
 	case s.kind == kindList:
-		return e.list(r, s, t, marks)
+		return e.list(r, s, marks)
 	case s.kind == kindMap:
 		e.out = append(e.out, '{')
-		return e.closeWith('}', e.members(r, s, t, marks, nil))
+		return e.closeWith('}', e.members(r, s, marks, nil))
 	}
-	written := e.object(r, s, cmp.Or(t, s.topology), marks, keys)
+	written := e.object(r, s, marks, keys)
 	// A schema is read as it is needed, so damage shows only afterwards.
-	if t == nil && s.topology.Err() != nil {
-		e.stop(s.topology.Err())
+	if s.isDetached && s.topology.Err() != nil {
+		e.here().stop(s.topology.Err())
 	}
 	return written
 }
 
+// leaf knows two types of apimachinery, whose own methods would allocate, or
+// start encoding/json, for every quantity and port.
 func (e *encoder) leaf(r record, s *shape) {
 	start := len(e.out)
 	var err error
-	if s.plain != reflect.Invalid {
+	switch {
+	case s.plain != reflect.Invalid:
 		e.out, err = appendPlain(e.out, r, s.plain)
-	} else {
+	case s.isQuantity:
+		e.quantities = append(e.quantities, *valueAt[resource.Quantity](r)) // String writes to it
+		e.out, err = appendString(e.out, e.quantities[len(e.quantities)-1].String())
+	case s.isIntOrString && valueAt[intstr.IntOrString](r).Type == intstr.Int:
+		e.out = strconv.AppendInt(e.out, int64(valueAt[intstr.IntOrString](r).IntVal), 10)
+	case s.isIntOrString && valueAt[intstr.IntOrString](r).Type == intstr.String:
+		e.out, err = appendString(e.out, valueAt[intstr.IntOrString](r).StrVal)
+	default:
 		e.out, err = appendLeaf(e.out, r.value(s), s)
+		if err == nil && s.kind == kindOpaque && bytes.Contains(e.out[start:], []byte(`"`+marker.Key+`":`)) {
+			err = fmt.Errorf("the value holds the key %q, which would be stored as data; a tombstone needs a builder's Unset method", marker.Key)
+		}
 	}
-	if e.check(err) && s.kind == kindOpaque && bytes.Contains(e.out[start:], []byte(`"`+marker.Key+`":`)) {
-		e.failf("the value holds the key %q, which would be stored as data; a tombstone needs a builder's Unset method", marker.Key)
+	if err != nil {
+		e.here().check(err)
 	}
 }
 
 // member writes the value, null or marker that follows a key.
-func (e *encoder) member(r record, s *shape, t *schema.Type, marks *mark) content {
+func (e *encoder) member(r record, s *site, marks *mark) content {
 	if marks != nil && marks.Fault != "" {
-		e.failf("%s", marks.Fault)
+		e.here().failf("%s", marks.Fault)
 	}
 	if marks.verb() == verbNone {
-		return e.value(r, s, t, marks, nil)
+		return e.value(r, s, marks, nil)
 	}
 	if !r.isNil() {
-		e.failf("a value stands beside a tombstone or null; set the field with its method, which lifts the other")
+		e.here().failf("a value stands beside a tombstone or null; set the field with its method, which lifts the other")
 	}
 	if marks.Verb == verbUnset {
-		return e.tombstone(t, "{"+marker.Member+"}")
+		return e.tombstone(s.declared(), "{"+marker.Member+"}")
 	}
 	e.out = append(e.out, "null"...)
 	return hasValue
@@ -174,7 +216,7 @@ func (e *encoder) member(r record, s *shape, t *schema.Type, marks *mark) conten
 // endMember writes a comma. In Strip mode it may instead take back all that
 // was written since start.
 func (e *encoder) endMember(start int, written content) content {
-	if e.mode == Strip && written == hasTombstone {
+	if written == hasTombstone && e.mode == Strip {
 		e.out = e.out[:start]
 	} else {
 		e.out = append(e.out, ',')
@@ -185,41 +227,39 @@ func (e *encoder) endMember(start int, written content) content {
 // closeWith ends a container in place of its last comma. An empty one is
 // itself a value.
 func (e *encoder) closeWith(bracket byte, written content) content {
-	if last := len(e.out) - 1; e.out[last] == ',' {
-		e.out = e.out[:last]
+	if last := &e.out[len(e.out)-1]; *last == ',' {
+		*last = bracket
+	} else {
+		e.out = append(e.out, bracket)
 	}
-	e.out = append(e.out, bracket)
-	return cmp.Or(written, hasValue)
+	if written == 0 {
+		return hasValue
+	}
+	return written
 }
 
-func (e *encoder) object(r record, s *shape, t *schema.Type, inherited *mark, keys []string) (written content) {
-	marked, isOwn := inherited != nil || s.hasMarks(r), t.Resolve() == s.topology
+func (e *encoder) object(r record, s *site, inherited *mark, keys []string) (written content) {
+	depth, isMarked := e.enter(s, r), inherited != nil || s.mayHaveMarks(r)
 	e.out = append(e.out, '{')
-	for i := s.nextField(r, 0, marked); i < len(s.fields); i = s.nextField(r, i+1, marked) {
-		f := s.fields[i]
+	for i := s.nextField(r, 0, isMarked); i < len(s.fields); i = s.nextField(r, i+1, isMarked) {
+		f, fieldContent := s.fields[i], hasValue
 		var marks *mark
-		if marked {
-			if marks = f.marks(r, s, inherited); marks.verb() == verbUnset && e.isImplied(part{r.value(s), s, inherited}, f, t, keys) {
-				continue
-			}
+		if e.places[depth].index = i; isMarked {
+			marks = f.marks(r, s.shape, inherited)
 		}
-		if marks == nil && f.word.isNil(r) {
+		if marks != nil || !f.isUsual {
+			fieldContent = e.field(r, s, inherited, marks, keys)
+		} else if value := f.word.pointee(r); value.isNil() {
 			continue
-		}
-		fieldContent := hasValue
-		if f == s.undeclared {
-			fieldContent = e.members(recordOf(fieldAt(r.value(s), f.Index)), f.shape.get(), t, marks, s.byName)
-		} else if marks != nil || !e.scalarField(r, f) {
-			fieldType := f.topology
-			if !isOwn {
-				fieldType = t.Child(f.Name)
+		} else if f.word.isScalar() {
+			out, err := appendPlain(append(e.out, f.label...), value, f.word.target)
+			if e.out = append(out, ','); err != nil {
+				e.here().check(err)
 			}
-			e.push(step{in: t, name: f.Name})
-			fieldContent = e.field(f.in(r, s), f, fieldType, marks)
-			if marks.verb() != verbNone && slices.Contains(keys, f.Name) {
-				e.failf("a list's key cannot be unset or null; unset the item")
-			}
-			e.pop()
+		} else {
+			start := len(e.out)
+			e.out = append(e.out, f.label...)
+			fieldContent = e.endMember(start, e.value(f.word.at(r), s.child(i), nil, nil))
 		}
 		// Keys only address an item: one with nothing else but tombstones
 		// must not be created for their sake.
@@ -227,77 +267,80 @@ func (e *encoder) object(r record, s *shape, t *schema.Type, inherited *mark, ke
 			written |= fieldContent
 		}
 	}
+	e.leave()
 	return e.closeWith('}', written)
 }
 
-// scalarField writes a field if that needs no step in the path, as most do not.
-func (e *encoder) scalarField(r record, f *field) bool {
-	if !f.word.isScalar() || f.Tag.Quoted {
-		return false
-	}
-	out, err := appendPlain(append(e.out, f.label...), f.word.pointee(r), f.word.target)
-	if err == nil {
-		e.out = append(out, ',')
-	}
-	return err == nil
-}
-
-func (e *encoder) field(r record, f *field, t *schema.Type, marks *mark) content {
-	if r.isNil() && marks == nil {
+// field writes the current field of the builder r, if it has marks or is not usual.
+func (e *encoder) field(r record, s *site, inherited, marks *mark, keys []string) (written content) {
+	depth := len(e.places) - 1
+	i := e.places[depth].index
+	f := s.fields[i]
+	value, start := f.in(r, s.shape), len(e.out)
+	switch {
+	case value.isNil() && marks == nil,
+		marks.verb() == verbUnset && isImplied(e.at(depth).path, part{r.value(s.shape), s.shape, inherited}, f, s.topology, keys):
 		return 0
+	case f == s.undeclared:
+		e.leave() // its entries are the object's own
+		defer e.enter(s, r)
+		return e.members(recordOf(fieldAt(r.value(s.shape), f.Index)), s.child(i), marks, s.byName)
 	}
-	start := len(e.out)
 	e.out = append(e.out, f.label...)
-	written := e.member(r, f.shape.get(), t, marks)
-	if f.Tag.Quoted && marks.verb() == verbNone {
+	written = e.member(value, s.child(i), marks)
+	if marks.verb() == verbNone && f.Tag.Quoted {
 		e.out = quote(e.out, start+len(f.label))
+	} else if marks.verb() != verbNone && slices.Contains(keys, f.Name) {
+		e.here().failf("a list's key cannot be unset or null; unset the item")
 	}
 	return e.endMember(start, written)
 }
 
-func (e *encoder) itemTombstone(id string, list *schema.Type) content {
-	if !list.IsAssociative() {
-		e.failf("the list is atomic in this kind, so its items cannot have tombstones; replace or unset the list")
+func (e *encoder) itemTombstone(id string, list *site) content {
+	if !list.isAssociative {
+		e.here().failf("the list is atomic in this kind, so its items cannot have tombstones; replace or unset the list")
 		return hasTombstone
 	}
 	text := "{" + marker.Member + `,"` + marker.SetValue + `":` + id + "}"
-	if len(list.ListKeys()) > 0 {
+	if len(list.keys) > 0 {
 		text = strings.TrimSuffix(id, "}") + "," + marker.Member + "}"
 	}
-	e.push(step{in: list, isItem: true, name: id})
-	defer e.pop()
-	return e.tombstone(list.Item(), text)
+	depth := e.enter(list, record{})
+	defer e.leave()
+	e.places[depth].name = id
+	return e.tombstone(list.topology.Item(), text)
 }
 
-// tombstone checks and records a tombstone at the current path.
+// tombstone checks and records a tombstone.
 func (e *encoder) tombstone(t *schema.Type, text string) content {
 	e.out = append(e.out, text...)
-	switch atomic := e.atomicDepth(); {
+	path := e.here().path
+	switch atomic := atomicDepth(path); {
 	case atomic >= 0:
-		e.failf("a tombstone cannot reach inside %s, which is atomic; set or unset that as a whole", cmp.Or(spell(e.path[:atomic]), "the whole value"))
-	case e.isObject && e.atIdentity():
+		e.failf("a tombstone cannot reach inside %s, which is atomic; set or unset that as a whole", cmp.Or(spell(path[:atomic]), "the whole value"))
+	case e.isObject && isIdentity(path):
 		e.failf("this identifies the object, so it cannot have a tombstone")
 	case e.mode == InlineForServer && t.AcceptsAnyStringEntry():
 		e.failf("an API server would store this tombstone as data; send the configuration with the applier package, or write it with apply.Marshal")
 	case e.tombstones != nil:
-		e.tombstones.Insert(fieldPath(e.path))
+		e.tombstones.Insert(fieldPath(path))
 	}
 	return hasTombstone
 }
 
-// atomicDepth returns the length of the path to the outermost atomic value that is being written, or -1.
-func (e *encoder) atomicDepth() int {
-	return slices.IndexFunc(e.path, func(s step) bool {
+// atomicDepth returns the length of the path to the outermost atomic value on it, or -1.
+func atomicDepth(path []step) int {
+	return slices.IndexFunc(path, func(s step) bool {
 		return s.in != nil && (s.isItem && !s.in.IsAssociative() || !s.isItem && !s.in.IsGranular())
 	})
 }
 
-func (e *encoder) atIdentity() bool {
-	switch first := e.path[0].name; len(e.path) {
+func isIdentity(path []step) bool {
+	switch first := path[0].name; len(path) {
 	case 1:
 		return first == "apiVersion" || first == "kind" || first == "metadata"
 	case 2:
-		return first == "metadata" && (e.path[1].name == "name" || e.path[1].name == "namespace")
+		return first == "metadata" && (path[1].name == "name" || path[1].name == "namespace")
 	default:
 		return false
 	}

@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/applygen/applygen/internal/marker"
-	"github.com/applygen/applygen/internal/schema"
 )
 
 // entry is a map's entry, or without a value the place of a mark.
@@ -41,7 +40,9 @@ func (e *encoder) stackEntries(r record, s *shape) {
 	for iterator := r.value(s).MapRange(); iterator.Next(); {
 		key.SetIterKey(iterator)
 		text, err := mapKeyText(key)
-		e.check(err)
+		if err != nil {
+			e.here().check(err)
+		}
 		value := reflect.New(s.elem.typ).Elem()
 		value.SetIterValue(iterator)
 		e.stacked = append(e.stacked, entry{text, recordOf(value)})
@@ -49,86 +50,94 @@ func (e *encoder) stackEntries(r record, s *shape) {
 }
 
 // members writes the entries of a map, beside the fields that an object declares if any.
-func (e *encoder) members(r record, s *shape, t *schema.Type, marks *mark, declared map[string]*field) (written content) {
+func (e *encoder) members(r record, s *site, marks *mark, declared map[string]*field) (written content) {
 	first := len(e.stacked)
-	e.stackEntries(r, s)
-	for key := range marks.below {
-		e.stacked = append(e.stacked, entry{key: key})
+	if e.stackEntries(r, s.shape); marks != nil {
+		for key := range marks.below {
+			e.stacked = append(e.stacked, entry{key: key})
+		}
 	}
-	entries := e.stacked[first:]
+	entries, depth := e.stacked[first:], e.enter(s, r)
 	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.key, b.key) })
 	for i := range entries {
 		current := &entries[i]
-		if current.key == marker.Key {
-			e.failf("the key %q is reserved for tombstones; use an Unset method", current.key)
+		if e.places[depth].name = current.key; current.key == marker.Key {
+			e.at(depth).failf("the key %q is reserved for tombstones; use an Unset method", current.key)
 		}
-		e.push(step{in: t, name: current.key})
 		if declared != nil && declared[current.key] != nil {
-			e.failf("the schema declares this property, so it cannot be an additional one; use its own method")
+			e.here().failf("the schema declares this property, so it cannot be an additional one; use its own method")
 		}
 		if next := i + 1; next == len(entries) || entries[next].key != current.key {
-			written |= e.entry(current, s.elem.get(), t.Child(current.key), marks.child(current.key))
+			written |= e.entry(current, s.entry(current.key), marks.child(current.key))
 		} else if entries[next].value.isNil() {
 			entries[next] = *current
 		} else if !current.value.isNil() {
-			e.failf("two keys of the map have this spelling; keep one")
+			e.here().failf("two keys of the map have this spelling; keep one")
 		}
-		e.pop()
 	}
+	e.leave()
 	e.stacked = e.stacked[:first]
 	return written
 }
 
-func (e *encoder) entry(current *entry, s *shape, t *schema.Type, marks *mark) content {
+func (e *encoder) entry(current *entry, s *site, marks *mark) content {
 	start := len(e.out)
 	out, err := appendString(e.out, current.key)
-	e.check(err)
-	e.out = append(out, ':')
-	return e.endMember(start, e.member(current.value, s, t, marks))
+	if e.out = append(out, ':'); err != nil {
+		e.here().check(err)
+	}
+	return e.endMember(start, e.member(current.value, s, marks))
 }
 
-func (e *encoder) list(r record, s *shape, t *schema.Type, marks *mark) (written content) {
-	items, itemType, keys := r.items(s), t.Item(), t.ListKeys()
+func (e *encoder) list(r record, s *site, marks *mark) (written content) {
+	depth, items, item := e.enter(s, r), r.items(s.shape), s.child(0)
 	var seen map[string]bool
-	if t.IsAssociative() && (marks != nil || !e.samplesDiffer(items, t)) {
+	if s.isAssociative && (marks != nil || !e.samplesDiffer(items, s.sampler)) {
 		seen = make(map[string]bool, items.length)
 	}
 	e.out = append(e.out, '[')
-	e.push(step{in: t, isItem: true, items: items})
 	for i := range items.length {
-		if e.path[len(e.path)-1].index = i; seen != nil {
-			e.checkIdentity(items.at(i), items.shape, t, marks, seen)
+		if e.places[depth].index = i; seen != nil {
+			e.checkIdentity(items.at(i), s, marks, seen)
 		}
 		start := len(e.out)
-		written |= e.endMember(start, e.value(items.at(i), items.shape, itemType, nil, keys))
+		written |= e.endMember(start, e.value(items.at(i), item, nil, s.keys))
 	}
-	e.pop()
-	for id := range marks.below {
-		start := len(e.out)
-		written |= e.endMember(start, e.itemTombstone(id, t))
+	if e.leave(); marks != nil {
+		written |= e.itemTombstones(s, marks)
 	}
 	return e.closeWith(']', written)
 }
 
-func (e *encoder) checkIdentity(item record, s *shape, list *schema.Type, marks *mark, seen map[string]bool) {
-	text, err := appendIdentity(e.out[len(e.out):], item, s, list, false)
+func (e *encoder) itemTombstones(list *site, marks *mark) (written content) {
+	for id := range marks.below {
+		start := len(e.out)
+		written |= e.endMember(start, e.itemTombstone(id, list))
+	}
+	return written
+}
+
+func (e *encoder) checkIdentity(item record, list *site, marks *mark, seen map[string]bool) {
+	text, err := appendIdentity(e.out[len(e.out):], item, list.elem.get(), list.topology, false)
 	id := string(text)
 	switch {
-	case errors.Is(err, errNilElement), errors.Is(err, errNotUTF8), !e.check(err):
-		return // the first two are reported where the value is written
+	case errors.Is(err, errNilElement), errors.Is(err, errNotUTF8):
+		return // these are reported where the value is written
+	case err != nil:
+		e.here().check(err)
+		return
 	case seen[id]:
-		e.failf("the item is repeated; keep one, or edit it in place")
+		e.here().failf("the item is repeated; keep one, or edit it in place")
 	case marks.child(id) != nil:
-		e.failf("the item stands beside its tombstone; keep one")
+		e.here().failf("the item stands beside its tombstone; keep one")
 	}
 	seen[id] = true
 }
 
 // samplesDiffer reports whether each item is sure to have an identity of its
 // own. It uses open addressing, which unlike a map allocates nothing.
-func (e *encoder) samplesDiffer(items items, list *schema.Type) bool {
-	sampler, ok := samplerFor(items.shape, list)
-	size := uint64(2 * items.length)
+func (e *encoder) samplesDiffer(items items, sampler sampler) bool {
+	ok, size := sampler.exists(), uint64(2*items.length)
 	e.hashes = append(e.hashes[:0], make([]uint64, size)...)
 	for i := 0; ok && i < items.length; i++ {
 		var sample scalar

@@ -55,23 +55,25 @@ type sampler struct {
 	plain reflect.Kind
 }
 
-// samplerFor picks the one key that no item may lack. It fails if that is no plain scalar.
-func samplerFor(item *shape, list *schema.Type) (s sampler, ok bool) {
-	s.plain = item.plain
+// samplerFor picks the one key that no item may lack, if that is a plain scalar.
+func samplerFor(item *shape, list *schema.Type) sampler {
+	s := sampler{plain: item.plain}
 	for _, key := range list.ListKeys() {
 		f := item.byName[key]
 		if f == nil {
-			return s, false
+			return sampler{}
 		}
 		if declared := item.childTopology(list.Item(), f); declared == nil || !declared.OptionalKey {
 			if !f.word.isScalar() || s.key.known || item.kind != kindBuilder {
-				return s, false
+				return sampler{}
 			}
 			s = sampler{f.word, f.word.target}
 		}
 	}
-	return s, s.plain != reflect.Invalid
+	return s
 }
+
+func (s sampler) exists() bool { return s.plain != reflect.Invalid }
 
 // of fails if the item lacks the key.
 func (s sampler) of(item record) (scalar, bool) {

@@ -16,22 +16,22 @@ import (
 var errNotUTF8 = errors.New("the text is not UTF-8, which JSON cannot hold; convert it, or use a field that takes bytes")
 
 func appendString(out []byte, text string) ([]byte, error) {
-	start := len(out)
-	// What is not UTF-8 grows when it is replaced.
-	if out = jsontext.AppendString(out, text); len(out)-start != len(text)+len(`""`) && !utf8.ValidString(text) {
+	if jsontext.IsPlain(text) {
+		return append(append(append(out, '"'), text...), '"'), nil
+	} else if out = jsontext.AppendString(out, text); !utf8.ValidString(text) {
 		return out, errNotUTF8
 	}
 	return out, nil
 }
 
 func appendPlain(out []byte, r record, plain reflect.Kind) ([]byte, error) {
-	switch value := r.scalar(plain); plain {
+	switch plain {
 	case reflect.String:
-		return appendString(out, value.text)
+		return appendString(out, *valueAt[string](r))
 	case reflect.Bool:
-		return strconv.AppendBool(out, value.number != 0), nil
+		return strconv.AppendBool(out, *valueAt[bool](r)), nil
 	default:
-		return strconv.AppendInt(out, value.number, 10), nil
+		return strconv.AppendInt(out, r.scalar(plain).number, 10), nil
 	}
 }
 

@@ -40,15 +40,8 @@ func marksAt(v reflect.Value, index []int) *mark {
 	return state.Field(0).Interface().(*mark)
 }
 
-// hasMarks reports whether any State in a builder has marks.
-func (s *shape) hasMarks(r record) bool {
-	for i := range s.states {
-		if state := &s.states[i]; !state.marks.isNil(r) && marksAt(r.value(s), state.index) != nil {
-			return true
-		}
-	}
-	return false
-}
+// mayHaveMarks is true if any State in a builder has marks, or is behind an embedded pointer.
+func (s *shape) mayHaveMarks(r record) bool { return s.marks.nextSet(r, 0) < len(s.marks) }
 
 // marks returns those of a field in the builder r, for which an ancestor holds inherited.
 func (f *field) marks(r record, s *shape, inherited *mark) *mark {

@@ -4,11 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"reflect"
-	"slices"
-	"strconv"
 	"unicode/utf8"
-
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/applygen/applygen/internal/jsontext"
 )
@@ -20,14 +16,8 @@ func appendOpaque(out []byte, v reflect.Value, s *shape) ([]byte, error) {
 		return out, errCycle
 	}
 	value := addressable(v).Addr().Interface()
-	// Its own method would start encoding/json for every port.
-	if either, ok := value.(*intstr.IntOrString); ok && either.Type == intstr.Int {
-		return strconv.AppendInt(out, int64(either.IntVal), 10), nil
-	} else if ok && either.Type == intstr.String {
-		return appendString(out, either.StrVal)
-	}
 	if marshaler, ok := value.(json.Marshaler); ok {
-		// Quantities and the like need no checking or compacting.
+		// Times and the like need no checking or compacting.
 		if text, err := marshaler.MarshalJSON(); err == nil && isPlainString(text) {
 			return append(out, text...), nil
 		} else if err == nil && len(text) > 0 {
@@ -48,7 +38,7 @@ func appendOpaque(out []byte, v reflect.Value, s *shape) ([]byte, error) {
 
 func isPlainString(text []byte) bool {
 	last := len(text) - 1
-	return last > 0 && text[0] == '"' && text[last] == '"' && !slices.ContainsFunc(text[1:last], func(c byte) bool { return !jsontext.IsPlain(c) })
+	return last > 0 && text[0] == '"' && text[last] == '"' && jsontext.IsPlain(text[1:last])
 }
 
 // mayHoldBuilder looks for an interface or a builder among the parts of a type.

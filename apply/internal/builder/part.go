@@ -87,7 +87,7 @@ func (p part) members(yield func(name string, member part) bool) {
 		return
 	}
 	r := recordOf(p.value)
-	isMarked := p.marks != nil || p.shape.hasMarks(r)
+	isMarked := p.marks != nil || p.shape.mayHaveMarks(r)
 	for i := p.shape.nextField(r, 0, isMarked); i < len(p.shape.fields); i = p.shape.nextField(r, i+1, isMarked) {
 		f := p.shape.fields[i]
 		if member := p.field(f); !member.isSilent() && !yield(f.Name, member) {

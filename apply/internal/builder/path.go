@@ -42,6 +42,26 @@ func (s *step) element() fieldpath.PathElement {
 	return fieldpath.IndexElement(s.index)
 }
 
+// place is a step as the encoder keeps it: one for a whole builder or collection, in
+// which little changes from one child to the next.
+type place struct {
+	in    *site
+	value record
+	// index is a field's or an item's, and name a map's key or the identity of an absent item.
+	index int
+	name  string
+}
+
+func (p *place) step() step {
+	s := step{in: p.in.topology, name: p.name, isItem: p.in.kind == kindList, index: p.index}
+	if p.in.kind == kindBuilder {
+		s.name = p.in.fields[p.index].Name
+	} else if s.isItem && !p.value.isNil() {
+		s.name, s.items = "", p.value.items(p.in.shape)
+	}
+	return s
+}
+
 // stepTo returns the step to a node of a field set.
 func stepTo(node *owners.Tree, in *schema.Type) step {
 	return step{in: in, name: node.Step[len(owners.FieldStep):], isItem: !strings.HasPrefix(node.Step, owners.FieldStep)}

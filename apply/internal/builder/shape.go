@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/applygen/applygen/internal/jsonfield"
 	"github.com/applygen/applygen/internal/jsontext"
@@ -52,7 +53,8 @@ type shape struct {
 	plain reflect.Kind
 	elem  lazyShape // of pointers, lists and maps
 	// hasTexts and hasQuantities mark the two usual forms of map, for mapAt.
-	hasTexts, hasQuantities bool
+	hasTexts, hasQuantities   bool
+	isQuantity, isIntOrString bool
 
 	// encodesItself is set for opaque types that have a method for it.
 	encodesItself bool
@@ -62,23 +64,21 @@ type shape struct {
 	// Set for all structs, so that API types can be read field by field.
 	fields []*field
 	byName map[string]*field
-	// words repeats those of fields side by side, for passing over the many that are nil.
-	words []word
+	// offsets has the words of fields side by side, for passing over the many that are nil.
+	offsets offsets
 	// undeclared is the one of fields that is named marker.Undeclared, if any.
 	undeclared *field
 
 	// states holds every State in a builder, those of inlined builders included.
-	states []stateLocation
+	states [][]int
+	// marks has the word in each of them.
+	marks offsets
 	// topology is nil unless the builder is one of ours.
 	topology  *schema.Type
 	ownOneOfs func() []schema.OneOf
 
 	copier atomic.Pointer[copyPlan]
-}
-
-type stateLocation struct {
-	index []int
-	marks word
+	root   atomic.Pointer[site]
 }
 
 type field struct {
@@ -86,6 +86,8 @@ type field struct {
 	label string // the quoted name and a colon
 	shape lazyShape
 	word  word
+	// isUsual says that the word is known, and that the value is written as it is under the label.
+	isUsual bool
 	// topology is the field's in its builder's own topology.
 	topology *schema.Type
 	// state is the index of the State that holds the field's marks. If it is
@@ -123,6 +125,7 @@ func shapeOf(t reflect.Type) *shape {
 
 func newShape(t reflect.Type) *shape {
 	s := &shape{typ: t, form: t.Kind(), size: int(t.Size()), kind: kindOf(t), plain: plainKind(t)}
+	s.isQuantity, s.isIntOrString = t == reflect.TypeFor[resource.Quantity](), t == reflect.TypeFor[intstr.IntOrString]()
 	s.encodesItself = s.kind == kindOpaque && marshalsItself(t)
 	s.mayHoldBuilder = sync.OnceValue(func() bool { return mayHoldBuilder(t, map[reflect.Type]bool{}) })
 	if s.kind == kindMap && t.Key().Kind() == reflect.String {
@@ -265,9 +268,10 @@ func (s *shape) planFields() {
 			s.topology.ReportMissing(f.Name)
 		}
 		f.Tag.Quoted = f.Tag.Quoted && quotable(f.shape.typ)
-		s.fields, s.words, s.byName[f.Name] = append(s.fields, f), append(s.words, f.word), f
-		if f.state != nil && !slices.ContainsFunc(s.states, func(state stateLocation) bool { return slices.Equal(state.index, f.state) }) {
-			s.states = append(s.states, stateLocation{f.state, wordOf(s.typ, append(slices.Clip(f.state), 0))})
+		f.isUsual = f.word.known && !f.Tag.Quoted && f.Name != marker.Undeclared
+		s.fields, s.offsets, s.byName[f.Name] = append(s.fields, f), s.offsets.with(f.word), f
+		if f.state != nil && !slices.ContainsFunc(s.states, func(state []int) bool { return slices.Equal(state, f.state) }) {
+			s.states, s.marks = append(s.states, f.state), s.marks.with(wordOf(s.typ, append(slices.Clip(f.state), 0)))
 		}
 	}
 	s.undeclared = s.byName[marker.Undeclared]
@@ -276,10 +280,10 @@ func (s *shape) planFields() {
 // nextField returns the first index from start on of a field that may say something
 // in the builder r, or else the number of fields.
 func (s *shape) nextField(r record, start int, isMarked bool) int {
-	for !isMarked && start < len(s.words) && s.words[start].isNil(r) {
-		start++
+	if isMarked {
+		return start
 	}
-	return start
+	return s.offsets.nextSet(r, start)
 }
 
 // childTopology returns the topology of a field of a value whose own is t.

@@ -199,9 +199,10 @@ func (s slot) unsetKeys(keys ...reflect.Value) {
 // every item, since anybody may have assigned to the list or to a key.
 func (s slot) find(v reflect.Value, id string) (found []int) {
 	list, text := itemsOf(v), []byte(nil)
-	sampler, sampled := samplerFor(list.shape, s.topology)
+	sampler := samplerFor(list.shape, s.topology)
 	var wanted scalar
-	if sampled = sampled && list.length > fewElements; sampled {
+	sampled := sampler.exists() && list.length > fewElements
+	if sampled {
 		item, err := newItem(list.shape, id)
 		wanted, sampled = sampler.of(recordOf(item))
 		sampled = sampled && err == nil

@@ -2,6 +2,7 @@ package builder
 
 import (
 	"encoding/json"
+	"math"
 	"reflect"
 	"unsafe"
 )
@@ -22,6 +23,9 @@ func recordBehind(pointer reflect.Value) record { return record{pointer.UnsafePo
 func newRecord(s *shape) record { return record{reflect.New(s.typ).UnsafePointer()} }
 
 func recordAt[T any](pointer *T) record { return record{unsafe.Pointer(pointer)} }
+
+// valueAt is the inverse of recordAt.
+func valueAt[T any](r record) *T { return (*T)(r.address) }
 
 func (r record) isNil() bool { return r.address == nil }
 
@@ -102,6 +106,26 @@ func (w word) at(r record) record { return record{unsafe.Add(r.address, w.offset
 func (w word) isNil(r record) bool { return w.known && w.pointee(r).isNil() }
 
 func (w word) isScalar() bool { return w.target != reflect.Invalid }
+
+// offsets lists words in the least room. One that is not known is negative.
+type offsets []int32
+
+func (o offsets) with(w word) offsets {
+	if !w.known || w.offset > math.MaxInt32 {
+		return append(o, -1)
+	}
+	return append(o, int32(w.offset))
+}
+
+// nextSet returns the first index from start on whose word may not be nil, or else the length.
+func (o offsets) nextSet(r record, start int) int {
+	for i := uint(start); i < uint(len(o)); i++ {
+		if offset := o[i]; offset < 0 || *(*unsafe.Pointer)(unsafe.Add(r.address, offset)) != nil {
+			return int(i)
+		}
+	}
+	return len(o)
+}
 
 // scalar is a comparable copy of a value of a plain kind.
 type scalar struct {
