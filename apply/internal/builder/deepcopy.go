@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
 // DeepCopy returns a pointer to a copy of the builder that b points to.
@@ -23,111 +24,13 @@ func DeepCopy(b any) any {
 
 // DeepCopyInto is DeepCopy with the result in the builder that out points to.
 func DeepCopyInto(b, out any) {
-	v := reflect.ValueOf(b).Elem()
-	copyInto(reflect.ValueOf(out).Elem(), v, shapeOf(v.Type()))
+	reflect.ValueOf(out).Elem().Set(reflect.ValueOf(DeepCopy(b)).Elem())
 }
 
+// copyInto fills dst, which is zero.
 func copyInto(dst, src reflect.Value, s *shape) {
 	var c copier
-	c.copy(recordOf(dst), recordOf(addressable(src)), s)
-}
-
-// copyPlan says how to make a deep copy of a value.
-type copyPlan struct {
-	// flat types share nothing that can change.
-	flat bool
-	// method is the type's own DeepCopyInto.
-	method reflect.Value
-	// hidden locates all that a struct refers to, if some of that is unexported.
-	hidden []word
-	// members lists the exported fields of a struct that are not flat.
-	members []copyMember
-	// sparse structs have nothing else but marks. Most of their fields are nil,
-	// so it is quicker not to assign them first.
-	sparse bool
-	marks  word
-}
-
-type copyMember struct {
-	word  word
-	shape *lazyShape
-}
-
-func (s *shape) copyPlan() *copyPlan {
-	plan := s.copier.Load()
-	if plan == nil {
-		plan = newCopyPlan(s)
-		s.copier.Store(plan)
-	}
-	return plan
-}
-
-func newCopyPlan(s *shape) *copyPlan {
-	plan := &copyPlan{flat: isFlat(s.typ)}
-	if plan.flat || s.typ.Kind() != reflect.Struct {
-		return plan
-	}
-	if s.kind == kindOpaque {
-		pointer := reflect.PointerTo(s.typ)
-		// An embedded field's method has another signature.
-		if method, ok := pointer.MethodByName("DeepCopyInto"); ok && method.Type == reflect.FuncOf([]reflect.Type{pointer, pointer}, nil, false) {
-			plan.method = method.Func
-		}
-	}
-	state, ours := stateField(s.typ)
-	if plan.sparse = true; ours {
-		plan.marks = wordOf(s.typ, append(state.Index, 0, 0))
-	}
-	for i := range s.typ.NumField() {
-		switch member := s.typ.Field(i); {
-		case isFlat(member.Type):
-			plan.sparse = plan.sparse && ours && i == state.Index[0]
-		case member.IsExported(), member.Anonymous && member.Type.Kind() == reflect.Struct && !marshalsItself(s.typ):
-			plan.members = append(plan.members, copyMember{wordOf(s.typ, member.Index), &lazyShape{typ: member.Type}})
-		default:
-			plan.hidden, plan.sparse = referencesIn(s.typ, nil), false
-		}
-	}
-	return plan
-}
-
-// isFlat also knows the values that happen to refer to nothing, as most quantities do.
-func (p *copyPlan) isFlat(r record) bool {
-	return p.flat || p.hidden != nil && !slices.ContainsFunc(p.hidden, func(w word) bool { return !w.isNil(r) })
-}
-
-func referencesIn(root reflect.Type, index []int) (references []word) {
-	t := root
-	if len(index) > 0 {
-		t = root.FieldByIndex(index).Type
-	}
-	if isFlat(t) {
-		return nil
-	}
-	if t.Kind() != reflect.Struct {
-		return []word{wordOf(root, index)}
-	}
-	for i := range t.NumField() {
-		references = append(references, referencesIn(root, append(slices.Clip(index), i))...)
-	}
-	return references
-}
-
-func isFlat(t reflect.Type) bool {
-	switch t.Kind() {
-	case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface:
-		return false
-	case reflect.Array:
-		return isFlat(t.Elem())
-	case reflect.Struct:
-		for i := range t.NumField() {
-			member := t.Field(i)
-			if !isFlat(member.Type) {
-				return t == reflect.TypeFor[State]()
-			}
-		}
-	}
-	return true
+	c.copy(recordOf(dst), recordOf(addressable(src)), s.copyPlan())
 }
 
 // cycleDepth is the depth from which a copier watches for cycles. Remembering
@@ -154,47 +57,50 @@ func referenceOf(v reflect.Value) reference {
 }
 
 // copy fills dst, which is zero or an assigned copy of src.
-func (c *copier) copy(dst, src record, s *shape) {
-	switch plan := s.copyPlan(); {
-	case plan.isFlat(src):
-		dst.value(s).Set(src.value(s))
-	case s.form == reflect.Struct:
-		c.copyStruct(dst, src, s, plan)
-	case s.form == reflect.Array:
-		c.copyItems(dst, src, s)
+func (c *copier) copy(dst, src record, p *copyPlan) {
+	switch {
+	case p.sparse && !p.method.IsValid():
+		c.copyMembers(dst, src, p)
+	case p.isIntOrString:
+		*valueAt[intstr.IntOrString](dst) = *valueAt[intstr.IntOrString](src)
+	case p.isFlat(src):
+		dst.value(p.shape).Set(src.value(p.shape))
+	case p.form == reflect.Struct:
+		c.copyStruct(dst, src, p)
+	case p.form == reflect.Array:
+		c.copyItems(dst, src, p)
 	case src.pointee().isNil():
-	case s.form == reflect.Interface:
-		dynamic := src.value(s).Elem()
+	case p.form == reflect.Interface:
+		dynamic := src.value(p.shape).Elem()
 		copied := reflect.New(dynamic.Type()).Elem()
-		c.copy(recordOf(copied), recordOf(addressable(dynamic)), shapeOf(dynamic.Type()))
-		dst.value(s).Set(copied)
+		c.copy(recordOf(copied), recordOf(addressable(dynamic)), shapeOf(dynamic.Type()).copyPlan())
+		dst.value(p.shape).Set(copied)
 	default:
-		c.depth++
-		c.copyReference(dst, src, s)
-		c.depth--
+		c.copyReference(dst, src, p)
 	}
 }
 
-func (c *copier) copyStruct(dst, src record, s *shape, plan *copyPlan) {
-	switch {
-	case plan.method.IsValid():
-		dst.value(s).SetZero()
-		plan.method.Call([]reflect.Value{src.value(s).Addr(), dst.value(s).Addr()})
-		return
-	case !plan.sparse:
-		if dst.value(s).Set(src.value(s)); plan.hidden != nil && copyThroughJSON(dst.value(s)) {
-			return
-		}
-	case plan.marks.known:
-		plan.marks.at(dst).pointTo(plan.marks.pointee(src))
+func (c *copier) copyStruct(dst, src record, p *copyPlan) {
+	to, from := dst.value(p.shape), src.value(p.shape)
+	if p.method.IsValid() {
+		to.SetZero()
+		p.method.Call([]reflect.Value{from.Addr(), to.Addr()})
+	} else if to.Set(from); p.hidden == nil || !copyThroughJSON(to) {
+		c.copyMembers(dst, src, p)
 	}
-	for _, member := range plan.members {
-		switch w := member.word; {
-		case w.isNil(src):
-		case w.isScalar():
-			w.at(dst).pointTo(c.spare.copy(w.pointee(src), w.target))
+}
+
+func (c *copier) copyMembers(dst, src record, p *copyPlan) {
+	for i := p.offsets.nextSet(src, 0); i < len(p.members); i = p.offsets.nextSet(src, i+1) {
+		switch member := &p.members[i]; {
+		case member.word.isScalar():
+			member.word.at(dst).pointTo(c.spare.copy(member.word.pointee(src), member.word.target))
+		case member.isMarks:
+			member.word.at(dst).pointTo(member.word.pointee(src))
+		case member.word.known:
+			c.copyReference(member.word.at(dst), member.word.at(src), member.plan.get())
 		default:
-			c.copy(w.at(dst), w.at(src), member.shape.get())
+			c.copy(member.word.at(dst), member.word.at(src), member.plan.get())
 		}
 	}
 }
@@ -214,63 +120,85 @@ func copyThroughJSON(v reflect.Value) bool {
 	return true
 }
 
-func (c *copier) copyItems(dst, src record, s *shape) {
-	if s.elem.get().copyPlan().flat {
-		reflect.Copy(dst.value(s), src.value(s))
+func (c *copier) copyItems(dst, src record, p *copyPlan) {
+	item := p.elem.get()
+	if item.flat {
+		reflect.Copy(dst.value(p.shape), src.value(p.shape))
 		return
 	}
-	to, from := dst.items(s), src.items(s)
+	to, from := dst.items(p.shape), src.items(p.shape)
 	for i := range from.length {
-		c.copy(to.at(i), from.at(i), from.shape)
+		c.copy(to.at(i), from.at(i), item)
 	}
 }
 
-func (c *copier) copyReference(dst, src record, s *shape) {
-	if c.depth > cycleDepth && c.copies == nil {
+// copyReference copies a pointer, slice or map that is not nil.
+func (c *copier) copyReference(dst, src record, p *copyPlan) {
+	if (c.depth > cycleDepth || c.copies != nil) && c.reuse(dst, src, p) {
+		return
+	}
+	c.depth++
+	switch elem := p.elem.get(); {
+	case p.form == reflect.Pointer:
+		if elem.pointers > 0 {
+			dst.pointTo(c.spare.pointersFor(elem.pointers))
+		} else {
+			dst.pointTo(newRecord(elem.shape))
+		}
+		c.copy(dst.pointee(), src.pointee(), elem)
+	case p.form == reflect.Slice && elem.plain == reflect.String:
+		*valueAt[[]string](dst) = slices.Clip(slices.Clone(*valueAt[[]string](src)))
+	case p.form == reflect.Slice:
+		if length := src.items(p.shape).length; length*elem.pointers > 0 {
+			dst.setItems(c.spare.pointersFor(length*elem.pointers), length)
+		} else {
+			allocate(dst.value(p.shape), length)
+		}
+		c.copyItems(dst, src, p)
+	case p.hasTexts:
+		*mapAt[string](dst) = maps.Clone(*mapAt[string](src))
+	case p.hasQuantities:
+		*mapAt[resource.Quantity](dst) = copyQuantities(*mapAt[resource.Quantity](src))
+	default:
+		c.copyEntries(dst.value(p.shape), src.value(p.shape), elem)
+	}
+	c.depth--
+}
+
+// reuse gives dst an earlier copy of the reference, or else notes that it will hold one.
+// copyReference fills dst before it descends, so a cycle finds the copy there.
+func (c *copier) reuse(dst, src record, p *copyPlan) bool {
+	original := referenceOf(src.value(p.shape))
+	if copied, ok := c.copies[original]; ok {
+		dst.value(p.shape).Set(copied)
+		return true
+	} else if c.copies == nil {
 		c.copies = map[reference]reflect.Value{}
 	}
-	if c.copies != nil {
-		// Each case below fills dst before it descends, so a cycle finds the copy there.
-		original := referenceOf(src.value(s))
-		if copied, ok := c.copies[original]; ok {
-			dst.value(s).Set(copied)
-			return
-		}
-		c.copies[original] = dst.value(s)
-	}
-	switch elem := s.elem.get(); {
-	case s.form == reflect.Pointer:
-		dst.pointTo(newRecord(elem))
-		c.copy(dst.pointee(), src.pointee(), elem)
-	case s.form == reflect.Slice:
-		allocate(dst.value(s), src.items(s).length)
-		c.copyItems(dst, src, s)
-	case s.hasTexts:
-		*mapAt[string](dst) = maps.Clone(*mapAt[string](src))
-	case s.hasQuantities:
-		from := *mapAt[resource.Quantity](src)
-		to := make(map[string]resource.Quantity, len(from))
-		for key, quantity := range from {
-			to[key] = quantity.DeepCopy()
-		}
-		*mapAt[resource.Quantity](dst) = to
-	default:
-		c.copyEntries(dst.value(s), src.value(s), elem)
-	}
+	c.copies[original] = dst.value(p.shape)
+	return false
 }
 
-func (c *copier) copyEntries(to, from reflect.Value, elem *shape) {
+func copyQuantities(from map[string]resource.Quantity) map[string]resource.Quantity {
+	to := make(map[string]resource.Quantity, len(from))
+	for key, quantity := range from {
+		to[key] = quantity.DeepCopy()
+	}
+	return to
+}
+
+func (c *copier) copyEntries(to, from reflect.Value, elem *copyPlan) {
 	to.Set(reflect.MakeMapWithSize(from.Type(), from.Len()))
 	key, value := reflect.New(from.Type().Key()).Elem(), reflect.New(elem.typ).Elem()
 	for iterator := from.MapRange(); iterator.Next(); {
 		key.SetIterKey(iterator)
 		value.SetIterValue(iterator)
-		if elem.copyPlan().isFlat(recordOf(value)) {
+		if elem.isFlat(recordOf(value)) {
 			to.SetMapIndex(key, value)
 			continue
 		}
-		copied := newRecord(elem)
+		copied := newRecord(elem.shape)
 		c.copy(copied, recordOf(value), elem)
-		to.SetMapIndex(key, copied.value(elem))
+		to.SetMapIndex(key, copied.value(elem.shape))
 	}
 }

@@ -62,6 +62,11 @@ func (r record) items(list *shape) items {
 	return items{recordAt(unsafe.SliceData(slice)), len(slice), list.elem.get()}
 }
 
+// setItems makes a slice of so many items.
+func (r record) setItems(first record, length int) {
+	*(*[]unsafe.Pointer)(r.address) = unsafe.Slice((*unsafe.Pointer)(first.address), length)
+}
+
 func (l items) at(i int) record { return record{unsafe.Add(l.first.address, i*l.shape.size)} }
 
 // mapAt views a map whose keys are of any string type and whose values are laid out
@@ -175,10 +180,25 @@ func (w word) pointee(r record) record { return w.at(r).pointee() }
 
 // spareScalars is what is left of the batches in which copies are allocated.
 type spareScalars struct {
-	strings []string
-	bools   []bool
-	int32s  []int32
-	int64s  []int64
+	strings  []string
+	bools    []bool
+	int32s   []int32
+	int64s   []int64
+	pointers []unsafe.Pointer
+}
+
+// pointersFor returns room for a value that consists of so many pointers, as most builders
+// do. To the garbage collector all such types are alike.
+func (s *spareScalars) pointersFor(count int) record {
+	const batch = 64
+	if count > batch/2 {
+		return recordAt(&make([]unsafe.Pointer, count)[0])
+	} else if len(s.pointers) < count {
+		s.pointers = make([]unsafe.Pointer, batch)
+	}
+	first := &s.pointers[0]
+	s.pointers = s.pointers[count:]
+	return recordAt(first)
 }
 
 func copyToSpare[T any](from record, spare *[]T, batch int) record {
