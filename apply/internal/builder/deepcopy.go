@@ -158,7 +158,7 @@ func (c *copier) copyReference(dst, src record, p *copyPlan) {
 	case p.hasTexts:
 		*mapAt[string](dst) = maps.Clone(*mapAt[string](src))
 	case p.hasQuantities:
-		*mapAt[resource.Quantity](dst) = copyQuantities(*mapAt[resource.Quantity](src))
+		*mapAt[resource.Quantity](dst) = copyQuantities(*mapAt[resource.Quantity](src), elem)
 	default:
 		c.copyEntries(dst.value(p.shape), src.value(p.shape), elem)
 	}
@@ -179,10 +179,12 @@ func (c *copier) reuse(dst, src record, p *copyPlan) bool {
 	return false
 }
 
-func copyQuantities(from map[string]resource.Quantity) map[string]resource.Quantity {
-	to := make(map[string]resource.Quantity, len(from))
+func copyQuantities(from map[string]resource.Quantity, p *copyPlan) map[string]resource.Quantity {
+	to := maps.Clone(from)
 	for key, quantity := range from {
-		to[key] = quantity.DeepCopy()
+		if !p.isFlat(recordAt(&quantity)) {
+			to[key] = quantity.DeepCopy()
+		}
 	}
 	return to
 }

@@ -180,45 +180,50 @@ func (w word) pointee(r record) record { return w.at(r).pointee() }
 
 // spareScalars is what is left of the batches in which copies are allocated.
 type spareScalars struct {
-	strings  []string
-	bools    []bool
-	int32s   []int32
-	int64s   []int64
-	pointers []unsafe.Pointer
+	strings  batch[string]
+	int64s   batch[int64]
+	int32s   batch[int32]
+	pointers batch[unsafe.Pointer]
+}
+
+type batch[T any] struct {
+	all  []T
+	left int
+}
+
+// take returns room for count values. A new batch has the given size.
+func (b *batch[T]) take(count, size int) *T {
+	if count > b.left {
+		if count > size/2 {
+			return &make([]T, count)[0]
+		}
+		b.all, b.left = make([]T, size), size
+	}
+	b.left -= count
+	return &b.all[b.left]
 }
 
 // pointersFor returns room for a value that consists of so many pointers, as most builders
 // do. To the garbage collector all such types are alike.
-func (s *spareScalars) pointersFor(count int) record {
-	const batch = 64
-	if count > batch/2 {
-		return recordAt(&make([]unsafe.Pointer, count)[0])
-	} else if len(s.pointers) < count {
-		s.pointers = make([]unsafe.Pointer, batch)
-	}
-	first := &s.pointers[0]
-	s.pointers = s.pointers[count:]
-	return recordAt(first)
-}
-
-func copyToSpare[T any](from record, spare *[]T, batch int) record {
-	if len(*spare) == 0 {
-		*spare = make([]T, batch)
-	}
-	to := &(*spare)[0]
-	*to, *spare = *(*T)(from.address), (*spare)[1:]
-	return recordAt(to)
-}
+func (s *spareScalars) pointersFor(count int) record { return recordAt(s.pointers.take(count, 32)) }
 
 func (s *spareScalars) copy(from record, plain reflect.Kind) record {
 	switch plain {
 	case reflect.String:
-		return copyToSpare(from, &s.strings, 16)
+		to := s.strings.take(1, 16)
+		*to = *valueAt[string](from)
+		return recordAt(to)
 	case reflect.Bool:
-		return copyToSpare(from, &s.bools, 8)
+		to := (*bool)(unsafe.Pointer(s.int32s.take(1, 16)))
+		*to = *valueAt[bool](from)
+		return recordAt(to)
 	case reflect.Int32:
-		return copyToSpare(from, &s.int32s, 8)
+		to := s.int32s.take(1, 16)
+		*to = *valueAt[int32](from)
+		return recordAt(to)
 	default:
-		return copyToSpare(from, &s.int64s, 2)
+		to := s.int64s.take(1, 2)
+		*to = *valueAt[int64](from)
+		return recordAt(to)
 	}
 }
