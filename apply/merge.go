@@ -72,7 +72,7 @@ func merge(inputs []any) (merged any, err error) {
 
 func layOver(merged, input any, t *schema.Type) error {
 	if reflect.TypeOf(input) == reflect.TypeOf(merged) && !isManifest(merged) {
-		return builder.Overlay(merged, builder.DeepCopy(input), t)
+		return builder.Overlay(merged, input, t)
 	}
 	text, err := overlay.Text(input, t)
 	if err != nil {

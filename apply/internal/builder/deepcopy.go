@@ -80,6 +80,14 @@ func (c *copier) copy(dst, src record, p *copyPlan) {
 	}
 }
 
+// replace is copy for a dst that may hold anything.
+func (c *copier) replace(dst, src record, p *copyPlan) {
+	if !p.isWord() || src.pointee().isNil() {
+		dst.value(p.shape).SetZero()
+	}
+	c.copy(dst, src, p)
+}
+
 func (c *copier) copyStruct(dst, src record, p *copyPlan) {
 	to, from := dst.value(p.shape), src.value(p.shape)
 	if p.method.IsValid() {
@@ -139,6 +147,8 @@ func (c *copier) copyReference(dst, src record, p *copyPlan) {
 	}
 	c.depth++
 	switch elem := p.elem.get(); {
+	case p.form == reflect.Pointer && elem.plain != reflect.Invalid:
+		dst.pointTo(c.spare.copy(src.pointee(), elem.plain))
 	case p.form == reflect.Pointer:
 		if elem.pointers > 0 {
 			dst.pointTo(c.spare.pointersFor(elem.pointers))

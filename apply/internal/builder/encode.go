@@ -207,7 +207,7 @@ func (e *encoder) member(r record, s *site, marks *mark) content {
 		e.here().failf("a value stands beside a tombstone or null; set the field with its method, which lifts the other")
 	}
 	if marks.Verb == verbUnset {
-		return e.tombstone(s.declared(), "{"+marker.Member+"}")
+		return e.tombstone(s.topology, "{"+marker.Member+"}")
 	}
 	e.out = append(e.out, "null"...)
 	return hasValue
@@ -279,7 +279,7 @@ func (e *encoder) field(r record, s *site, inherited, marks *mark, keys []string
 	value, start := f.in(r, s.shape), len(e.out)
 	switch {
 	case value.isNil() && marks == nil,
-		marks.verb() == verbUnset && isImplied(e.at(depth).path, part{r.value(s.shape), s.shape, inherited}, f, s.topology, keys):
+		marks.verb() == verbUnset && isImplied(e.at(depth).path, body{s, r, inherited}, f, keys):
 		return 0
 	case f == s.undeclared:
 		e.leave() // its entries are the object's own

@@ -45,7 +45,9 @@ func (s *shape) mayHaveMarks(r record) bool { return s.marks.nextSet(r, 0) < len
 
 // marks returns those of a field in the builder r, for which an ancestor holds inherited.
 func (f *field) marks(r record, s *shape, inherited *mark) *mark {
-	if f.state != nil {
+	if f.stateWord.known {
+		inherited = valueAt[State](f.stateWord.at(r)).Marks
+	} else if f.state != nil {
 		inherited = marksAt(r.value(s), f.state)
 	}
 	return inherited.child(f.Name)

@@ -17,11 +17,12 @@ import (
 
 // Overlay lays one value over another of the same Go type, whose topology is t.
 // Each is a pointer to a builder, or to an unstructured object with its markers
-// inline. It changes base, which may take over any part of overlay.
+// inline. It changes base, which then shares nothing with overlay.
 func Overlay(base, overlay any, t *schema.Type) error {
 	m := merger{walk: walk{path: make([]step, 0, 8)}, id: make([]byte, 0, 64)}
-	merged := partOf(reflect.ValueOf(base).Elem())
-	m.merge(&merged, partOf(reflect.ValueOf(overlay).Elem()), t)
+	v := reflect.ValueOf(base)
+	root := shapeOf(v.Type().Elem()).rootSite(t)
+	m.merge(&part{at: recordBehind(v), site: root}, part{at: recordBehind(reflect.ValueOf(overlay)), site: root})
 	return cmp.Or(t.Err(), m.err())
 }
 
@@ -45,98 +46,103 @@ const SchemaAdvice = "use a builder that applygen made, or pass a manifest throu
 
 type merger struct {
 	walk
+	copier copier
 	// id is a buffer for the identity of an item.
 	id []byte
 }
 
-func (m *merger) merge(base *part, overlay part, t *schema.Type) {
+// merge takes two parts with one site.
+func (m *merger) merge(base *part, overlay part) {
 	switch {
-	case base.isTombstone() && overlay.says(t, nil) != hasValue:
-		return // it covers any tombstone below it
-	case base.isSilent(), base.isTombstone(), base.isNull(), overlay.isTombstone(), t.IsScalar():
-	case m.mergeContent(base, overlay, t):
+	case base.isSilent(), overlay.isTombstone() && !base.isTombstone():
+	case base.isTombstone():
+		if overlay.says(nil) != hasValue {
+			return // it covers any tombstone below it
+		}
+	case base.isNull(), base.site.isScalar:
+	case m.mergeBodies(base, overlay):
 		return
 	}
-	if base.marks = overlay.marks; base.value.IsValid() && overlay.value.IsValid() {
-		base.value.Set(overlay.value)
-	} else {
-		base.value = overlay.value
+	if base.marks = overlay.marks; overlay.at.isNil() {
+		base.at = record{}
+		return
+	} else if base.at.isNil() {
+		base.at = newRecord(base.site.declared)
 	}
+	m.copier.replace(base.at, overlay.at, base.site.declared.copyPlan())
 }
 
-// mergeContent reports false, and does nothing, where the overlay replaces the base.
-func (m *merger) mergeContent(base *part, overlay part, t *schema.Type) bool {
-	into, from := base.content(), overlay.content()
-	if t == nil {
-		t = into.shape.topology
-	}
-	isGranular := into.isObject() && t.IsGranular() || into.shape.kind == kindList && t.IsAssociative()
+// mergeBodies reports false, and does nothing, where the overlay replaces the base.
+func (m *merger) mergeBodies(base *part, overlay part) bool {
+	into, from := base.body(), overlay.body()
+	isGranular := into.isObject() && into.isGranular || into.kind == kindList && into.isAssociative
 	switch {
 	case !m.mayDescend():
 		return true
-	case into.shape.kind == kindOpaque, from.shape.kind == kindOpaque && !from.isNull():
-		return (t.IsGranular() || t.IsAssociative()) && m.mergeOpaque(base, overlay, t)
+	case into.kind == kindOpaque, from.kind == kindOpaque && !overlay.isNull():
+		return (into.isGranular || into.isAssociative) && m.mergeOpaque(base, overlay)
 	case overlay.isNull() && isGranular:
 		return !into.isEmpty() // a server finds nothing in null to merge
 	case into.shape != from.shape && !overlay.isNull():
 		return false
-	case t == nil && (into.isObject() || into.shape.kind == kindList):
-		if !reflect.DeepEqual(into.value.Interface(), from.value.Interface()) {
+	case into.topology == nil && (into.isObject() || into.kind == kindList):
+		if !reflect.DeepEqual(into.value().Interface(), from.value().Interface()) {
 			m.failf("more than one input has this, and no schema says how it merges; for one of the inputs, %s", SchemaAdvice)
 		}
 		return true
 	case !isGranular:
 		return false
-	case into.shape.hasTexts && into.marks == nil && from.marks == nil && !into.value.IsNil():
-		maps.Copy(*mapAt[string](recordOf(into.value)), *mapAt[string](recordOf(from.value)))
+	case into.hasTexts && into.marks == nil && from.marks == nil && !into.at.pointee().isNil():
+		maps.Copy(*mapAt[string](into.at), *mapAt[string](from.at))
 	case into.isObject():
-		m.mergeMembers(&into, from, t)
+		m.mergeMembers(&into, from)
 	default:
-		m.mergeItems(&into, from, t)
+		m.mergeItems(&into, from)
 	}
-	base.setContent(into)
+	base.setBody(into)
 	return true
 }
 
 // mergeOpaque merges values that only encoding/json can look into, such as raw JSON.
-func (m *merger) mergeOpaque(base *part, overlay part, t *schema.Type) bool {
+func (m *merger) mergeOpaque(base *part, overlay part) bool {
 	var values [2]any
 	for i, p := range [...]part{*base, overlay} {
 		if !p.isNull() {
 			var err error
-			content := p.content()
-			if values[i], err = toUnstructured(content.value, content.shape); !m.check(err) {
+			b := p.body()
+			if values[i], err = toUnstructured(b.value(), b.shape); !m.check(err) {
 				return true
 			}
 		}
 	}
-	into, from := partOf(reflect.ValueOf(&values[0]).Elem()), partOf(reflect.ValueOf(&values[1]).Elem())
-	if into.content().shape.kind == kindOpaque || from.content().shape.kind == kindOpaque && !from.isNull() || !m.mergeContent(&into, from, t) {
+	untyped := base.site.as(reflect.TypeFor[any]())
+	into, from := part{at: recordAt(&values[0]), site: untyped}, part{at: recordAt(&values[1]), site: untyped}
+	if into.body().kind == kindOpaque || from.body().kind == kindOpaque && !from.isNull() || !m.mergeBodies(&into, from) {
 		return false
 	}
 	if text, err := json.Marshal(values[0]); m.check(err) {
-		m.decodeInto(base, text)
+		m.decodeInto(*base, text)
 	}
 	return true
 }
 
-func (m *merger) decodeInto(p *part, text []byte) {
-	fresh := reflect.New(p.shape.typ)
+func (m *merger) decodeInto(p part, text []byte) {
+	fresh := reflect.New(p.site.declared.typ)
 	m.check(kjson.UnmarshalCaseSensitivePreserveInts(text, fresh.Interface()))
-	p.value.Set(fresh.Elem())
+	p.value().Set(fresh.Elem())
 }
 
-func (m *merger) mergeMembers(into *part, from part, t *schema.Type) {
-	for _, o := range into.shape.oneOfs(t) {
-		m.displace(into, from, t, o)
+func (m *merger) mergeMembers(into *body, from body) {
+	for _, o := range into.oneOfs(into.topology) {
+		m.displace(into, from, o)
 	}
 	for name, overlay := range from.members {
 		member := into.member(name)
-		if into.shape.undeclared != nil && name == into.shape.undeclared.Name {
-			m.merge(&member, overlay, t)
+		if name.field != nil && name.field == into.undeclared {
+			m.merge(&member, overlay)
 		} else {
-			m.push(step{in: t, name: name})
-			m.merge(&member, overlay, t.Child(name))
+			m.push(step{in: into.topology, name: name.text})
+			m.merge(&member, overlay)
 			m.pop()
 		}
 		m.check(into.setMember(name, member))
@@ -145,11 +151,11 @@ func (m *merger) mergeMembers(into *part, from part, t *schema.Type) {
 
 // displace removes the members of a one-of that an overlay rules out, by setting
 // another member or the discriminator.
-func (m *merger) displace(into *part, from part, t *schema.Type, o schema.OneOf) {
-	var chosen []string
+func (m *merger) displace(into *body, from body, o schema.OneOf) {
+	chosen := make([]string, 0, 1)
 	for name, member := range from.members {
-		if o.Has(name) && member.isSet(t.Child(name)) {
-			chosen = append(chosen, name)
+		if o.Has(name.text) && member.isSet() {
+			chosen = append(chosen, name.text)
 		}
 	}
 	if len(chosen) == 0 && o.Discriminator == "" {
@@ -158,93 +164,103 @@ func (m *merger) displace(into *part, from part, t *schema.Type, o schema.OneOf)
 	var left part
 	if len(chosen) > 0 {
 		// A base that ruled out the new member goes on to rule out the old one.
-		if lifted := into.member(chosen[0]); lifted.isTombstone() {
+		if lifted := into.member(into.named(chosen[0])); lifted.isTombstone() {
 			if left = lifted; lifted.marks != nil {
-				left.value = reflect.Value{}
+				left.at = record{}
 			}
 		}
 	}
 	isRuledOut := func(name string) bool { return len(chosen) > 0 && !slices.Contains(chosen, name) }
-	if o.Discriminator != "" {
-		if said := from.member(o.Discriminator); len(chosen) == 0 && said.isSet(nil) {
-			text, _ := appendName(nil, said.value, said.shape, false) // it was validated
+	if discriminator := into.named(o.Discriminator); o.Discriminator != "" {
+		if said := from.member(discriminator); len(chosen) == 0 && said.isSet() {
+			text, _ := appendName(nil, said.value(), said.site.declared, false) // it was validated
 			isRuledOut = func(name string) bool { return string(text) != string(jsontext.AppendString(nil, o.Values[name])) }
-		} else if old := into.member(o.Discriminator); len(chosen) == 1 && old.isSet(nil) {
-			m.decodeInto(&old, jsontext.AppendString(nil, o.Values[chosen[0]]))
-			m.check(into.setMember(o.Discriminator, old))
+		} else if old := into.member(discriminator); len(chosen) == 1 && old.isSet() {
+			m.decodeInto(old, jsontext.AppendString(nil, o.Values[chosen[0]]))
+			m.check(into.setMember(discriminator, old))
 		}
 	}
 	for name, member := range into.members {
-		if o.Has(name) && isRuledOut(name) && member.isSet(t.Child(name)) {
+		if o.Has(name.text) && isRuledOut(name.text) && member.isSet() {
 			m.check(into.setMember(name, left))
 		}
 	}
 }
 
 // mergeItems keeps the base's items in their order, and puts new ones after them.
-func (m *merger) mergeItems(into *part, from part, t *schema.Type) {
-	indexes := make(map[string]int, from.value.Len())
-	m.index(from, t, indexes)
-	isMerged := make([]bool, from.value.Len())
-	merged := reflect.New(into.shape.typ).Elem()
-	allocate(merged, into.value.Len()+from.value.Len())
-	length := 0
-	keep := func(item part) {
-		merged.Index(length).Set(item.value)
-		length++
-	}
-	for i := range into.value.Len() {
-		item, id := into.item(i), m.identify(*into, i, t)
+func (m *merger) mergeItems(into *body, from body) {
+	indexes := make(map[string]int, from.items().length)
+	m.index(from, indexes)
+	isMerged := make([]bool, from.items().length)
+	dropped, added := make([]int, 0, 4), make([]int, 0, 4)
+	for i := range into.items().length {
+		item, id := into.item(i), m.identify(*into, i)
 		if from.marks != nil && from.marks.child(string(id)) != nil {
-			continue
-		}
-		if j, ok := indexes[string(id)]; ok {
-			m.push(step{in: t, isItem: true, name: string(id)})
+			dropped = append(dropped, i)
+		} else if j, ok := indexes[string(id)]; ok {
+			m.push(step{in: into.topology, isItem: true, index: j, items: from.items()})
 			if isMerged[j] {
 				m.check(errRepeated)
 			}
-			isMerged[j] = m.mergeItem(&item, from.item(j), t)
-			if m.pop(); !isMerged[j] {
-				continue
+			if isMerged[j] = m.mergeItem(&item, from.item(j), into.keys); !isMerged[j] {
+				dropped = append(dropped, i)
 			}
+			m.pop()
 		}
-		keep(item)
 	}
 	for j, done := range isMerged {
-		if done {
+		if !done && into.marks != nil {
+			id := string(m.identify(from, j))
+			if done = into.marks.child(id) != nil && from.item(j).says(into.keys) != hasValue; !done {
+				into.marks = into.marks.with(id, nil)
+			}
+		}
+		if !done {
+			added = append(added, j)
+		}
+	}
+	if from.marks != nil {
+		for id, tombstone := range from.marks.below {
+			into.marks = into.marks.with(id, tombstone)
+		}
+	}
+	if len(dropped)+len(added) > 0 || into.at.pointee().isNil() {
+		m.rebuild(*into, dropped, from, added)
+	}
+}
+
+// rebuild gives a list new memory, since copies of a builder may share the old.
+func (m *merger) rebuild(list body, dropped []int, from body, added []int) {
+	v, old := list.value(), list.value().Slice(0, list.items().length)
+	allocate(v, old.Len()-len(dropped)+len(added))
+	length := 0
+	for i := range old.Len() {
+		if len(dropped) > 0 && dropped[0] == i {
+			dropped = dropped[1:]
 			continue
 		}
-		item := from.item(j)
-		if into.marks != nil {
-			id := string(m.identify(from, j, t))
-			if into.marks.child(id) != nil && item.says(t.Item(), t.ListKeys()) != hasValue {
-				continue
-			}
-			into.marks = into.marks.with(id, nil)
-		}
-		keep(item)
+		v.Index(length).Set(old.Index(i))
+		length++
 	}
-	for id, tombstone := range from.marks.below {
-		into.marks = into.marks.with(id, tombstone)
+	for i, j := range added {
+		m.copier.copy(list.items().at(length+i), from.items().at(j), list.elem.get().copyPlan())
 	}
-	merged.SetLen(length)
-	into.value.Set(merged)
 }
 
 // mergeItem reports false if the overlay's item lifts a marker, and so is a new one.
-func (m *merger) mergeItem(item *part, overlay part, list *schema.Type) bool {
+func (m *merger) mergeItem(item *part, overlay part, keys []string) bool {
 	if item.isTombstone() {
-		return overlay.says(list.Item(), list.ListKeys()) != hasValue
+		return overlay.says(keys) != hasValue
 	}
-	m.merge(item, overlay, list.Item())
+	m.merge(item, overlay)
 	return true
 }
 
-func (m *merger) index(list part, t *schema.Type, indexes map[string]int) {
-	for i := range list.value.Len() {
-		id := string(m.identify(list, i, t))
+func (m *merger) index(list body, indexes map[string]int) {
+	for i := range list.items().length {
+		id := string(m.identify(list, i))
 		if indexes[id] = i; len(indexes) <= i {
-			m.push(step{in: t, isItem: true, name: id})
+			m.push(step{in: list.topology, isItem: true, name: id})
 			m.stop(errRepeated)
 			m.pop()
 		}
@@ -255,9 +271,9 @@ func (m *merger) index(list part, t *schema.Type, indexes map[string]int) {
 var errRepeated = errors.New("the item is repeated; keep one")
 
 // identify returns an identity that is valid until the next call.
-func (m *merger) identify(list part, i int, t *schema.Type) []byte {
+func (m *merger) identify(list body, i int) []byte {
 	var err error
-	if m.id, err = list.item(i).appendIdentity(m.id[:0], t); err != nil {
+	if m.id, err = list.item(i).appendIdentity(m.id[:0], list.site); err != nil {
 		m.pushIndex(i)
 		m.check(err)
 		m.pop()

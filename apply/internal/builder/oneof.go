@@ -69,8 +69,8 @@ func Only(b any, path string) {
 // isImplied reports whether a field's tombstone is to be left out. None can stand
 // on a key or inside an atomic value. There none is needed for a member of a
 // one-of beside the one that is set, since the value is replaced whole.
-func isImplied(path []step, object part, f *field, t *schema.Type, keys []string) bool {
-	isWhole := t != nil && !t.IsGranular() || atomicDepth(path) >= 0
-	return (isWhole || slices.Contains(keys, f.Name)) && isUnset(object.field(f).value) &&
-		oneof.Excludes(object.shape.oneOfs(t), f.Name, func(name string) bool { return object.member(name).isSet(t.Child(name)) })
+func isImplied(path []step, object body, f *field, keys []string) bool {
+	isWhole := object.topology != nil && !object.isGranular || atomicDepth(path) >= 0
+	return (isWhole || slices.Contains(keys, f.Name)) && f.in(object.at, object.shape).isNil() &&
+		oneof.Excludes(object.oneOfs(object.topology), f.Name, func(name string) bool { return object.member(object.named(name)).isSet() })
 }

@@ -5,167 +5,202 @@ import (
 	"slices"
 
 	"github.com/applygen/applygen/internal/marker"
-	"github.com/applygen/applygen/internal/schema"
 )
 
 // part is all that is said of one place: a value, and the marks that an ancestor
 // holds for it. An unstructured value has its tombstones and nulls inline instead.
 type part struct {
-	// value is addressable, or the zero Value for a map's missing entry.
-	value reflect.Value
-	shape *shape
+	// at is nil for a map's missing entry, and for a field behind a nil embedded pointer.
+	at    record
+	site  *site
 	marks *mark
 }
 
-func partOf(v reflect.Value) part { return part{value: addressable(v), shape: shapeOf(v.Type())} }
+func (p part) value() reflect.Value { return p.at.value(p.site.declared) }
 
-func (p part) isInterface() bool { return p.value.Kind() == reflect.Interface }
+func (p part) isInterface() bool { return !p.at.isNil() && p.site.declared.form == reflect.Interface }
 
 func (p part) isSilent() bool {
-	return p.marks == nil && isUnset(p.value) && !p.isInterface()
+	return p.marks == nil && (p.at.isNil() || p.site.declared.isWord() && p.at.pointee().isNil())
 }
 
 func (p part) isNull() bool {
-	return p.marks.verb() == verbNull || p.isInterface() && p.value.IsNil()
+	return p.marks.verb() == verbNull || p.isInterface() && p.at.pointee().isNil()
 }
 
-func (p part) isTombstone() bool { return p.marks.verb() == verbUnset || p.inlineMarker() != nil }
+func (p part) isTombstone() bool {
+	return p.marks.verb() == verbUnset || p.isInterface() && p.inlineMarker() != nil
+}
 
+// inlineMarker needs an interface.
 func (p part) inlineMarker() map[string]any {
-	if p.isInterface() {
-		if object, _ := p.value.Interface().(map[string]any); object[marker.Key] != nil {
-			return object
-		}
+	if object, _ := p.value().Interface().(map[string]any); object[marker.Key] != nil {
+		return object
 	}
 	return nil
 }
 
-// content looks through pointers and into unstructured lists and objects. It has
-// a value even where there are only marks. The result may be a copy.
-func (p part) content() part {
-	v, s := p.shape.follow(p.value)
-	if !v.IsValid() {
-		v = reflect.New(s.typ).Elem()
-	} else if v.Kind() == reflect.Interface {
-		switch v.Interface().(type) {
+// body is what a part has behind its pointers, or in its interface.
+type body struct {
+	*site
+	at    record
+	marks *mark
+}
+
+func (b body) value() reflect.Value { return b.at.value(b.shape) }
+
+// body has a value even where there are only marks. The result may be a copy.
+func (p part) body() body {
+	b := body{p.site, p.site.target(p.at), p.marks}
+	if b.at.isNil() {
+		b.at = newRecord(b.shape)
+	} else if b.form == reflect.Interface {
+		switch v := b.value(); v.Interface().(type) {
 		case map[string]any, []any:
-			return partOf(v.Elem())
+			return body{site: b.as(v.Elem().Type()), at: recordOf(addressable(v.Elem()))}
 		}
 	}
-	return part{v, s, p.marks}
+	return b
 }
 
-// setContent is the inverse of content.
-func (p *part) setContent(content part) {
-	if !p.value.IsValid() {
-		p.value = reflect.New(p.shape.typ).Elem()
+// setBody is the inverse of body.
+func (p *part) setBody(b body) {
+	if p.at.isNil() {
+		p.at = newRecord(p.site.declared)
 	}
-	if p.marks = content.marks; p.marks != nil && content.shape.kind != kindBuilder && content.value.Len() == 0 {
-		p.value.SetZero() // as setters leave a collection that has only tombstones
-	} else {
-		v, _ := p.shape.ensure(p.value)
-		v.Set(content.value)
+	if p.marks = b.marks; p.marks != nil && b.kind != kindBuilder && b.value().Len() == 0 {
+		p.value().SetZero() // as setters leave a collection that has only tombstones
+	} else if p.site.target(p.at) != b.at {
+		v, _ := p.site.declared.ensure(p.value())
+		v.Set(b.value())
 	}
 }
 
-func (p part) isObject() bool { return p.shape.kind == kindBuilder || p.shape.kind == kindMap }
+func (b body) isObject() bool { return b.kind == kindBuilder || b.kind == kindMap }
 
-// members yields what is said in the content of a struct or map.
-func (p part) members(yield func(name string, member part) bool) {
-	if p.shape.kind == kindMap {
-		for key, value := range p.value.Seq2() {
-			name, _ := mapKeyText(key) // it was validated
-			if !yield(name, part{addressable(value), p.shape.elem.get(), p.marks.child(name)}) {
-				return
-			}
-		}
-		for name := range p.marks.below {
-			if member := p.member(name); !member.value.IsValid() && !yield(name, member) {
-				return
-			}
-		}
+// memberName names a map's entry, or a builder's field.
+type memberName struct {
+	text string
+	// field is nil for an entry, and for a name that the builder lacks.
+	field *field
+}
+
+func (b body) named(text string) memberName { return memberName{text, b.byName[text]} }
+
+// members yields what is said in a builder or map.
+func (b body) members(yield func(memberName, part) bool) {
+	if b.kind == kindMap {
+		b.entries(yield)
 		return
 	}
-	r := recordOf(p.value)
-	isMarked := p.marks != nil || p.shape.mayHaveMarks(r)
-	for i := p.shape.nextField(r, 0, isMarked); i < len(p.shape.fields); i = p.shape.nextField(r, i+1, isMarked) {
-		f := p.shape.fields[i]
-		if member := p.field(f); !member.isSilent() && !yield(f.Name, member) {
+	isMarked := b.marks != nil || b.mayHaveMarks(b.at)
+	for i := b.nextField(b.at, 0, isMarked); i < len(b.fields); i = b.nextField(b.at, i+1, isMarked) {
+		f := b.fields[i]
+		if member := b.field(f); !member.isSilent() && !yield(memberName{f.Name, f}, member) {
 			return
 		}
 	}
 }
 
-func (p part) field(f *field) part {
-	return part{fieldAt(p.value, f.Index), f.shape.get(), f.marks(recordOf(p.value), p.shape, p.marks)}
+func (b body) entries(yield func(memberName, part) bool) {
+	for iterator := b.value().MapRange(); iterator.Next(); {
+		text, _ := mapKeyText(iterator.Key()) // it was validated
+		if !yield(memberName{text: text}, part{recordOf(addressable(iterator.Value())), b.entry(text), b.marks.child(text)}) {
+			return
+		}
+	}
+	for text := range b.marks.below {
+		if member := b.member(memberName{text: text}); member.at.isNil() && !yield(memberName{text: text}, member) {
+			return
+		}
+	}
 }
 
-// member is silent for a name that the struct lacks.
-func (p part) member(name string) part {
-	if p.shape.kind == kindBuilder {
-		if f := p.shape.byName[name]; f != nil {
-			return p.field(f)
-		}
+func (b body) field(f *field) part {
+	p := part{site: b.child(f.position), marks: f.marks(b.at, b.shape, b.marks)}
+	if f.word.known {
+		p.at = f.word.at(b.at)
+	} else if v := fieldAt(b.value(), f.Index); v.IsValid() {
+		p.at = recordOf(v)
+	}
+	return p
+}
+
+// member is silent for a name that the builder lacks.
+func (b body) member(name memberName) part {
+	if name.field != nil {
+		return b.field(name.field)
+	} else if b.kind == kindBuilder {
 		return part{}
 	}
-	member := part{shape: p.shape.elem.get(), marks: p.marks.child(name)}
-	if key, err := parseMapKey(name, p.shape.typ.Key()); err == nil {
-		if value := p.value.MapIndex(key); value.IsValid() {
-			member.value = addressable(value)
+	member := part{site: b.entry(name.text), marks: b.marks.child(name.text)}
+	if key, err := parseMapKey(name.text, b.typ.Key()); err == nil {
+		if value := b.value().MapIndex(key); value.IsValid() {
+			member.at = recordOf(addressable(value))
 		}
 	}
 	return member
 }
 
-// setMember replaces all that the content of a struct or map says of a member.
-func (p *part) setMember(name string, member part) error {
-	if p.shape.kind == kindMap {
-		key, err := parseMapKey(name, p.shape.typ.Key())
-		if err != nil {
-			return err
-		}
-		if p.value.IsNil() {
-			p.value.Set(reflect.MakeMap(p.shape.typ))
-		}
-		if member.marks.verb() != verbNone {
-			member.value = reflect.Value{}
-		}
-		p.value.SetMapIndex(key, member.value)
-		p.marks = p.marks.with(name, member.marks)
-		return nil
+// setMember replaces all that a builder or map says of a member.
+func (b *body) setMember(name memberName, member part) error {
+	if b.kind == kindMap {
+		return b.setEntry(name.text, member)
 	}
-	f := p.shape.byName[name]
-	if v := ensureFieldAt(p.value, f.Index); !member.value.IsValid() {
-		v.SetZero()
-	} else {
-		v.Set(member.value)
+	f, old := name.field, b.field(name.field)
+	if member.at != old.at {
+		if v := ensureFieldAt(b.value(), f.Index); member.at.isNil() {
+			v.SetZero()
+		} else {
+			v.Set(member.value())
+		}
 	}
 	if f.state == nil {
-		p.marks = p.marks.with(name, member.marks)
-	} else if marksAt(p.value, f.state).child(name) != member.marks {
-		state := stateAt(p.value, f.state)
-		state.Marks = state.Marks.with(name, member.marks)
+		b.marks = b.marks.with(f.Name, member.marks)
+	} else if old.marks != member.marks {
+		state := stateAt(b.value(), f.state)
+		state.Marks = state.Marks.with(f.Name, member.marks)
 	}
 	return nil
 }
 
-func (p part) item(i int) part { return part{value: p.value.Index(i), shape: p.shape.elem.get()} }
+func (b *body) setEntry(text string, member part) error {
+	key, err := parseMapKey(text, b.typ.Key())
+	if err != nil {
+		return err
+	}
+	entries := b.value()
+	if entries.IsNil() {
+		entries.Set(reflect.MakeMap(b.typ))
+	}
+	var value reflect.Value
+	if member.marks.verb() == verbNone && !member.at.isNil() {
+		value = member.value()
+	}
+	entries.SetMapIndex(key, value)
+	b.marks = b.marks.with(text, member.marks)
+	return nil
+}
+
+func (b body) items() items { return b.at.items(b.shape) }
+
+func (b body) item(i int) part { return part{at: b.items().at(i), site: b.child(0)} }
 
 // appendIdentity names an item of a set or keyed list, or the item that it is the marker for.
-func (p part) appendIdentity(out []byte, list *schema.Type) ([]byte, error) {
-	if tombstone := p.inlineMarker(); tombstone != nil && len(list.ListKeys()) == 0 {
-		id, err := list.Identity(tombstone[marker.SetValue])
+func (p part) appendIdentity(out []byte, list *site) ([]byte, error) {
+	if len(list.keys) == 0 && p.isTombstone() {
+		id, err := list.topology.Identity(p.inlineMarker()[marker.SetValue])
 		return append(out, id...), err
 	}
-	return appendIdentity(out, recordOf(p.value), p.shape, list, false)
+	return appendIdentity(out, p.at, p.site.declared, list.topology, false)
 }
 
 // isSet reports whether a server would be sent a value other than null.
-func (p part) isSet(t *schema.Type) bool { return !p.isNull() && p.says(t, nil) == hasValue }
+func (p part) isSet() bool { return !p.isNull() && p.says(nil) == hasValue }
 
 // says returns hasValue if there is any value, or else hasTombstone if there is
 // any of those. Keys only address an item that has nothing else but tombstones.
-func (p part) says(t *schema.Type, keys []string) (said content) {
+func (p part) says(keys []string) (said content) {
 	switch {
 	case p.isSilent():
 		return 0
@@ -174,22 +209,22 @@ func (p part) says(t *schema.Type, keys []string) (said content) {
 	case p.isNull():
 		return hasValue
 	}
-	switch p = p.content(); {
-	case p.isObject():
-		for name, member := range p.members {
-			if !slices.Contains(keys, name) {
-				if said |= member.says(t.Child(name), nil); said&hasValue != 0 {
+	switch b := p.body(); {
+	case b.isObject():
+		for name, member := range b.members {
+			if !slices.Contains(keys, name.text) {
+				if said |= member.says(nil); said&hasValue != 0 {
 					return hasValue
 				}
 			}
 		}
-	case p.shape.kind == kindList:
-		for i := range p.value.Len() {
-			if said |= p.item(i).says(t.Item(), t.ListKeys()); said&hasValue != 0 {
+	case b.kind == kindList:
+		for i := range b.items().length {
+			if said |= b.item(i).says(b.keys); said&hasValue != 0 {
 				return hasValue
 			}
 		}
-		if p.marks != nil {
+		if b.marks != nil {
 			return hasTombstone
 		}
 	}
@@ -199,12 +234,12 @@ func (p part) says(t *schema.Type, keys []string) (said content) {
 	return said
 }
 
-// isEmpty reports whether the content of a list or object says nothing.
-func (p part) isEmpty() bool {
-	if !p.isObject() {
-		return p.marks == nil && p.value.Len() == 0
+// isEmpty reports whether a list or object says nothing.
+func (b body) isEmpty() bool {
+	if !b.isObject() {
+		return b.marks == nil && b.items().length == 0
 	}
-	for range p.members {
+	for range b.members {
 		return false
 	}
 	return true

@@ -69,9 +69,7 @@ type shape struct {
 	// undeclared is the one of fields that is named marker.Undeclared, if any.
 	undeclared *field
 
-	// states holds every State in a builder, those of inlined builders included.
-	states [][]int
-	// marks has the word in each of them.
+	// marks has the word of every State in a builder, those of inlined builders included.
 	marks offsets
 	// topology is nil unless the builder is one of ours.
 	topology  *schema.Type
@@ -86,13 +84,16 @@ type field struct {
 	label string // the quoted name and a colon
 	shape lazyShape
 	word  word
+	// position is the index in fields.
+	position int
 	// isUsual says that the word is known, and that the value is written as it is under the label.
 	isUsual bool
 	// topology is the field's in its builder's own topology.
 	topology *schema.Type
 	// state is the index of the State that holds the field's marks. If it is
 	// nil, the nearest ancestor with a State holds them.
-	state []int
+	state     []int
+	stateWord word
 	// steps leads from that State to the field's marks.
 	steps []string
 }
@@ -268,13 +269,20 @@ func (s *shape) planFields() {
 			s.topology.ReportMissing(f.Name)
 		}
 		f.Tag.Quoted = f.Tag.Quoted && quotable(f.shape.typ)
+		f.position = len(s.fields)
 		f.isUsual = f.word.known && !f.Tag.Quoted && f.Name != marker.Undeclared
 		s.fields, s.offsets, s.byName[f.Name] = append(s.fields, f), s.offsets.with(f.word), f
-		if f.state != nil && !slices.ContainsFunc(s.states, func(state []int) bool { return slices.Equal(state, f.state) }) {
-			s.states, s.marks = append(s.states, f.state), s.marks.with(wordOf(s.typ, append(slices.Clip(f.state), 0)))
+		if f.state != nil {
+			f.stateWord = wordOf(s.typ, append(slices.Clip(f.state), 0))
+			s.marks = slices.Compact(s.marks.with(f.stateWord))
 		}
 	}
 	s.undeclared = s.byName[marker.Undeclared]
+}
+
+// isWord reports whether the type is a pointer, slice or map.
+func (s *shape) isWord() bool {
+	return s.form == reflect.Pointer || s.form == reflect.Slice || s.form == reflect.Map
 }
 
 // nextField returns the first index from start on of a field that may say something

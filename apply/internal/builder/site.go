@@ -2,6 +2,7 @@ package builder
 
 import (
 	"cmp"
+	"reflect"
 	"sync"
 	"sync/atomic"
 
@@ -11,17 +12,19 @@ import (
 // site is a Go type at one place in a schema. It holds what a walk would otherwise
 // look up in the schema at every visit.
 type site struct {
-	// shape is what is left after so many pointers.
+	// shape is what is left of the declared one after so many pointers.
 	*shape
+	declared *shape
 	pointers int
 	// topology is nil if nothing is known. isDetached says that the place has none, so
 	// that it is the builder's own.
 	topology   *schema.Type
 	isDetached bool
-	// keys and sampler are set for an associative list.
-	isAssociative bool
-	keys          []string
-	sampler       sampler
+	// These repeat what the topology says.
+	isScalar, isGranular, isAssociative bool
+	keys                                []string
+	// sampler is set for an associative list.
+	sampler sampler
 
 	// below has the sites of a builder's fields, or that of a collection's elements.
 	below []atomic.Pointer[site]
@@ -59,16 +62,17 @@ func (all *sites) of(declared *shape, t *schema.Type) *site {
 	if known := all.known[siteKey{declared, t}]; known != nil {
 		return known
 	}
-	s := &site{shape: declared, all: all}
+	s := &site{shape: declared, declared: declared, all: all}
 	for ; s.kind == kindPointer; s.pointers++ {
 		s.shape = s.elem.get()
 	}
 	s.topology, s.isDetached = cmp.Or(t, s.shape.topology), t == nil
+	s.isScalar, s.isGranular, s.isAssociative, s.keys = t.IsScalar(), s.topology.IsGranular(), t.IsAssociative(), t.ListKeys()
 	switch s.kind {
 	case kindBuilder:
 		s.below = make([]atomic.Pointer[site], len(s.fields))
 	case kindList:
-		if s.isAssociative, s.keys = t.IsAssociative(), t.ListKeys(); s.isAssociative {
+		if s.isAssociative {
 			s.sampler = samplerFor(s.elem.get(), t)
 		}
 		fallthrough
@@ -106,13 +110,8 @@ func (s *site) planChild(i int) (child *site) {
 	return child
 }
 
-// declared returns the topology that the place has, whatever the value's own may be.
-func (s *site) declared() *schema.Type {
-	if s.isDetached {
-		return nil
-	}
-	return s.topology
-}
+// as returns the site of another Go type at the same place.
+func (s *site) as(t reflect.Type) *site { return s.all.of(shapeOf(t), s.topology) }
 
 // entry returns the site of a map's entry.
 func (s *site) entry(key string) *site {
