@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -30,6 +31,8 @@ const (
 	InlineForServer
 	// Strip leaves out tombstones, and parents that hold nothing else.
 	Strip
+	// checkOnly is Inline for a caller that drops the text, so scalars need not be written.
+	checkOnly
 )
 
 // Encode validates a builder and returns its manifest as JSON.
@@ -39,7 +42,7 @@ func Encode(cfg any, mode Mode) (text []byte, err error) {
 }
 
 // Validate reports the faults that Encode would.
-func Validate(cfg any) error { return encode(cfg, Inline, nil, func([]byte) {}) }
+func Validate(cfg any) error { return encode(cfg, checkOnly, nil, func([]byte) {}) }
 
 // Parts is a builder taken apart for a server that knows no tombstones.
 type Parts struct {
@@ -175,6 +178,7 @@ func (e *encoder) leaf(r record, s *shape) {
 	start := len(e.out)
 	var err error
 	switch {
+	case (s.plain != reflect.Invalid || s.isQuantity) && e.skips(r, s.plain):
 	case s.plain != reflect.Invalid:
 		e.out, err = appendPlain(e.out, r, s.plain)
 	case s.isQuantity:
@@ -193,6 +197,11 @@ func (e *encoder) leaf(r record, s *shape) {
 	if err != nil {
 		e.here().check(err)
 	}
+}
+
+// skips reports whether a scalar is neither wanted nor faulty.
+func (e *encoder) skips(r record, plain reflect.Kind) bool {
+	return e.mode == checkOnly && (plain != reflect.String || utf8.ValidString(*valueAt[string](r)))
 }
 
 // member writes the value, null or marker that follows a key.
@@ -252,9 +261,11 @@ func (e *encoder) object(r record, s *site, inherited *mark, keys []string) (wri
 		} else if value := f.word.pointee(r); value.isNil() {
 			continue
 		} else if f.word.isScalar() {
-			out, err := appendPlain(append(e.out, f.label...), value, f.word.target)
-			if e.out = append(out, ','); err != nil {
-				e.here().check(err)
+			if !e.skips(value, f.word.target) {
+				out, err := appendPlain(append(e.out, f.label...), value, f.word.target)
+				if e.out = append(out, ','); err != nil {
+					e.here().check(err)
+				}
 			}
 		} else {
 			start := len(e.out)

@@ -134,10 +134,24 @@ func (e *encoder) checkIdentity(item record, list *site, marks *mark, seen map[s
 	seen[id] = true
 }
 
-// samplesDiffer reports whether each item is sure to have an identity of its
-// own. It uses open addressing, which unlike a map allocates nothing.
+// samplesDiffer reports whether each item is sure to have an identity of its own.
 func (e *encoder) samplesDiffer(items items, sampler sampler) bool {
-	ok, size := sampler.exists(), uint64(2*items.length)
+	var few [8]scalar
+	if items.length > len(few) || !sampler.exists() {
+		return sampler.exists() && e.hashesDiffer(items, sampler)
+	}
+	for i := range items.length {
+		var ok bool
+		if few[i], ok = sampler.of(items.at(i)); !ok || slices.Contains(few[:i], few[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// hashesDiffer uses open addressing, which unlike a map allocates nothing.
+func (e *encoder) hashesDiffer(items items, sampler sampler) bool {
+	ok, size := true, uint64(2*items.length)
 	e.hashes = append(e.hashes[:0], make([]uint64, size)...)
 	for i := 0; ok && i < items.length; i++ {
 		var sample scalar

@@ -262,8 +262,19 @@ func (s *shape) planFields() {
 		s.topology = schemaOf(member.Type).Require(name)
 	}
 	s.byName = make(map[string]*field, len(resolved.Written))
-	for _, written := range resolved.Written {
-		f := &field{Field: written, label: string(jsontext.AppendString(nil, written.Name)) + ":", state: nearestState(s.typ, written.Index), steps: []string{written.Name}}
+	s.fields, s.offsets = make([]*field, 0, len(resolved.Written)), make(offsets, 0, len(resolved.Written))
+	var parent, state []int
+	var stateWord word
+	for i, written := range resolved.Written {
+		// The fields of one struct have one State.
+		if in := written.Index[:len(written.Index)-1]; i == 0 || !slices.Equal(in, parent) {
+			if parent, state, stateWord = in, nearestState(s.typ, written.Index), (word{}); state != nil {
+				stateWord = wordOf(s.typ, append(slices.Clip(state), 0))
+				s.marks = s.marks.with(stateWord)
+			}
+		}
+		label := string(append(jsontext.AppendString(make([]byte, 0, 64), written.Name), ':'))
+		f := &field{Field: written, label: label, state: state, stateWord: stateWord, steps: []string{written.Name}}
 		f.shape.typ, f.word, f.topology = s.typ.FieldByIndex(f.Index).Type, wordOf(s.typ, f.Index), s.topology.Child(f.Name)
 		if len(f.Index) == 1 && f.topology == nil && f.Name != marker.Undeclared {
 			s.topology.ReportMissing(f.Name)
@@ -272,10 +283,6 @@ func (s *shape) planFields() {
 		f.position = len(s.fields)
 		f.isUsual = f.word.known && !f.Tag.Quoted && f.Name != marker.Undeclared
 		s.fields, s.offsets, s.byName[f.Name] = append(s.fields, f), s.offsets.with(f.word), f
-		if f.state != nil {
-			f.stateWord = wordOf(s.typ, append(slices.Clip(f.state), 0))
-			s.marks = slices.Compact(s.marks.with(f.stateWord))
-		}
 	}
 	s.undeclared = s.byName[marker.Undeclared]
 }

@@ -21,8 +21,8 @@ type site struct {
 	topology   *schema.Type
 	isDetached bool
 	// These repeat what the topology says.
-	isScalar, isGranular, isAssociative bool
-	keys                                []string
+	isScalar, isGranular, isAssociative, hasFields bool
+	keys                                           []string
 	// sampler is set for an associative list.
 	sampler sampler
 
@@ -68,6 +68,7 @@ func (all *sites) of(declared *shape, t *schema.Type) *site {
 	}
 	s.topology, s.isDetached = cmp.Or(t, s.shape.topology), t == nil
 	s.isScalar, s.isGranular, s.isAssociative, s.keys = t.IsScalar(), s.topology.IsGranular(), t.IsAssociative(), t.ListKeys()
+	s.hasFields = t != nil && len(t.Resolve().Fields) > 0
 	switch s.kind {
 	case kindBuilder:
 		s.below = make([]atomic.Pointer[site], len(s.fields))
@@ -87,7 +88,7 @@ func (all *sites) of(declared *shape, t *schema.Type) *site {
 }
 
 // child returns the site of a builder's field with an index. For 0 it returns that of a
-// list's items, or of the entries that a map's topology does not name.
+// list's items, or of the entries of a map that has no fields.
 func (s *site) child(i int) *site {
 	if known := s.below[i].Load(); known != nil {
 		return known
@@ -100,7 +101,7 @@ func (s *site) planChild(i int) (child *site) {
 	case s.kind == kindList:
 		child = s.all.of(s.elem.get(), t.Item())
 	case s.kind == kindMap:
-		child = s.all.of(s.elem.get(), cmp.Or(t.Resolve(), &schema.Type{}).Values)
+		child = s.all.of(s.elem.get(), t.Child(""))
 	case s.fields[i] == s.undeclared:
 		child = s.all.of(s.undeclared.shape.get(), t) // its entries are the object's own
 	default:
@@ -115,8 +116,8 @@ func (s *site) as(t reflect.Type) *site { return s.all.of(shapeOf(t), s.topology
 
 // entry returns the site of a map's entry.
 func (s *site) entry(key string) *site {
-	if t := s.topology.Field(key); t != nil {
-		return s.all.of(s.elem.get(), t)
+	if s.hasFields {
+		return s.all.of(s.elem.get(), s.topology.Child(key))
 	}
 	return s.child(0)
 }
