@@ -9,13 +9,13 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/applygen/applygen/apply/internal/document"
+	"github.com/applygen/applygen/internal/jsontext"
 	"github.com/applygen/applygen/internal/marker"
 	"github.com/applygen/applygen/internal/schema"
 )
@@ -199,9 +199,9 @@ func (e *encoder) leaf(r record, s *shape) {
 	}
 }
 
-// skips reports whether a scalar is neither wanted nor faulty.
+// skips reports whether a scalar is not wanted, and is sure to have no fault.
 func (e *encoder) skips(r record, plain reflect.Kind) bool {
-	return e.mode == checkOnly && (plain != reflect.String || utf8.ValidString(*valueAt[string](r)))
+	return e.mode == checkOnly && (plain != reflect.String || jsontext.IsPlain(*valueAt[string](r)))
 }
 
 // member writes the value, null or marker that follows a key.

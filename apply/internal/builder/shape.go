@@ -106,12 +106,15 @@ type lazyShape struct {
 }
 
 func (l *lazyShape) get() *shape {
-	s := l.cached.Load()
-	if s == nil {
-		s = shapeOf(l.typ)
-		l.cached.Store(s)
+	if s := l.cached.Load(); s != nil {
+		return s
 	}
-	return s
+	return l.plan()
+}
+
+func (l *lazyShape) plan() *shape {
+	l.cached.Store(shapeOf(l.typ))
+	return l.cached.Load()
 }
 
 var shapes sync.Map // reflect.Type to *shape
