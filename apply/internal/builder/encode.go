@@ -249,28 +249,33 @@ func (e *encoder) closeWith(bracket byte, written content) content {
 
 func (e *encoder) object(r record, s *site, inherited *mark, keys []string) (written content) {
 	depth, isMarked := e.enter(s, r), inherited != nil || s.mayHaveMarks(r)
-	e.out = append(e.out, '{')
+	// Each store to e.out may cost a write barrier, so scalars do without.
+	out := append(e.out, '{')
 	for i := s.nextField(r, 0, isMarked); i < len(s.fields); i = s.nextField(r, i+1, isMarked) {
 		f, fieldContent := s.fields[i], hasValue
 		var marks *mark
-		if e.places[depth].index = i; isMarked {
-			marks = f.marks(r, s.shape, inherited)
-		}
-		if marks != nil || !f.isUsual {
-			fieldContent = e.field(r, s, inherited, marks, keys)
-		} else if value := f.word.pointee(r); value.isNil() {
-			continue
-		} else if f.word.isScalar() {
-			if !e.skips(value, f.word.target) {
-				out, err := appendPlain(append(e.out, f.label...), value, f.word.target)
-				if e.out = append(out, ','); err != nil {
-					e.here().check(err)
-				}
+		if isMarked {
+			if marks = f.marks(r, s.shape, inherited); marks == nil && f.word.isNil(r) {
+				continue
 			}
-		} else {
-			start := len(e.out)
-			e.out = append(e.out, f.label...)
-			fieldContent = e.endMember(start, e.value(f.word.at(r), s.child(i), nil, nil))
+		}
+		switch isUsual := f.isUsual && marks == nil; {
+		case isUsual && f.word.isScalar() && e.skips(f.word.pointee(r), f.word.target):
+		case isUsual && f.word.isScalar():
+			var err error
+			if out, err = appendPlain(append(out, f.label...), f.word.pointee(r), f.word.target); err != nil {
+				e.places[depth].index = i
+				e.here().check(err)
+			}
+			out = append(out, ',')
+		case isUsual:
+			e.out, e.places[depth].index = append(out, f.label...), i
+			fieldContent = e.endMember(len(out), e.value(f.word.at(r), s.child(i), nil, nil))
+			out = e.out
+		default:
+			e.out, e.places[depth].index = out, i
+			fieldContent = e.field(body{s, r, inherited}, f, marks, keys)
+			out = e.out
 		}
 		// Keys only address an item: one with nothing else but tombstones
 		// must not be created for their sake.
@@ -278,27 +283,24 @@ func (e *encoder) object(r record, s *site, inherited *mark, keys []string) (wri
 			written |= fieldContent
 		}
 	}
+	e.out = out
 	e.leave()
 	return e.closeWith('}', written)
 }
 
-// field writes the current field of the builder r, if it has marks or is not usual.
-func (e *encoder) field(r record, s *site, inherited, marks *mark, keys []string) (written content) {
-	depth := len(e.places) - 1
-	i := e.places[depth].index
-	f := s.fields[i]
-	value, start := f.in(r, s.shape), len(e.out)
+// field writes a field that has marks or is not usual.
+func (e *encoder) field(object body, f *field, marks *mark, keys []string) (written content) {
+	value, s, start := f.in(object.at, object.shape), object.child(f.position), len(e.out)
 	switch {
-	case value.isNil() && marks == nil,
-		marks.verb() == verbUnset && isImplied(e.at(depth).path, body{s, r, inherited}, f, keys):
+	case value.isNil() && marks == nil, marks.verb() == verbUnset && isImplied(e.at(len(e.places)-1).path, object, f, keys):
 		return 0
-	case f == s.undeclared:
+	case f == object.undeclared:
 		e.leave() // its entries are the object's own
-		defer e.enter(s, r)
-		return e.members(recordOf(fieldAt(r.value(s.shape), f.Index)), s.child(i), marks, s.byName)
+		defer e.enter(object.site, object.at)
+		return e.members(recordOf(fieldAt(object.value(), f.Index)), s, marks, object.byName)
 	}
 	e.out = append(e.out, f.label...)
-	written = e.member(value, s.child(i), marks)
+	written = e.member(value, s, marks)
 	if marks.verb() == verbNone && f.Tag.Quoted {
 		e.out = quote(e.out, start+len(f.label))
 	} else if marks.verb() != verbNone && slices.Contains(keys, f.Name) {

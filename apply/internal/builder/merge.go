@@ -19,7 +19,7 @@ import (
 // Each is a pointer to a builder, or to an unstructured object with its markers
 // inline. It changes base, which then shares nothing with overlay.
 func Overlay(base, overlay any, t *schema.Type) error {
-	m := merger{walk: walk{path: make([]step, 0, 8)}, id: make([]byte, 0, 64)}
+	m := merger{walk: walk{path: make([]step, 0, 8)}}
 	v := reflect.ValueOf(base)
 	root := shapeOf(v.Type().Elem()).rootSite(t)
 	m.merge(&part{at: recordBehind(v), site: root}, part{at: recordBehind(reflect.ValueOf(overlay)), site: root})
@@ -47,8 +47,6 @@ const SchemaAdvice = "use a builder that applygen made, or pass a manifest throu
 type merger struct {
 	walk
 	copier copier
-	// id is a buffer for the identity of an item.
-	id []byte
 }
 
 // merge takes two parts with one site.
@@ -194,10 +192,10 @@ func (m *merger) mergeItems(into *body, from body) {
 	isMerged := make([]bool, from.items().length)
 	dropped, added := make([]int, 0, 4), make([]int, 0, 4)
 	for i := range into.items().length {
-		item, id := into.item(i), m.identify(*into, i)
-		if from.marks != nil && from.marks.child(string(id)) != nil {
+		if from.marks != nil && from.marks.child(m.identify(*into, i)) != nil {
 			dropped = append(dropped, i)
-		} else if j, ok := indexes[string(id)]; ok {
+		} else if j, ok := indexes[m.nameOf(*into, i)]; ok {
+			item := into.item(i)
 			m.push(step{in: into.topology, isItem: true, index: j, items: from.items()})
 			if isMerged[j] {
 				m.check(errRepeated)
@@ -210,7 +208,7 @@ func (m *merger) mergeItems(into *body, from body) {
 	}
 	for j, done := range isMerged {
 		if !done && into.marks != nil {
-			id := string(m.identify(from, j))
+			id := m.identify(from, j)
 			if done = into.marks.child(id) != nil && from.item(j).says(into.keys) != hasValue; !done {
 				into.marks = into.marks.with(id, nil)
 			}
@@ -224,24 +222,21 @@ func (m *merger) mergeItems(into *body, from body) {
 			into.marks = into.marks.with(id, tombstone)
 		}
 	}
-	if len(dropped)+len(added) > 0 || into.at.pointee().isNil() {
-		m.rebuild(*into, dropped, from, added)
-	}
+	m.resize(*into, dropped, from, added)
 }
 
-// rebuild gives a list new memory, since copies of a builder may share the old.
-func (m *merger) rebuild(list body, dropped []int, from body, added []int) {
-	v, old := list.value(), list.value().Slice(0, list.items().length)
-	allocate(v, old.Len()-len(dropped)+len(added))
-	length := 0
-	for i := range old.Len() {
-		if len(dropped) > 0 && dropped[0] == i {
-			dropped = dropped[1:]
-			continue
-		}
-		v.Index(length).Set(old.Index(i))
-		length++
+// resize leaves the list's old memory alone, since copies of a builder may share that.
+func (m *merger) resize(list body, dropped []int, from body, added []int) {
+	if len(dropped) > 0 || list.at.pointee().isNil() {
+		list.value().Set(without(list.value(), dropped))
 	}
+	if len(added) == 0 {
+		return
+	}
+	v, length := list.value(), list.items().length
+	v.SetCap(length)
+	v.Grow(len(added))
+	v.SetLen(length + len(added))
 	for i, j := range added {
 		m.copier.copy(list.items().at(length+i), from.items().at(j), list.elem.get().copyPlan())
 	}
@@ -258,9 +253,8 @@ func (m *merger) mergeItem(item *part, overlay part, keys []string) bool {
 
 func (m *merger) index(list body, indexes map[string]int) {
 	for i := range list.items().length {
-		id := string(m.identify(list, i))
-		if indexes[id] = i; len(indexes) <= i {
-			m.push(step{in: list.topology, isItem: true, name: id})
+		if indexes[m.nameOf(list, i)] = i; len(indexes) <= i {
+			m.push(step{in: list.topology, isItem: true, name: m.identify(list, i)})
 			m.stop(errRepeated)
 			m.pop()
 		}
@@ -270,13 +264,22 @@ func (m *merger) index(list body, indexes map[string]int) {
 // A value that has no schema of its own was not checked for these faults before.
 var errRepeated = errors.New("the item is repeated; keep one")
 
-// identify returns an identity that is valid until the next call.
-func (m *merger) identify(list body, i int) []byte {
-	var err error
-	if m.id, err = list.item(i).appendIdentity(m.id[:0], list.site); err != nil {
+// nameOf tells the items of a list apart. Most have one key, a string, which does that as it is.
+func (m *merger) nameOf(list body, i int) string {
+	if list.sampler.plain == reflect.String && len(list.keys) <= 1 {
+		if sample, ok := list.sampler.of(list.items().at(i)); ok {
+			return sample.text
+		}
+	}
+	return m.identify(list, i)
+}
+
+func (m *merger) identify(list body, i int) string {
+	id, err := list.item(i).appendIdentity(make([]byte, 0, 64), list.site)
+	if err != nil {
 		m.pushIndex(i)
 		m.check(err)
 		m.pop()
 	}
-	return m.id
+	return string(id)
 }

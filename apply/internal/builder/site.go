@@ -90,10 +90,10 @@ func (all *sites) of(declared *shape, t *schema.Type) *site {
 // child returns the site of a builder's field with an index. For 0 it returns that of a
 // list's items, or of the entries of a map that has no fields.
 func (s *site) child(i int) (child *site) {
-	if child = s.below[i].Load(); child == nil {
-		child = s.planChild(i)
+	if child = s.below[i].Load(); child != nil {
+		return child
 	}
-	return
+	return s.planChild(i)
 }
 
 func (s *site) planChild(i int) (child *site) {

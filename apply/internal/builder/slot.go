@@ -228,16 +228,21 @@ func newItem(s *shape, id string) (reflect.Value, error) {
 }
 
 func (s slot) unsetItem(id string) {
-	if old, list := s.shape.follow(s.value); old.IsValid() {
+	if old, _ := s.shape.follow(s.value); old.IsValid() {
 		if found := s.find(old, id); len(found) > 0 || old.Len() <= fewElements {
-			rest, start := reflect.MakeSlice(list.typ, 0, old.Len()), 0
-			for _, i := range append(found, old.Len()) {
-				rest, start = reflect.AppendSlice(rest, old.Slice(start, i)), i+1
-			}
-			s.shrink(rest)
+			s.shrink(without(old, found))
 		}
 	}
 	s.setMarks(s.marks().with(id, &mark{Verb: verbUnset}))
+}
+
+// without returns a new list that lacks the items with these sorted indexes.
+func without(list reflect.Value, indexes []int) reflect.Value {
+	rest, start := reflect.MakeSlice(list.Type(), 0, list.Len()), 0
+	for _, i := range indexes {
+		rest, start = reflect.AppendSlice(rest, list.Slice(start, i)), i+1
+	}
+	return reflect.AppendSlice(rest, list.Slice(start, list.Len()))
 }
 
 // IsTaken reports whether a copy of a builder has appended to a list that they share,
