@@ -1,16 +1,13 @@
 package applier
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/applygen/applygen/apply/internal/builder"
@@ -111,7 +108,7 @@ func deliver(result *decide.Result, target Target, o options) error {
 	} else if result.Object == nil {
 		// The caller's own object must not be handed back.
 		result.Object = &unstructured.Unstructured{}
-		if err := convert(o.cached, &result.Object.Object); err != nil || result.Object.Object == nil {
+		if err := govalue.Convert(o.cached, &result.Object.Object); err != nil || result.Object.Object == nil {
 			return errors.Join(errors.New("the live object cannot be encoded"), err)
 		}
 		if result.Object.SetGroupVersionKind(target.Kind); o.into == o.cached {
@@ -121,20 +118,8 @@ func deliver(result *decide.Result, target Target, o options) error {
 	if o.into == nil {
 		return nil
 	}
-	into := reflect.ValueOf(o.into).Elem()
-	fresh := reflect.New(into.Type())
-	if err := convert(result.Object, fresh.Interface()); err != nil {
+	if err := govalue.Convert(result.Object, o.into); err != nil {
 		return fmt.Errorf("the apply succeeded, but its result does not fit a %T: %w", o.into, err)
 	}
-	into.Set(fresh.Elem())
 	return nil
-}
-
-// convert goes through JSON because apimachinery's converter panics on some Go types.
-func convert(from, into any) error {
-	text, err := json.Marshal(from)
-	if err != nil {
-		return err
-	}
-	return utiljson.Unmarshal(text, into)
 }

@@ -1,16 +1,15 @@
 package applyset
 
 import (
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/applygen/applygen/apply/applier"
+	"github.com/applygen/applygen/apply/internal/govalue"
 )
 
 // Outcome says what became of an object.
@@ -79,7 +78,7 @@ func (m Member) Live() *unstructured.Unstructured {
 	object := &unstructured.Unstructured{}
 	if generic, ok := m.live.(*unstructured.Unstructured); ok {
 		return generic.DeepCopy()
-	} else if m.live == nil || convert(m.live, &object.Object) != nil {
+	} else if m.live == nil || govalue.Convert(m.live, &object.Object) != nil {
 		return nil
 	}
 	object.SetGroupVersionKind(m.Kind)
@@ -103,21 +102,10 @@ func (m Member) Into(obj metav1.Object) error {
 	case live == nil:
 		return fmt.Errorf("%s has not been applied", m.Target)
 	}
-	fresh := reflect.New(into.Type().Elem())
-	if err := convert(live, fresh.Interface()); err != nil {
+	if err := govalue.Convert(live, obj); err != nil {
 		return fmt.Errorf("%s does not fit a %T: %w", m.Target, obj, err)
 	}
-	into.Elem().Set(fresh.Elem())
 	return nil
-}
-
-// convert goes through JSON because apimachinery's converter panics on some Go types.
-func convert(from, into any) error {
-	text, err := json.Marshal(from)
-	if err != nil {
-		return err
-	}
-	return utiljson.Unmarshal(text, into)
 }
 
 func (m *Member) setReadiness(r readiness) {

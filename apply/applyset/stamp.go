@@ -14,6 +14,7 @@ import (
 
 	"github.com/applygen/applygen/apply/applier"
 	"github.com/applygen/applygen/apply/applymeta"
+	"github.com/applygen/applygen/apply/internal/govalue"
 	"github.com/applygen/applygen/apply/internal/builder"
 	"github.com/applygen/applygen/apply/internal/manifest"
 	"github.com/applygen/applygen/apply/internal/members"
@@ -94,7 +95,7 @@ func metadataOf(cfg runtime.ApplyConfiguration) (metav1.Object, error) {
 		return applymeta.Get(cfg)
 	}
 	own := &metav1.ObjectMeta{}
-	_ = convert(written.Get("metadata", "ownerReferences"), &own.OwnerReferences)
+	_ = govalue.Convert(written.Get("metadata", "ownerReferences"), &own.OwnerReferences)
 	if value, ok := written.Get("metadata", "annotations", KeepAnnotation).(string); ok {
 		own.Annotations = map[string]string{KeepAnnotation: value}
 	}
