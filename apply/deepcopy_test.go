@@ -74,6 +74,13 @@ func TestDeepCopySharesNoMemory(t *testing.T) {
 	wantNothingShared(t, original, copied)
 }
 
+func TestDeepCopyIntoReplacesItsTarget(t *testing.T) {
+	source, target := widget().WithLabels(stringMap{"a": "b"}), everyForm(t)
+	source.DeepCopyInto(target)
+	wantEqual(t, "manifest", marshal(t, source), marshal(t, target))
+	wantNothingShared(t, source, target)
+}
+
 func TestDeepCopyHasItsOwnTombstones(t *testing.T) {
 	change := func(w *widgetBuilder) {
 		w.WithLabels(stringMap{"a": "b"}).UnsetAnnotationsKey("x").WithFinalizers("example.com/old").Spec.

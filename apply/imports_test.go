@@ -1,7 +1,9 @@
 package apply_test
 
 import (
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -58,5 +60,24 @@ func TestImportRules(t *testing.T) {
 		if !isConnected && strings.Contains(all, "k8s.io/client-go/rest") || strings.Contains(all, "controller-runtime") {
 			t.Errorf("%s depends on a client that it does not need", name)
 		}
+	}
+}
+
+// The compiler builds the methods of every generic type that an imported type leads to,
+// which can take longer than compiling a package of builders.
+func TestABuilderLeadsToNoGenericCode(t *testing.T) {
+	dir := t.TempDir()
+	source, archive := filepath.Join(dir, "user.go"), filepath.Join(dir, "user.a")
+	check(t, os.WriteFile(source, []byte(`package user
+import "`+testmodule.Applygen+`/apply/applyimpl"
+func Set(state *applyimpl.State) { applyimpl.Lift(state, "name") }
+`), 0o600))
+	if output, err := exec.Command("go", "build", "-o", archive, source).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	symbols, err := exec.Command("go", "tool", "nm", archive).Output()
+	check(t, err)
+	if count := strings.Count(string(symbols), " T "); count == 0 || count > 100 {
+		t.Errorf("a package with one function compiles %d", count)
 	}
 }
