@@ -43,6 +43,7 @@ var comparisons = []comparison{
 	}},
 	{"runtime", "deepcopy", 15, versus("DeepCopy", briefly), []row{
 		{work: "`DeepCopy`", metric: elapsed, peer: generatedCopy, target: better(1)},
+		{work: "`DeepCopy`", metric: allocated, peer: generatedCopy, target: untargeted},
 	}},
 	{"runtime", "build-only", 15, versus("Build", briefly), []row{
 		{work: "Build a Deployment", metric: elapsed, peer: clientGo, target: untargeted},
@@ -58,6 +59,7 @@ var comparisons = []comparison{
 	}},
 	{"runtime", "route-deepcopy", 15, versus("RouteDeepCopy", briefly), []row{
 		{work: "`DeepCopy` of a custom kind", metric: elapsed, peer: generatedCopy, target: better(1)},
+		{work: "`DeepCopy` of a custom kind", metric: allocated, peer: generatedCopy, target: untargeted},
 	}},
 	{"runtime", "merge", 15, versus("Merge", briefly), []row{
 		{work: "`apply.Merge` of two pod templates", metric: elapsed, peer: "strategicpatch with its JSON round trips", target: better(10)},
@@ -75,6 +77,16 @@ var comparisons = []comparison{
 		{work: "First `IsNoOp` in a process", metric: allocated, peer: clientGo + extractAndCompare, target: below(1 << 20)},
 	}},
 
+	{"floors", "rescan", 15, versus("Rescan", briefly), []row{
+		{work: "Build a Deployment, and `json.Marshal` a finished manifest", metric: elapsed, peer: clientGo, target: untargeted},
+	}},
+	{"floors", "route-rescan", 15, versus("RouteRescan", briefly), []row{
+		{work: "Build a custom kind, and `json.Marshal` a finished manifest", metric: elapsed, peer: upstream, target: untargeted},
+	}},
+	{"floors", "merge-inputs", 15, versus("MergeInputs", briefly), []row{
+		{work: "Validate and copy two pod templates, without merging", metric: elapsed, peer: "strategicpatch with its JSON round trips", target: untargeted},
+	}},
+
 	{"build", "compile", 2, compileTrees, []row{
 		{work: "Compile `applyconfigurations/`", metric: cpu, peer: clientGo, target: within(1.5)},
 	}},
@@ -89,7 +101,8 @@ var comparisons = []comparison{
 	{"growth", "grow-generate", 5, generateSynthetic, growth("Generate 12,000 structs", "1,200 structs", cpu, peak)},
 	{"growth", "grow-crds", 3, growCRDs, growth("Generate from 50 MB of CRDs", "5 MB", cpu, peak)},
 	{"growth", "grow-marshal", 9, tenfold("MarshalItems"), itemGrowth("`Marshal`")},
-	{"growth", "grow-validate", 9, tenfold("ValidateItems"), itemGrowth("`Validate`")},
+	// Validate reuses its buffers, so it allocates next to nothing at either size.
+	{"growth", "grow-validate", 9, tenfold("ValidateItems"), growth("`Validate` 10,000 keyed items", "1,000 items", elapsed)},
 	{"growth", "grow-extract", 9, tenfold("ExtractItems"), itemGrowth("Extract")},
 	{"growth", "grow-unmarshal", 9, tenfold("UnmarshalItems"), itemGrowth("`Unmarshal`")},
 	callGrowth("grow-edit-item", "EditItemCalls", "`Edit…Item`"),
