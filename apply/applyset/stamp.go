@@ -14,8 +14,8 @@ import (
 
 	"github.com/applygen/applygen/apply/applier"
 	"github.com/applygen/applygen/apply/applymeta"
-	"github.com/applygen/applygen/apply/internal/govalue"
 	"github.com/applygen/applygen/apply/internal/builder"
+	"github.com/applygen/applygen/apply/internal/govalue"
 	"github.com/applygen/applygen/apply/internal/manifest"
 	"github.com/applygen/applygen/apply/internal/members"
 	"github.com/applygen/applygen/apply/internal/paths"
