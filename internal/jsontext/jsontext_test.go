@@ -1,11 +1,22 @@
 package jsontext
 
 import (
+	"encoding/json"
 	"testing"
 	"unicode/utf8"
 
 	"sigs.k8s.io/yaml"
 )
+
+func TestEveryByteIsSpeltAsEncodingJSONDoes(t *testing.T) {
+	for c := range 256 {
+		text := string([]byte{byte(c)})
+		want, _ := json.Marshal(text)
+		if got := AppendString(nil, text); string(got) != string(AppendEscaped(nil, want)) {
+			t.Errorf("the byte %#x is spelt %s, want %s", c, got, want)
+		}
+	}
+}
 
 func FuzzAServerReadsWhatWasWritten(f *testing.F) {
 	for _, seed := range []string{"", "plain", "<>&", "\"\\", "\x7f\x00", "é\u2028", "a\u0085b\u009f", "\ufeff\ufffe\uffff\U0001f600"} {
