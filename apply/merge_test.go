@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -170,6 +171,12 @@ func TestMergeFaults(t *testing.T) {
 	wantError(t, fail(once, clientgoac.Container().WithEnv(clientgoac.EnvVar())), ".env[0]", "lacks its key")
 	wantError(t, fail(once, corev1ac.Container().UnsetImage()), "cannot hold a tombstone")
 	wantError(t, fail(&foreignApplyConfiguration{Items: []string{"a"}}, &foreignApplyConfiguration{Items: []string{"b"}}), "no schema")
+}
+
+func TestMergeReportsAMissingKeyOnce(t *testing.T) {
+	_, err := apply.Merge(clientgoac.Container().WithEnv(clientgoac.EnvVar().WithName("A")), clientgoac.Container().WithEnv(clientgoac.EnvVar(), clientgoac.EnvVar()))
+	wantError(t, err, ".env[1]")
+	wantEqual(t, "faults of the second item", 1, strings.Count(err.Error(), ".env[1]"))
 }
 
 func TestOnly(t *testing.T) {

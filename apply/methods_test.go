@@ -108,6 +108,18 @@ func TestMetadataMethods(t *testing.T) {
 	}
 }
 
+func TestMetadataMethodsLiftItsTombstone(t *testing.T) {
+	unset := func() *corev1ac.PodTemplateSpecApplyConfiguration {
+		return corev1ac.PodTemplateSpec().UnsetObjectMeta()
+	}
+	owner := metav1ac.OwnerReference().WithUID("u")
+	wantManifest(t, unset().WithName("a"), `metadata: {name: a}`)
+	wantManifest(t, unset().WithLabels(stringMap{"l": "v"}), `metadata: {labels: {l: v}}`)
+	wantManifest(t, unset().WithFinalizers("f"), `metadata: {finalizers: [f]}`)
+	wantManifest(t, unset().WithOwnerReferences(owner), `metadata: {ownerReferences: [{uid: u}]}`)
+	wantManifest(t, unset().WithLabels(nil).WithFinalizers().WithOwnerReferences(), `metadata: {UNSET}`)
+}
+
 func TestConstructors(t *testing.T) {
 	wantManifest(t, widget(), `{`+widgetIdentity+`, metadata: {name: w, namespace: ns}}`)
 	wantManifest(t, corev1ac.Namespace("n"), `{apiVersion: v1, kind: Namespace, metadata: {name: "n"}}`)

@@ -192,9 +192,9 @@ func (m *merger) mergeItems(into *body, from body) {
 	isMerged := make([]bool, from.items().length)
 	dropped, added := make([]int, 0, 4), make([]int, 0, 4)
 	for i := range into.items().length {
-		if from.marks != nil && from.marks.child(m.identify(*into, i)) != nil {
+		if name := m.nameOf(*into, i); from.marks != nil && from.marks.child(into.identify(i)) != nil {
 			dropped = append(dropped, i)
-		} else if j, ok := indexes[m.nameOf(*into, i)]; ok {
+		} else if j, ok := indexes[name]; ok {
 			item := into.item(i)
 			m.push(step{in: into.topology, isItem: true, index: j, items: from.items()})
 			if isMerged[j] {
@@ -208,7 +208,7 @@ func (m *merger) mergeItems(into *body, from body) {
 	}
 	for j, done := range isMerged {
 		if !done && into.marks != nil {
-			id := m.identify(from, j)
+			id := from.identify(j)
 			if done = into.marks.child(id) != nil && from.item(j).says(into.keys) != hasValue; !done {
 				into.marks = into.marks.with(id, nil)
 			}
@@ -254,7 +254,7 @@ func (m *merger) mergeItem(item *part, overlay part, keys []string) bool {
 func (m *merger) index(list body, indexes map[string]int) {
 	for i := range list.items().length {
 		if indexes[m.nameOf(list, i)] = i; len(indexes) <= i {
-			m.push(step{in: list.topology, isItem: true, name: m.identify(list, i)})
+			m.push(step{in: list.topology, isItem: true, name: list.identify(i)})
 			m.stop(errRepeated)
 			m.pop()
 		}
@@ -264,22 +264,25 @@ func (m *merger) index(list body, indexes map[string]int) {
 // A value that has no schema of its own was not checked for these faults before.
 var errRepeated = errors.New("the item is repeated; keep one")
 
-// nameOf tells the items of a list apart. Most have one key, a string, which does that as it is.
+// nameOf tells the items of a list apart, and reports one that has no identity. Most have
+// one key, a string, which serves as it is.
 func (m *merger) nameOf(list body, i int) string {
 	if list.sampler.plain == reflect.String && len(list.keys) <= 1 {
 		if sample, ok := list.sampler.of(list.items().at(i)); ok {
 			return sample.text
 		}
 	}
-	return m.identify(list, i)
-}
-
-func (m *merger) identify(list body, i int) string {
 	id, err := list.item(i).appendIdentity(make([]byte, 0, 64), list.site)
 	if err != nil {
 		m.pushIndex(i)
 		m.check(err)
 		m.pop()
 	}
+	return string(id)
+}
+
+// identify leaves it to nameOf to report a fault.
+func (b body) identify(i int) string {
+	id, _ := b.item(i).appendIdentity(make([]byte, 0, 64), b.site)
 	return string(id)
 }

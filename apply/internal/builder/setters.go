@@ -50,6 +50,8 @@ func LiftElements(state *State, b reflect.Type, path string, elements any, hadNi
 	for _, name := range s.steps {
 		s.topology = s.topology.Child(name)
 	}
+	// A builder on the way, such as metadata, now has a value, so this withdraws its verb.
+	s.state.Marks = s.state.Marks.withAt(s.steps, s.marks())
 	s.lift(reflect.Indirect(reflect.ValueOf(elements)))
 	if hadNil {
 		s.fail(errNilElement)
