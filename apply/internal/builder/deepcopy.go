@@ -40,7 +40,7 @@ const cycleDepth = 100
 type copier struct {
 	depth  int
 	copies map[reference]reflect.Value
-	spare  spareScalars
+	spare  batches
 }
 
 type reference struct {

@@ -109,14 +109,6 @@ func (e *encoder) list(r record, s *site, marks *mark) (written content) {
 	return e.closeWith(']', written)
 }
 
-func (e *encoder) itemTombstones(list *site, marks *mark) (written content) {
-	for id := range marks.below {
-		start := len(e.out)
-		written |= e.endMember(start, e.itemTombstone(id, list))
-	}
-	return written
-}
-
 func (e *encoder) checkIdentity(item record, list *site, marks *mark, seen map[string]bool) {
 	text, err := appendIdentity(e.out[len(e.out):], item, list.elem.get(), list.topology, false)
 	id := string(text)

@@ -77,7 +77,7 @@ type extractor struct {
 	// otherVersion is the entry's apiVersion, if that is not the builder's.
 	otherVersion string
 	identity     []byte
-	spare        spareScalars
+	spare        batches
 }
 
 // entry returns the field set of a manager's Apply entry, or nil.

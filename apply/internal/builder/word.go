@@ -8,9 +8,8 @@ import (
 )
 
 // This is the only file that uses package unsafe. Most fields of a builder are
-// nil, and most others point to a string, a boolean or an integer. Reading
-// those by offset makes encoding and copying about twice as fast. All else is
-// left to package reflect.
+// nil, and most others point to a string, a boolean or an integer. It reads those
+// by offset, and allocates their copies in batches. All else is left to package reflect.
 
 // record is the address of a value.
 type record struct{ address unsafe.Pointer }
@@ -178,8 +177,8 @@ func (l items) nextText(start int, key word, wanted string) int {
 // pointee follows a word that is known.
 func (w word) pointee(r record) record { return w.at(r).pointee() }
 
-// spareScalars is what is left of the batches in which copies are allocated.
-type spareScalars struct {
+// batches holds the room that is left for copies.
+type batches struct {
 	strings  batch[string]
 	int64s   batch[int64]
 	int32s   batch[int32]
@@ -205,9 +204,9 @@ func (b *batch[T]) take(count, size int) *T {
 
 // pointersFor returns room for a value that consists of so many pointers, as most builders
 // do. To the garbage collector all such types are alike.
-func (s *spareScalars) pointersFor(count int) record { return recordAt(s.pointers.take(count, 32)) }
+func (s *batches) pointersFor(count int) record { return recordAt(s.pointers.take(count, 32)) }
 
-func (s *spareScalars) copy(from record, plain reflect.Kind) record {
+func (s *batches) copy(from record, plain reflect.Kind) record {
 	switch plain {
 	case reflect.String:
 		to := s.strings.take(1, 16)
