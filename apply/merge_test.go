@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -177,6 +178,17 @@ func TestMergeReportsAMissingKeyOnce(t *testing.T) {
 	_, err := apply.Merge(clientgoac.Container().WithEnv(clientgoac.EnvVar().WithName("A")), clientgoac.Container().WithEnv(clientgoac.EnvVar(), clientgoac.EnvVar()))
 	wantError(t, err, ".env[1]")
 	wantEqual(t, "faults of the second item", 1, strings.Count(err.Error(), ".env[1]"))
+}
+
+func TestMergeReportsFaultsInOneOrder(t *testing.T) {
+	read := func(value string) *apply.Manifest {
+		return readAll(t, strings.ReplaceAll(`{apiVersion: x/v1, kind: X, metadata: {name: x}, a: V, b: V, c: V, d: V, e: V, f: V}`, ": V", ": "+value))[0]
+	}
+	for range 10 {
+		_, err := apply.Merge(read("[1]"), read("[2]"))
+		wantError(t, err, "no schema")
+		wantEqual(t, "paths", []string{".a:", ".b:", ".c:", ".d:", ".e:", ".f:"}, regexp.MustCompile(`\.\w:`).FindAllString(err.Error(), -1))
+	}
 }
 
 func TestOnly(t *testing.T) {

@@ -69,6 +69,13 @@ func TestOneOfsFromTags(t *testing.T) {
 	want(t, must(apply.Merge(ac.Inlining().WithGRPC(localcore.GRPCAction()), ac.Inlining().WithExec(localcore.ExecAction()))), `{exec: {}}`)
 }
 
+// A server finds nothing in null to merge into an object.
+func TestMergeNullOverAnInterface(t *testing.T) {
+	free := func(value any) *ac.SampleApplyConfiguration { return new(ac.SampleApplyConfiguration).WithFree(value) }
+	want(t, must(apply.Merge(free(map[string]any{"a": 1}), free(nil))), `{free: {a: 1}}`)
+	want(t, must(apply.Merge(free("a"), free(nil))), `{free: null}`)
+}
+
 func TestOneOfsFromACRD(t *testing.T) {
 	want(t, crdac.SourceRequired().OnlyA(1), `{a: 1, b: UNSET}`)
 	want(t, crdac.SourceOptional().OnlyB(1), `{b: 1, c: UNSET}`)

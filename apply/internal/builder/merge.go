@@ -23,6 +23,8 @@ func Overlay(base, overlay any, t *schema.Type) error {
 	v := reflect.ValueOf(base)
 	root := shapeOf(v.Type().Elem()).rootSite(t)
 	m.merge(&part{at: recordBehind(v), site: root}, part{at: recordBehind(reflect.ValueOf(overlay)), site: root})
+	// Maps are walked in no fixed order.
+	slices.SortFunc(m.faults, func(a, b error) int { return cmp.Compare(a.Error(), b.Error()) })
 	return cmp.Or(t.Err(), m.err())
 }
 

@@ -21,6 +21,7 @@ type Sample struct {
 	// +listType=map
 	// +listMapKey=name
 	Keyed []Keyed `json:"keyed,omitempty"`
+	Free  any     `json:"free,omitempty"`
 }
 
 // +kubebuilder:validation:ExactlyOneOf=text;list; entries
