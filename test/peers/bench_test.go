@@ -2,6 +2,7 @@ package peers
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"testing"
@@ -72,8 +73,13 @@ func TestBenchmarksDoEqualWork(t *testing.T) {
 	}
 }
 
+// measure leaves out the first call, which may read a whole schema, unless
+// -benchtime=1x asks for that alone.
 func measure[T any](b *testing.B, name string, work func() (T, error)) {
 	b.Run(name, func(b *testing.B) {
+		if flag.Lookup("test.benchtime").Value.String() != "1x" {
+			must(work())
+		}
 		b.ReportAllocs()
 		for b.Loop() {
 			if _, err := work(); err != nil {
