@@ -171,7 +171,15 @@ func (j *judge) member(name string, want any, parent govalue.Value, parentType *
 	if t == nil || !isMember || !owned.IsLeaf() || j.lossy && (hasZeroMember(want) || t.IsNullable() && !have.Exists()) {
 		return false
 	}
-	return (have.Exists() || have.IsNull) && intent.Equal(want, have.Plain()) || j.isStored(name, want, parent, parentType)
+	return (have.Exists() || have.IsNull) && equal(want, have) || j.isStored(name, want, parent, parentType)
+}
+
+func equal(want any, have govalue.Value) bool {
+	if text, ok := have.Text(); ok {
+		wanted, ok := want.(string)
+		return ok && wanted == text
+	}
+	return intent.Equal(want, have.Plain())
 }
 
 // items judges a keyed list or set, which must have the goal's items in its order.
@@ -198,7 +206,7 @@ func (j *judge) items(want []any, have govalue.Value, list *schema.Type, owned *
 			if !j.members(object, item, list.Item(), child) {
 				return false
 			}
-		} else if !child.IsLeaf() || j.lossy && hasZeroMember(want[next]) || !intent.Equal(want[next], item.Plain()) {
+		} else if !child.IsLeaf() || j.lossy && hasZeroMember(want[next]) || !equal(want[next], item) {
 			return false
 		}
 		j.steps, next = j.steps[:len(j.steps)-1], next+1

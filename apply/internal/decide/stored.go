@@ -113,7 +113,10 @@ func appendIdentity(out []byte, item govalue.Value, list *schema.Type) []byte {
 		return out
 	}
 	out, _ = list.AppendIdentity(out, func(out []byte, key string) ([]byte, error) {
-		if member := item.Child(key); member.Exists() {
+		member := item.Child(key)
+		if text, ok := member.Text(); ok {
+			return jsontext.AppendString(out, text), nil
+		} else if member.Exists() {
 			return jsontext.AppendValue(out, member.Plain())
 		}
 		return out, nil

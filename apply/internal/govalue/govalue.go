@@ -127,6 +127,15 @@ func (v Value) Item(i int) Value {
 	return Value{plain: v.plain.([]any)[i], through: v.through.inside("")}
 }
 
+// Text is Plain for a string, without the allocation.
+func (v Value) Text() (string, bool) {
+	if v.typed.Kind() == reflect.String {
+		return v.typed.String(), true
+	}
+	text, ok := v.plain.(string)
+	return text, ok
+}
+
 // Plain returns the whole value unstructured. The caller must not change it.
 func (v Value) Plain() any {
 	switch typed := v.typed; typed.Kind() {
