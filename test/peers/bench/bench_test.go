@@ -39,6 +39,10 @@ func TestParsers(t *testing.T) {
 	if diff := cmp.Diff(sample{elapsed: 0.5, allocated: 64}, got); diff != "" || err != nil {
 		t.Errorf("benchmark: %v (-want +got):\n%s", err, diff)
 	}
+	got, err = parseBenchmark("BenchmarkX/ours-2 \t 1\t 9000000000 ns/op\t 250000000 cpu-ns/op\nPASS\n")
+	if diff := cmp.Diff(sample{cpu: 0.25}, got); diff != "" || err != nil {
+		t.Errorf("benchmark of CPU time: %v (-want +got):\n%s", err, diff)
+	}
 	got, err = parseInitTrace("init own/a @1.0 ms, 250 ms clock, 8 bytes, 3 allocs\ninit owner @2 ms, 500 ms clock, 8 bytes, 4 allocs\n", "own")
 	if diff := cmp.Diff(sample{elapsed: 0.75, ownInitAllocations: 3}, got); diff != "" || err != nil {
 		t.Errorf("trace: %v (-want +got):\n%s", err, diff)

@@ -42,10 +42,17 @@ func subBenchmarks(benchmark, duration string, names ...string) preparer {
 	}
 }
 
-var benchmarkResult = regexp.MustCompile(`([\d.]+) ns/op\s+(\d+) B/op`)
+var (
+	benchmarkTime   = regexp.MustCompile(`([\d.]+) ns/op\s+(\d+) B/op`)
+	benchmarkOwnCPU = regexp.MustCompile(`([\d.]+) cpu-ns/op`)
+)
 
+// parseBenchmark reads a benchmark's time and allocation, or the CPU time that it took itself.
 func parseBenchmark(output string) (sample, error) {
-	results := benchmarkResult.FindAllStringSubmatch(output, -1)
+	if results := benchmarkOwnCPU.FindAllStringSubmatch(output, -1); len(results) == 1 {
+		return sample{cpu: number(results[0][1]) / 1e9}, nil
+	}
+	results := benchmarkTime.FindAllStringSubmatch(output, -1)
 	if len(results) != 1 {
 		return nil, fmt.Errorf("want one benchmark result, but got:\n%s", output)
 	}

@@ -5,6 +5,7 @@ const (
 	controllerGen = "controller-gen"
 	clientGo      = "client-go"
 	generatedCopy = "the API type's `DeepCopy`"
+	loopOfApply   = "controller-runtime's `Apply` of each"
 
 	extractAndCompare = "'s Extract and `DeepEqual`"
 )
@@ -75,6 +76,12 @@ var comparisons = []comparison{
 	}},
 	{"runtime", "first-noop", 5, versus("NoOp", "1x"), []row{
 		{work: "First `IsNoOp` in a process", metric: allocated, peer: clientGo + extractAndCompare, target: below(1 << 20)},
+	}},
+	{"runtime", "reconcile", 3, versus("SteadySet", "1x"), []row{
+		{work: "A steady reconcile of 20 Deployments", metric: cpu, peer: loopOfApply, target: better(10)},
+	}},
+	{"runtime", "route-reconcile", 3, versus("RouteSteadySet", "1x"), []row{
+		{work: "A steady reconcile of 20 custom objects", metric: cpu, peer: loopOfApply, target: better(10)},
 	}},
 
 	{"floors", "rescan", 15, versus("Rescan", briefly), []row{

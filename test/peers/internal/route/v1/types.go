@@ -13,6 +13,15 @@ type Route struct {
 	Spec RouteSpec `json:"spec,omitempty"`
 }
 
+// +k8s:deepcopy-gen:interfaces=k8s.io/apimachinery/pkg/runtime.Object
+
+type RouteList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []Route `json:"items"`
+}
+
 type RouteSpec struct {
 	// +listType=set
 	Hosts []string `json:"hosts,omitempty" patchStrategy:"merge"`
