@@ -52,9 +52,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 }
 
 func (c *command) generate(ctx context.Context, stdout, stderr io.Writer) error {
-	if len(c.options.CRDs) > 0 && os.Getenv("GOGC") == "" {
-		// Parsing YAML makes much garbage while little is live, so at the
-		// default the collector would run all the time.
+	if os.Getenv("GOGC") == "" {
+		// A run is short, and at the default the collector would take a quarter of it or more.
 		debug.SetGCPercent(400)
 	}
 	var clearProgress func()

@@ -123,14 +123,14 @@ func (p *Program) indexBuilders(pkg *Package) {
 func mayMatter(source []byte) bool {
 	for line := range bytes.Lines(source) {
 		line = bytes.TrimLeft(line, " \t")
-		if bytes.HasPrefix(line, []byte("type")) || bytes.HasPrefix(line, []byte("const")) || bytes.Contains(line, []byte("+groupName")) {
+		if bytes.HasPrefix(line, []byte("type")) || bytes.HasPrefix(line, []byte("const")) {
 			return true
 		}
 		if bytes.HasPrefix(line, []byte("func")) && slices.ContainsFunc(encodingMethods, func(name string) bool { return bytes.Contains(line, []byte(name)) }) {
 			return true
 		}
 	}
-	return false
+	return bytes.Contains(source, []byte("+groupName"))
 }
 
 func (p *Program) indexFile(pkg *Package, syntax *ast.File) {
