@@ -20,17 +20,17 @@ func TestRows(t *testing.T) {
 		{allocated, within(12), 13 << 10, 1 << 10, "allocated | 13.0 KiB | 1.00 KiB, peer | 13.0x the cost | at most 12x | **no**"},
 		{ownInitAllocations, nothing, 1, 2, "allocations | 1 | 2, peer |  | 0 | **no**"},
 	} {
-		got := row{work: "work", metric: c.metric, peer: "peer", target: c.target}.format(sample{c.metric: c.ours}, sample{c.metric: c.theirs})
+		got := row{work: "work", metric: c.metric, peer: "peer", target: c.target}.format([]sample{{c.metric: c.ours}}, []sample{{c.metric: c.theirs}})
 		if diff := cmp.Diff("| work | "+c.want+" |\n", got); diff != "" {
 			t.Errorf("(-want +got):\n%s", diff)
 		}
 	}
 }
 
-func TestSummaryHasLeastTimeAndMedianMemory(t *testing.T) {
-	got := summarize([]sample{{cpu: 3, peak: 30}, {cpu: 1, peak: 10}, {cpu: 2, peak: 20}})
-	if diff := cmp.Diff(sample{cpu: 1, peak: 20}, got); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
+func TestTypicalRoundHasTheMedianRatio(t *testing.T) {
+	ours, theirs := typical(cpu, []sample{{cpu: 1}, {cpu: 2}, {cpu: 9}}, []sample{{cpu: 10}, {cpu: 2}, {cpu: 18}})
+	if ours != 9 || theirs != 18 {
+		t.Errorf("got %g and %g, want 9 and 18", ours, theirs)
 	}
 }
 

@@ -8,9 +8,9 @@ import (
 	"strconv"
 )
 
-// briefly is short enough that some round is likely to run undisturbed, and
+// briefly is short enough that the machine's speed changes little within a round, and
 // long enough to include many collections.
-const briefly = "300ms"
+const briefly = "200ms"
 
 // versus compares the two halves of a benchmark in test/peers.
 func versus(benchmark, duration string) preparer {

@@ -11,7 +11,7 @@ const (
 )
 
 var comparisons = []comparison{
-	{"generate", "k8s-api", 3, generateBuiltIn, []row{
+	{"generate", "k8s-api", 5, generateBuiltIn, []row{
 		{work: "Generate all of k8s.io/api", metric: cpu, peer: upstream, target: better(15)},
 		{work: "Generate all of k8s.io/api", metric: peak, peer: upstream, target: better(2)},
 	}},
@@ -29,49 +29,49 @@ var comparisons = []comparison{
 		{work: "Generate from 5 MB of CRDs", metric: cpu, peer: "parsing them with go.yaml.in/yaml/v3", against: 1, target: within(3)},
 	}},
 
-	{"runtime", "json-marshal", 15, versus("JSONMarshal", briefly), []row{
+	{"runtime", "json-marshal", 25, versus("JSONMarshal", briefly), []row{
 		{work: "Build and `json.Marshal` a Deployment", metric: elapsed, peer: clientGo, target: better(0.85)},
 	}},
-	{"runtime", "apply-marshal", 15, versus("ApplyMarshal", briefly), []row{
+	{"runtime", "apply-marshal", 25, versus("ApplyMarshal", briefly), []row{
 		{work: "Build and `apply.Marshal` it", metric: elapsed, peer: "client-go with `json.Marshal`", target: better(2)},
 	}},
-	{"runtime", "extract", 15, versus("Extract", briefly), []row{
+	{"runtime", "extract", 25, versus("Extract", briefly), []row{
 		{work: "`ExtractDeployment`", metric: elapsed, peer: clientGo, target: better(20)},
 	}},
-	{"runtime", "first-extract", 15, versus("Extract", "1x"), []row{
+	{"runtime", "first-extract", 25, versus("Extract", "1x"), []row{
 		{work: "First Extract in a process", metric: elapsed, peer: clientGo, target: better(45)},
 		{work: "First Extract in a process", metric: allocated, peer: clientGo, target: untargeted},
 	}},
-	{"runtime", "deepcopy", 15, versus("DeepCopy", briefly), []row{
+	{"runtime", "deepcopy", 25, versus("DeepCopy", briefly), []row{
 		{work: "`DeepCopy`", metric: elapsed, peer: generatedCopy, target: better(1)},
 		{work: "`DeepCopy`", metric: allocated, peer: generatedCopy, target: untargeted},
 	}},
-	{"runtime", "build-only", 15, versus("Build", briefly), []row{
+	{"runtime", "build-only", 25, versus("Build", briefly), []row{
 		{work: "Build a Deployment", metric: elapsed, peer: clientGo, target: untargeted},
 	}},
-	{"runtime", "route-json-marshal", 15, versus("RouteJSONMarshal", briefly), []row{
+	{"runtime", "route-json-marshal", 25, versus("RouteJSONMarshal", briefly), []row{
 		{work: "Build and `json.Marshal` a custom kind", metric: elapsed, peer: upstream, target: better(0.85)},
 	}},
-	{"runtime", "route-apply-marshal", 15, versus("RouteApplyMarshal", briefly), []row{
+	{"runtime", "route-apply-marshal", 25, versus("RouteApplyMarshal", briefly), []row{
 		{work: "Build and `apply.Marshal` a custom kind", metric: elapsed, peer: upstream + " with `json.Marshal`", target: better(2)},
 	}},
-	{"runtime", "route-extract", 15, versus("RouteExtract", briefly), []row{
+	{"runtime", "route-extract", 25, versus("RouteExtract", briefly), []row{
 		{work: "Extract a custom kind", metric: elapsed, peer: upstream, target: better(20)},
 	}},
-	{"runtime", "route-deepcopy", 15, versus("RouteDeepCopy", briefly), []row{
+	{"runtime", "route-deepcopy", 25, versus("RouteDeepCopy", briefly), []row{
 		{work: "`DeepCopy` of a custom kind", metric: elapsed, peer: generatedCopy, target: better(1)},
 		{work: "`DeepCopy` of a custom kind", metric: allocated, peer: generatedCopy, target: untargeted},
 	}},
-	{"runtime", "merge", 15, versus("Merge", briefly), []row{
+	{"runtime", "merge", 25, versus("Merge", briefly), []row{
 		{work: "`apply.Merge` of two pod templates", metric: elapsed, peer: "strategicpatch with its JSON round trips", target: better(10)},
 	}},
-	{"runtime", "route-merge", 15, versus("RouteMerge", briefly), []row{
+	{"runtime", "route-merge", 25, versus("RouteMerge", briefly), []row{
 		{work: "`apply.Merge` of a custom kind", metric: elapsed, peer: "strategicpatch with its JSON round trips", target: better(10)},
 	}},
-	{"runtime", "noop", 15, versus("NoOp", briefly), []row{
+	{"runtime", "noop", 25, versus("NoOp", briefly), []row{
 		{work: "`IsNoOp` for a Deployment", metric: elapsed, peer: clientGo + extractAndCompare, target: better(8)},
 	}},
-	{"runtime", "route-noop", 15, versus("RouteNoOp", briefly), []row{
+	{"runtime", "route-noop", 25, versus("RouteNoOp", briefly), []row{
 		{work: "`IsNoOp` for a custom kind", metric: elapsed, peer: upstream + extractAndCompare, target: better(8)},
 	}},
 	{"runtime", "first-noop", 5, versus("NoOp", "1x"), []row{
@@ -84,17 +84,17 @@ var comparisons = []comparison{
 		{work: "A steady reconcile of 20 custom objects", metric: cpu, peer: loopOfApply, target: better(10)},
 	}},
 
-	{"floors", "rescan", 15, versus("Rescan", briefly), []row{
+	{"floors", "rescan", 25, versus("Rescan", briefly), []row{
 		{work: "Build a Deployment, and `json.Marshal` a finished manifest", metric: elapsed, peer: clientGo, target: untargeted},
 	}},
-	{"floors", "route-rescan", 15, versus("RouteRescan", briefly), []row{
+	{"floors", "route-rescan", 25, versus("RouteRescan", briefly), []row{
 		{work: "Build a custom kind, and `json.Marshal` a finished manifest", metric: elapsed, peer: upstream, target: untargeted},
 	}},
-	{"floors", "merge-inputs", 15, versus("MergeInputs", briefly), []row{
+	{"floors", "merge-inputs", 25, versus("MergeInputs", briefly), []row{
 		{work: "Validate and copy two pod templates, without merging", metric: elapsed, peer: "strategicpatch with its JSON round trips", target: untargeted},
 	}},
 
-	{"build", "compile", 2, compileTrees, []row{
+	{"build", "compile", 3, compileTrees, []row{
 		{work: "Compile `applyconfigurations/`", metric: cpu, peer: clientGo, target: within(1.5)},
 	}},
 	{"build", "size", 1, programSizes, []row{

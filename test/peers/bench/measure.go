@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"slices"
 )
@@ -35,9 +36,9 @@ const (
 
 func (m metric) isTime() bool { return m == cpu || m == elapsed }
 
-// measure returns one summary for each side. The sides take turns, so that a
+// measure returns the rounds of each side. The sides take turns, so that a
 // machine whose speed drifts affects them alike.
-func (c comparison) measure(ctx context.Context, w *workspace) ([]sample, error) {
+func (c comparison) measure(ctx context.Context, w *workspace) ([][]sample, error) {
 	sides, err := c.prepare(ctx, w)
 	if err != nil {
 		return nil, err
@@ -52,26 +53,17 @@ func (c comparison) measure(ctx context.Context, w *workspace) ([]sample, error)
 			samples[i] = append(samples[i], s)
 		}
 	}
-	var summaries []sample
-	for _, runs := range samples {
-		summaries = append(summaries, summarize(runs))
-	}
-	return summaries, nil
+	return samples, nil
 }
 
-// summarize takes the least of the times, because noise only adds to them, and
-// the median of everything else.
-func summarize(runs []sample) sample {
-	summary := sample{}
-	for m := range runs[0] {
-		var values []float64
-		for _, run := range runs {
-			values = append(values, run[m])
-		}
-		slices.Sort(values)
-		if summary[m] = values[len(values)/2]; m.isTime() {
-			summary[m] = values[0]
-		}
+// typical returns the two costs in the round whose ratio is the median. The sides of one
+// round ran moments apart, so they met the machine at much the same speed.
+func typical(m metric, ours, theirs []sample) (float64, float64) {
+	rounds := make([][2]float64, len(ours))
+	for i := range rounds {
+		rounds[i] = [2]float64{ours[i][m], theirs[i][m]}
 	}
-	return summary
+	slices.SortFunc(rounds, func(a, b [2]float64) int { return cmp.Compare(a[0]/a[1], b[0]/b[1]) })
+	median := rounds[len(rounds)/2]
+	return median[0], median[1]
 }

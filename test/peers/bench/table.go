@@ -59,8 +59,8 @@ func verdict(met bool) string {
 	return "**no**"
 }
 
-func (r row) format(ours, theirs sample) string {
-	a, b := ours[r.metric], theirs[r.metric]
+func (r row) format(ours, theirs []sample) string {
+	a, b := typical(r.metric, ours, theirs)
 	ratio, wanted, met := r.target(a, b)
 	return fmt.Sprintf("| %s | %s | %s | %s, %s | %s | %s | %s |\n",
 		r.work, r.metric, r.metric.format(a), r.metric.format(b), r.peer, ratio, wanted, met)
