@@ -119,6 +119,9 @@ func (at address) merge(live *object, configuration map[string]any, manager stri
 		return nil, err
 	}
 	merged := result.(*object)
+	if !at.kind.isBuiltIn() {
+		merged.hidden = merged.emptyInMetadata()
+	}
 	merged.Object, err = at.kind.complete(merged.Object)
 	return merged, err
 }

@@ -67,6 +67,7 @@ func (k *kind) view(stored *object) (*object, error) {
 			k.Kind, stored.GetName(), stored.GetAPIVersion(), k.GroupVersion())
 	}
 	obj := stored.shallowCopy()
+	obj.hidden = stored.hidden
 	obj.SetGroupVersionKind(k.GroupVersionKind)
 	return obj, nil
 }

@@ -21,10 +21,13 @@ const (
 type object struct {
 	unstructured.Unstructured
 	owners []metav1.ManagedFieldsEntry
+	// hidden names the empty maps and lists that an apply left in a custom resource's
+	// metadata. A server stores them and never shows them, so dropping one is a write.
+	hidden []string
 }
 
 func newObject(content map[string]any, owners []metav1.ManagedFieldsEntry) *object {
-	return &object{unstructured.Unstructured{Object: content}, owners}
+	return &object{Unstructured: unstructured.Unstructured{Object: content}, owners: owners}
 }
 
 func (o *object) GetManagedFields() []metav1.ManagedFieldsEntry       { return o.owners }
@@ -61,6 +64,20 @@ func (o *object) takeField(name string, from *object) {
 	}
 }
 
+// emptyInMetadata names the maps and lists that are there with nothing in them.
+func (o *object) emptyInMetadata() (names []string) {
+	metadata, _ := o.Object[metadataField].(map[string]any)
+	for _, name := range []string{"annotations", "finalizers", "labels", "ownerReferences"} {
+		value, present := metadata[name]
+		members, _ := value.(map[string]any)
+		items, _ := value.([]any)
+		if present && len(members)+len(items) == 0 {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // differsBeyond reports whether a top-level field other than those named differs.
 func (o *object) differsBeyond(other *object, names ...string) bool {
 	a, b := maps.Clone(o.Object), maps.Clone(other.Object)
@@ -78,7 +95,7 @@ func (o *object) equal(other *object) bool {
 			return false
 		}
 	}
-	return len(o.owners) == len(other.owners) && reflect.DeepEqual(o.Object, other.Object)
+	return len(o.owners) == len(other.owners) && slices.Equal(o.hidden, other.hidden) && reflect.DeepEqual(o.Object, other.Object)
 }
 
 func sameEntry(a, b metav1.ManagedFieldsEntry) bool {
