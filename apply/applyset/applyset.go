@@ -57,6 +57,9 @@ type Applier struct {
 	defaults []Option
 	// sets has a memory for each set's ID, and deleted the UIDs of what was pruned.
 	sets, deleted *lru.Cache
+	// departed has the keys of former members. A cache may still show one, under any
+	// UID that it has had.
+	departed *lru.Cache
 }
 
 type client interface {
@@ -79,7 +82,10 @@ func New(a *applier.Applier, defaults ...Option) (*Applier, error) {
 	if _, err := collect(defaults); err != nil {
 		return nil, err
 	}
-	return &Applier{objects: a, client: c, kinds: newCatalog(c.RESTMapper), defaults: slices.Clone(defaults), sets: lru.New(remembered), deleted: lru.New(remembered)}, nil
+	return &Applier{
+		objects: a, client: c, kinds: newCatalog(c.RESTMapper), defaults: slices.Clone(defaults),
+		sets: lru.New(remembered), deleted: lru.New(remembered), departed: lru.New(remembered),
+	}, nil
 }
 
 // Objects returns the applier for single objects, such as the parent's status.

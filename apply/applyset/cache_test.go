@@ -2,6 +2,7 @@ package applyset_test
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -110,6 +111,33 @@ func TestCacheThatIsBehind(t *testing.T) {
 	w.want(w.apply(list{settings("a", "2"), settings("c", "1")}, behind), "a configured, c created, b pruned")
 	// The cache shows just what is wanted now.
 	w.want(w.apply(first, behind), "a configured, b created, c pruned")
+}
+
+func TestCacheThatShowsAMemberWhosePruneGotNoAnswer(t *testing.T) {
+	w := newWorld(t)
+	both, one := list{settings("a", "v"), settings("b", "v")}, list{settings("a", "v")}
+	w.apply(both)
+	behind := applyset.FromCache(w.freeze())
+	w.intercept(func(request string) error {
+		if request != "DELETE configmaps/b" {
+			return nil
+		}
+		return errors.Join(errors.New("no answer"), admin.Delete(t.Context(), w.object("ConfigMap", "b")))
+	})
+	_, err := w.try(one, behind)
+	w.wantError(err, "no answer")
+	w.want(w.apply(one, behind), "a unchanged")
+	w.want(w.apply(both, behind), "a unchanged, b created")
+}
+
+func TestCacheThatShowsAPrunedMemberFromBeforeItWasRecreated(t *testing.T) {
+	w := newWorld(t)
+	first := list{settings("a", "v"), settings("b", "1").WithImmutable(true)}
+	w.apply(first)
+	behind := applyset.FromCache(w.freeze())
+	w.want(w.apply(list{first[0], settings("b", "2").WithImmutable(true)}, behind, applyset.Recreate), "a unchanged, b recreated")
+	w.want(w.apply(first[:1], behind), "a unchanged, b pruned")
+	w.want(w.apply(first, behind), "a unchanged, b created")
 }
 
 func TestCacheThatHidesMembers(t *testing.T) {

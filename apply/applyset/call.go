@@ -104,14 +104,29 @@ func (c *call) run(ctx context.Context, send sender) (*Result, error) {
 		result.Members = append(result.Members, m.report)
 	}
 	for _, stray := range outcome.Strays {
-		if result.Members = append(result.Members, reportOfStray(stray)); stray.Pruned && !c.options.DryRun {
-			c.deleted.Add(stray.Live.GetUID(), nil)
-		}
+		result.Members = append(result.Members, reportOfStray(stray))
 	}
 	if !c.options.DryRun {
-		c.sets.Add(c.set.ID, c.last.after(c.owner(), c.roster.members, outcome))
+		c.remember(outcome)
 	}
 	return result, result.err
+}
+
+// remember keeps what later calls need in order to notice a cache that is behind.
+func (c *call) remember(outcome members.Result) {
+	next := c.last.after(c.owner(), c.roster.members, outcome)
+	for _, stray := range outcome.Strays {
+		if stray.Pruned {
+			c.deleted.Add(stray.Live.GetUID(), nil)
+			c.departed.Add(stray.Key, nil)
+		}
+	}
+	for key := range c.last.notes {
+		if _, isNoted := next.notes[key]; !isNoted {
+			c.departed.Add(key, nil)
+		}
+	}
+	c.sets.Add(c.set.ID, next)
 }
 
 // conclude completes a member's report, and passes it on.

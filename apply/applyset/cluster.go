@@ -113,7 +113,7 @@ func (c cluster) IsSettled(listed *members.Member) bool {
 	n, isNoted := c.last.notes[m.Key]
 	if !isNoted || c.last.owner != c.owner() || !n.vouchesFor(m) {
 		// What a cache shows from before the last write may look right and not be.
-		if isNoted && c.options.cache != nil && n.mayBeAheadOf(live) {
+		if c.options.cache != nil && c.mayBeOutdated(m.Key, live) {
 			return false
 		}
 		s, err := stamp(m, &c.set, c.parent)
@@ -129,6 +129,14 @@ func (c cluster) IsSettled(listed *members.Member) bool {
 	m.report = Member{Outcome: Unchanged, Unheld: n.unheld, live: live}
 	c.conclude(m)
 	return true
+}
+
+func (c cluster) mayBeOutdated(key members.Key, cached metav1.Object) bool {
+	if n, isNoted := c.last.notes[key]; isNoted {
+		return n.mayBeAheadOf(cached)
+	}
+	_, hasDeparted := c.departed.Get(key)
+	return hasDeparted
 }
 
 func (c cluster) Apply(stage []*members.Member) {
