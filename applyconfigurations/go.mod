@@ -3,7 +3,7 @@ module github.com/applygen/applygen/applyconfigurations
 go 1.26.0
 
 require (
-	github.com/applygen/applygen v0.0.0-20261229141537-d466397af2e2
+	github.com/applygen/applygen v0.0.0-20261229144557-d7ae0a6cf919
 	k8s.io/api v0.37.0
 	k8s.io/apimachinery v0.37.0
 	k8s.io/client-go v0.37.0
