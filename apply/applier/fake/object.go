@@ -8,6 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/applygen/applygen/apply/internal/intent"
 )
 
 const (
@@ -68,10 +70,7 @@ func (o *object) takeField(name string, from *object) {
 func (o *object) emptyInMetadata() (names []string) {
 	metadata, _ := o.Object[metadataField].(map[string]any)
 	for _, name := range []string{"annotations", "finalizers", "labels", "ownerReferences"} {
-		value, present := metadata[name]
-		members, _ := value.(map[string]any)
-		items, _ := value.([]any)
-		if present && len(members)+len(items) == 0 {
+		if value, present := metadata[name]; present && intent.IsEmpty(value) {
 			names = append(names, name)
 		}
 	}
